@@ -10,7 +10,7 @@ import zipfile
 import pytest
 from msgspec.structs import replace
 
-from harness import Judge, Options, Repository
+from harness import Judge, MachineError, Options, Repository
 from harness.puzzle.rules import Limits
 from harness.run.facts import Job
 from harness.run.runtime import python_at
@@ -179,3 +179,18 @@ def test_golf_toml_names_the_interpreter(repo, python):
     repo.write("golf.toml", f'python = "{version.rpartition(".")[0]}"')
     path = {"PATH": f"{os.path.dirname(python)}:{os.environ['PATH']}"}
     assert repo.json("score", env=path)["runtimes"] == {"python": version}
+
+
+def test_a_python_that_cannot_be_forked_is_judged_on_the_plain_engine(repo, monkeypatch):
+    def refuse(pool, python):
+        raise MachineError("it cannot fork")
+
+    monkeypatch.setattr("harness.run.self_test.check_forking", refuse)
+    repo.puzzle()
+    for golfer in "ab":
+        repo.write(f"solutions/reverse/{golfer}.py", f"lambda {golfer}:{golfer}[::-1]")
+    repository, notices = Repository(repo.root), []
+    with Judge(repository, Options(cache=False), notices.append) as judge:
+        assert [result.passed for result in judge.judge_all(repository.entries())] == [True, True]
+    assert len(notices) == 1
+    assert "plain engine: it cannot fork" in notices[0]

@@ -178,16 +178,16 @@ class Judge:
         if not self._can_run(entry):
             raise GolfError(f"{entry.path}: {self.runtimes.faults[runtime.language.name]}")
         rules = suite.puzzle.rules
-        engine = self.engine if runtime.is_python else "plain"
+        engine = self.engine if self.runtimes.can_fork(runtime) else "plain"
         limits = limits_for(runtime, rules.limits)
         return Job(runtime, entry.source, limits, engine, function=rules.function)
 
     def reference(self, suite: Suite) -> Reference:
         from harness.judge.reference import Reference
 
-        reference = Reference(self.pool, suite, self.engine)
         self.runtimes.is_trusted(own_python(), self.pool, self.engine)
-        return reference
+        engine = self.engine if self.runtimes.can_fork(own_python()) else "plain"
+        return Reference(self.pool, suite, engine)
 
     def surprise_cases(self, entry: Entry, suite: Suite) -> list[Case]:
         from harness.judge.reference import surprise_seeds

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
-from harness.errors import GolfError
+from harness.errors import GolfError, MachineError
 from harness.language import PYTHON, Language
 from harness.puzzle.config import Config
 from harness.run.facts import Engine
@@ -24,6 +24,7 @@ class Runtimes:
         chosen = python_at(python, language) if python else self._named(config.python, language)
         self._found: dict[str, Runtime | None] = {PYTHON: chosen}
         self._tested: set[tuple[str, str]] = set()
+        self._unforkable: set[str] = set()
         self._lock = threading.RLock()
         self.faults: dict[str, str] = {}
         """Why a language cannot be judged, and what would help."""
@@ -41,13 +42,13 @@ class Runtimes:
 
     def is_trusted(self, runtime: Runtime, pool: "Pool", engine: Engine) -> bool:
         """Whether it passes its self-test. No run can do without Python, so that raises."""
-        from harness.run.self_test import check_confinement, check_language
+        from harness.run.self_test import check_language
 
         name = runtime.language.name
         with self._lock:
             if (name, runtime.executable) not in self._tested:
                 if runtime.is_python:
-                    check_confinement(pool, runtime, engine)
+                    self._test_python(runtime, pool, engine)
                 else:
                     self.is_trusted(own_python(), pool, "plain")
                     try:
@@ -56,6 +57,23 @@ class Runtimes:
                         self._reject(name, fault)
                 self._tested.add((name, runtime.executable))
         return name not in self.faults
+
+    def can_fork(self, runtime: Runtime) -> bool:
+        """Whether the fast engine may serve a runtime that has had its self-test."""
+        return runtime.is_python and runtime.executable not in self._unforkable
+
+    def _test_python(self, runtime: Runtime, pool: "Pool", engine: Engine) -> None:
+        from harness.run.self_test import check_confinement, check_forking
+
+        check_confinement(pool, runtime, "plain")
+        try:
+            if engine == "fast":
+                check_forking(pool, runtime)
+        except MachineError as error:
+            self._unforkable.add(runtime.executable)
+            self._notify(
+                f"Python {runtime.version} is judged on the slower, plain engine: {error}."
+            )
 
     @property
     def versions(self) -> dict[str, str]:

@@ -42,6 +42,17 @@ def check_confinement(pool: Pool, python: Runtime, engine: Engine) -> None:
         raise MachineError(f"the confinement does not stop {', '.join(broken)}")
 
 
+def check_forking(pool: Pool, python: Runtime) -> None:
+    """Raise MachineError unless the fast engine serves this interpreter faithfully."""
+    if "free-threading" in python.build:
+        raise MachineError("a fork of a free-threaded build does not behave like a fresh start")
+    check_confinement(pool, python, "fast")
+    function = Job(python, b"lambda text:text", _LIMITS, "fast")
+    outcome = pool.submit(partial(_call_once, function)).result()
+    if string_of(outcome.returned or b"") != _LINE:
+        raise MachineError(f"the fast engine fails its self-test ({_cause(outcome)})")
+
+
 def check_language(pool: Pool, runtime: Runtime) -> None:
     """Raise Unusable unless a line of text passes through a program, and through a function."""
     language, limits = runtime.language, limits_for(runtime, _LIMITS)

@@ -1,12 +1,8 @@
-"""A driver's side of its talk with the harness; `harness.run.calls` describes the format.
-
-This uses the C core of `json` directly, because importing the package takes longer than
-hundreds of calls do, and would hand the entry a loaded `re`.
-"""
+"""A driver's side of its talk with the harness; `harness.run.calls` describes the format."""
 
 from __future__ import annotations
 
-import _json
+import json
 import sys
 from os import dup2, write
 from resource import RUSAGE_SELF, getrusage
@@ -19,26 +15,13 @@ _REQUESTS, _REPLIES, _ERRORS = 3, 200, 201
 _MOST_FRAMES_SHOWN = 8
 
 
-class _Decoding:
-    strict = True
-    object_hook = object_pairs_hook = None
-    parse_float = parse_constant = float
-    parse_int = int
-
-
-_scan = _json.make_scanner(_Decoding)  # type: ignore[arg-type]
-
-
 def decode(line: str) -> Any:
-    return _scan(line, 0)[0]
+    return json.loads(line)
 
 
 def encode(value: object) -> str:
     """Raises TypeError, ValueError or RecursionError for what is not a JSON value."""
-    encoder = _json.make_encoder(
-        {}, _refuse, _json.encode_basestring_ascii, None, ":", ",", False, False, False
-    )
-    return "".join(encoder(value, 0))
+    return json.dumps(value, separators=(",", ":"), allow_nan=False, default=_refuse)
 
 
 def _refuse(value: object) -> NoReturn:
