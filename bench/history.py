@@ -9,9 +9,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from bench.measure import Finding, at_most, environment, golf, run, side_by_side
-from harness.board.git import git
 from harness.board.history import recount
 from harness.board.timeline import read_timeline, work
+from harness.git import git
 from harness.repository import Repository
 
 COMMITS, PUZZLES, GOLFERS = 5000, 50, 20

@@ -14,12 +14,12 @@ if TYPE_CHECKING:
     from harness.board.board import Board, make_board
     from harness.board.history import read_history
     from harness.board.ranking import Row, rank, standings
-    from harness.board.scoreboard import render
     from harness.entry.entry import Entry
     from harness.entry.receipt import Receipt, count
     from harness.errors import FileError, GolfError, MachineError
     from harness.judge.judge import Judge, Options
     from harness.judge.result import Failure, Result
+    from harness.pages.scoreboard import render
     from harness.puzzle.puzzle import Puzzle
     from harness.puzzle.rules import Rules
     from harness.repository import Repository
@@ -59,7 +59,7 @@ _HOMES = (
     "board.board",
     "board.history",
     "board.ranking",
-    "board.scoreboard",
+    "pages.scoreboard",
 )
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from harness.run.confine.support import detect
+from harness.sandbox.support import detect
 
 PROJECT = Path(__file__).parent.parent
 FIXTURES = Path(__file__).parent / "fixtures"

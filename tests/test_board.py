@@ -14,14 +14,14 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 from harness import Puzzle, Result, Rules, make_board, render, standings
-from harness.board import markdown as md
-from harness.board.chart import chart
 from harness.board.history import PuzzleHistory, Record
-from harness.board.layout import slugs
 from harness.board.ranking import points
 from harness.cli.board_view import show_board
 from harness.entry.entry import Entry, with_content
 from harness.judge.result import Failure, Judgement
+from harness.pages import markdown as md
+from harness.pages.chart import chart
+from harness.pages.layout import slugs
 from harness.puzzle.config import Config
 from harness.text import visible
 from tests.git_support import commit

@@ -2,8 +2,8 @@
 
 import re
 
-from harness.board.post import hex_dump
-from harness.tools.deflate import wrap
+from harness.pages.post import hex_dump
+from harness.shorten.deflate import wrap
 from tests.git_support import commit
 from tests.support import REVERSE_REFERENCE
 

@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 import rich
 
-from harness.run.confine.syscalls import DEPENDS_ON_ARGUMENTS, HARMLESS
+from harness.sandbox.syscalls import DEPENDS_ON_ARGUMENTS, HARMLESS
 from tests.support import GOLF, PROJECT, Repo, needs_sandbox
 
 pytestmark = needs_sandbox
@@ -233,7 +233,7 @@ def test_a_guard_that_fails_stops_scoring_and_shows_in_doctor(repo, tmp_path):
     repo.puzzle()
     repo.write("solutions/reverse/a.py", "lambda s:s[::-1]")
     shutil.copytree(PROJECT / "harness", tmp_path / "leaky/harness")
-    with open(tmp_path / "leaky/harness/run/confine/syscalls.py", "a") as policy:
+    with open(tmp_path / "leaky/harness/sandbox/syscalls.py", "a") as policy:
         policy.write('HARMLESS["utimensat"] = (280, 88)\n')
     leaky = {"PYTHONPATH": str(tmp_path / "leaky")}
     assert "does not stop changing modes" in repo.golf("score", env=leaky, status=3).stderr

@@ -13,8 +13,8 @@ from hypothesis import strategies as st
 from harness.entry.entry import name_entry, with_content
 from harness.language import BUILT_IN
 from harness.puzzle.rules import Count, Rules
-from harness.tools.hints import find_hints
-from harness.tools.layout import edited
+from harness.shorten.hints import find_hints
+from harness.shorten.layout import edited
 
 
 def entry_of(source, rules=None):

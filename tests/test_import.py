@@ -12,12 +12,12 @@ from pathlib import Path
 
 import pytest
 
+from harness.create.importers import sources
+from harness.create.importers.arc import read_tasks
+from harness.create.importers.exercism import read_exercise
+from harness.create.importers.importing import Team
+from harness.create.importers.staging import staged
 from harness.errors import FileError, GolfError, MachineError
-from harness.puzzle.importers import sources
-from harness.puzzle.importers.arc import read_tasks
-from harness.puzzle.importers.exercism import read_exercise
-from harness.puzzle.importers.importing import Team
-from harness.puzzle.importers.staging import staged
 from harness.repository import Repository
 
 EXAMPLE = {"input": [[1, 2]], "output": [[2, 1]]}

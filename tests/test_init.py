@@ -9,9 +9,9 @@ import zipfile
 import pytest
 from hatchling.builders.wheel import WheelBuilder
 
+from harness.create.origin import recorded_origin, stated_origin
+from harness.create.starter import TEMPLATES
 from harness.errors import GolfError
-from harness.starter.origin import recorded_origin, stated_origin
-from harness.starter.starter import TEMPLATES
 from tests.support import PROJECT
 
 URL = "git+https://example.invalid/golf@0123abc"

@@ -10,11 +10,11 @@ from pathlib import Path
 import pytest
 
 from harness.puzzle.rules import Limits
-from harness.run.confine.support import Support
 from harness.run.facts import Job
 from harness.run.machine import Machine
 from harness.run.pool import Pool
 from harness.run.runtime import own_python
+from harness.sandbox.support import Support
 from tests.support import GOLF
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="finds processes through /proc")

@@ -1,7 +1,7 @@
 import pytest
 
+from harness.create.scaffold import scaffold_puzzle
 from harness.errors import GolfError
-from harness.puzzle.scaffold import scaffold_puzzle
 from harness.repository import Repository
 
 

@@ -14,8 +14,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from harness.entry.packed import MOST_UNPACKED_KIB, CannotUnpack, is_packed, unpack
-from harness.tools.deflate import literal, wrap
-from harness.tools.rename import Renamer
+from harness.shorten.deflate import literal, wrap
+from harness.shorten.rename import Renamer
 from tests.support import REVERSE_REFERENCE
 
 CODE = b"print(input()[::-1])"

@@ -2,9 +2,9 @@
 
 import pytest
 
-from harness.board.layout import MARK
-from harness.board.pages import stale_pages, write_pages
 from harness.errors import FileError
+from harness.pages.disk import stale_pages, write_pages
+from harness.pages.layout import MARK
 
 SMALL = {"scoreboard.md": f"{MARK}\nsmall\n"}
 LARGE = dict.fromkeys(

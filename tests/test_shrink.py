@@ -6,10 +6,10 @@ from itertools import pairwise
 
 import pytest
 
+from harness.hunt.shrink import shrink
 from harness.judge.judge import Judge, Options
 from harness.puzzle.suite import Suite
 from harness.repository import Repository
-from harness.tools.shrink import shrink
 from tests.support import Repo
 
 # What `generate` returns, what fails, and the simplest such value.

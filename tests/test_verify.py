@@ -1,7 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from harness.tools.mutants import deletions
+from harness.verify.mutants import deletions
 from tests.support import REVERSE_CASES, REVERSE_REFERENCE
 
 SOLVE = "def solve(text):\n return text[::-1]\n"

@@ -1,1 +1,1 @@
-"""From verdicts to ranks, pages and reports. Knows nothing of running entries."""
+"""From verdicts to ranks, points and history. Knows nothing of running entries."""

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from harness import files
-from harness.board.git import git
+from harness.git import git
 from harness.judge.cache import Cache, key_of
 from harness.repository import SOLUTIONS
 

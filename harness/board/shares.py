@@ -12,11 +12,11 @@ from msgspec import Meta, Struct
 from harness import files
 from harness.board.board import Board, make_board
 from harness.board.changes import read_changes
-from harness.board.git import GitError
 from harness.board.history import History
 from harness.board.shards import MOST_SHARES, Shard
 from harness.entry.entry import Entry
 from harness.errors import FileError, GolfError
+from harness.git import GitError
 from harness.judge.cache import key_of
 from harness.judge.result import Failure, Judgement, Result, Verdict
 from harness.puzzle.documents import convert, parse_json

@@ -7,9 +7,9 @@ from pathlib import Path
 from msgspec import Struct, structs
 
 from harness.board.changes import Change, read_changes
-from harness.board.git import GitError, read_blobs
 from harness.entry.entry import Entry, most_file_bytes
 from harness.entry.receipt import count
+from harness.git import GitError, read_blobs
 from harness.judge.cache import Cache
 from harness.puzzle.rules import Count
 from harness.repository import Repository

@@ -9,8 +9,9 @@ from typing import Annotated
 
 import typer
 
-from harness.cli.console import show_error
+from harness.cli.console import notify, show_error
 from harness.errors import FileError, GolfError, MachineError
+from harness.notices import Listener, log
 
 _INTERRUPTED = 130
 _ORDER = "score check count hunt pack post review new init verify import merge doctor github"
@@ -18,6 +19,7 @@ _ORDER = "score check count hunt pack post review new init verify import merge d
 
 def main() -> None:
     _insist_on_utf8()
+    log.addHandler(Listener(notify))
     try:
         for ending in (signal.SIGINT, signal.SIGTERM):
             signal.signal(ending, signal.default_int_handler)

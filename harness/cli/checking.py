@@ -21,13 +21,13 @@ from harness.cli.verdict_view import (
 from harness.entry.entry import Entry, name_entry
 from harness.errors import FileError
 from harness.judge.judge import Judge
+from harness.judge.lane import Lane, outcome_of
 from harness.judge.result import Result
+from harness.judge.sample import Sample, ask, sample
 from harness.puzzle.suite import Suite
+from harness.shorten.hints import find_hints
 from harness.text import plural, visible
-from harness.tools.hints import find_hints
-from harness.tools.lane import Lane, outcome_of
-from harness.tools.sample import Sample, ask, sample
-from harness.tools.shelf import Shelf, first_passing
+from harness.watch.shelf import Shelf, first_passing
 
 # With no rival's verdict for this long, the rank is given as a bound.
 _PATIENCE_SECONDS = 3

@@ -8,10 +8,10 @@ from rich.text import Text
 
 from harness.cli.console import err, out, progress, verdict_text
 from harness.cli.failure_view import failure_view
+from harness.hunt.hunt import Hunt
+from harness.hunt.keep import Kept
+from harness.hunt.luck import Luck
 from harness.text import plural, visible
-from harness.tools.hunt import Hunt
-from harness.tools.keep import Kept
-from harness.tools.luck import Luck
 
 _CAUSES = {
     "hash-seed": ("the hash seed", "hash seed"),

@@ -6,11 +6,11 @@ from typing import Annotated, Any
 import typer
 
 from harness.board.board import Board
-from harness.board.pages import stale_pages, write_pages
-from harness.board.scoreboard import SCOREBOARD, render
 from harness.cli.board_view import show_board
 from harness.cli.console import err, notify, print_json
 from harness.errors import MachineError
+from harness.pages.disk import stale_pages, write_pages
+from harness.pages.scoreboard import SCOREBOARD, render
 from harness.text import plural
 
 StrictFlag = Annotated[bool, typer.Option("--strict", help="Exit 1 unless all entries pass.")]

@@ -8,8 +8,8 @@ from rich.text import Text
 from harness.cli.console import out, table
 from harness.entry.entry import Entry
 from harness.entry.receipt import Receipt
+from harness.shorten.hints import Hint, Hints
 from harness.text import name_of, plural, visible
-from harness.tools.hints import Hint, Hints
 
 _HINTS_SHOWN = 40
 _CHARACTERS_SHOWN = 20_000

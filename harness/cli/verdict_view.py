@@ -11,9 +11,9 @@ from harness.board.prospect import Prospect
 from harness.cli.console import verdict_text
 from harness.cli.failure_view import excerpt, labelled, side_by_side
 from harness.judge.result import Result
+from harness.judge.sample import Sample
 from harness.puzzle.rules import Rules
 from harness.text import plural, visible
-from harness.tools.sample import Sample
 
 _SAMPLE_LINES = 200
 

@@ -10,12 +10,12 @@ from rich.text import Text
 from harness.cli.console import out, table
 from harness.cli.failure_view import excerpt, labelled
 from harness.cli.hunt_view import kept_object, say
+from harness.hunt.keep import Kept
 from harness.judge.verdicts import as_text
 from harness.puzzle.cases import Case
 from harness.text import plural, visible
-from harness.tools.keep import Kept
-from harness.tools.strength import Strength, Survivor
-from harness.tools.verify import Report
+from harness.verify.strength import Strength, Survivor
+from harness.verify.verify import Report
 
 _STYLES = {"ok": "green", "fault": "bold red", "skipped": "yellow"}
 _MOST_DETAILS = 10

@@ -24,7 +24,7 @@ from harness.judge.judge import Options
 from harness.judge.result import Result
 from harness.repository import Repository
 from harness.text import plural, visible
-from harness.tools.watch import Snapshot, Watch
+from harness.watch.watch import Snapshot, Watch
 
 # The status, the verdict and the facts, above a failure.
 _TOP_LINES = 6

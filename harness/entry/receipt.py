@@ -61,7 +61,7 @@ def count(data: bytes, rule: Count, language: str = PYTHON) -> tuple[bytes, Rece
         carriage_returns=len(body) - len(source),
         final_line_ends=len(unmarked) - len(body),
         discount=discount,
-        score=len(source) - discount,
+        score=len(source) - discount if rule.unit == "bytes" else len(text),
         chars=len(text),
         encoding=encoding,
         wide=wide,
@@ -96,8 +96,9 @@ def source_text(source: bytes, encoding: str) -> str:
 def _wide_characters(text: str, rule: Count) -> tuple[WideCharacter, ...]:
     if text.isascii():
         return ()
+    discount = rule.discount if rule.unit == "bytes" else {}
     return tuple(
-        WideCharacter(char, uses, width, min(uses, rule.discount.get(char, 0)))
+        WideCharacter(char, uses, width, min(uses, discount.get(char, 0)))
         for char, uses in Counter(text).items()
         if (width := len(char.encode(errors="surrogateescape"))) > 1
     )

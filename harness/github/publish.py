@@ -4,10 +4,10 @@ import os
 from pathlib import Path
 from typing import Literal
 
-from harness.board.git import GitError, git
-from harness.board.layout import FOLDER, SCOREBOARD
 from harness.errors import MachineError
+from harness.git import GitError, git
 from harness.github.comment import BOT
+from harness.pages.layout import FOLDER, SCOREBOARD
 from harness.review.policy import is_generated
 from harness.review.trees import commit_of, read_tree
 

@@ -22,10 +22,10 @@ from harness.puzzle.cases import Case
 from harness.puzzle.puzzle import Puzzle
 from harness.puzzle.suite import Suite
 from harness.repository import Repository
-from harness.run.confine.support import detect
 from harness.run.facts import Engine, Job, Stopped, limits_for
 from harness.run.runtime import Runtime, own_python
 from harness.run.scratch import scratch_folder, sweep_stale
+from harness.sandbox.support import detect
 
 # What runs entries is imported on first use: a run with nothing changed needs none of it.
 if TYPE_CHECKING:

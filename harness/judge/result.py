@@ -69,6 +69,13 @@ class Result(Struct, frozen=True):
         return self.judgement.failure
 
     @property
+    def score(self) -> int:
+        """Of an entry that was counted, as every one that passes was."""
+        if self.entry.score is None:
+            raise ValueError(f"{self.entry.path} was not counted")
+        return self.entry.score
+
+    @property
     def passed(self) -> bool:
         return self.judgement.verdict == "pass"
 

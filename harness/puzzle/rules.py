@@ -6,10 +6,13 @@ from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct, field, to_builtins
 
+from harness.case.compare import Compare
 from harness.errors import FileError, did_you_mean
 from harness.puzzle.documents import convert
 
 Form = Literal["program", "function"]
+Takes = Literal["lines", "grid", "bytes"]
+Gives = Literal["lines", "grid", "bytes", "number", "iterator"]
 Character = Annotated[str, Meta(min_length=1, max_length=1)]
 Nonempty = Annotated[str, Meta(min_length=1)]
 Natural = Annotated[int, Meta(ge=0)]
@@ -23,11 +26,19 @@ class Allow(_Table, frozen=True):
     input_newline: bool = False
     # Every subset is a reading of the rules, so their number doubles with each.
     substitute: Annotated[dict[Nonempty, str], Meta(max_length=6)] = field(default_factory=dict)
+    takes: tuple[Takes, ...] = ()
+    gives: tuple[Gives, ...] = ()
+    read_source: bool = True
 
 
 class Count(_Table, frozen=True):
     discount: dict[Character, Natural] = field(default_factory=lambda: {"―": 10})
     raw: bool = False
+    unit: Literal["bytes", "chars"] = "bytes"
+
+    @property
+    def noun(self) -> str:
+        return "byte" if self.unit == "bytes" else "character"
 
 
 class Limits(_Table, frozen=True):
@@ -47,6 +58,7 @@ class Rules(_Table, frozen=True):
     count: Count = Count()
     limits: Limits = Limits()
     par: dict[str, Natural] = field(default_factory=dict)
+    compare: Compare = Compare()
 
 
 def override(

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from harness.board import markdown as md
 from harness.judge.difference import first_difference
 from harness.judge.result import Failure
+from harness.pages import markdown as md
 from harness.review.report import CaseFile
 from harness.text import plural, visible
 

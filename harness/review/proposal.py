@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from harness import files
-from harness.board.git import read_blobs
 from harness.entry.entry import SYMLINK, Entry, most_file_bytes, too_large
 from harness.errors import FileError
+from harness.git import read_blobs
 from harness.puzzle.suite import MOST_FILE_MIB, MOST_FOLDER_DEPTH
 from harness.repository import CASES, Repository
 from harness.review.trees import (

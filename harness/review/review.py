@@ -25,8 +25,8 @@ from harness.review.rejudge import rejudge
 from harness.review.report import Breakage, PuzzleChange, Report, Submission
 from harness.review.stage import Stage
 from harness.review.trees import puzzle_of
-from harness.run.confine.support import detect
 from harness.run.scratch import scratch_folder
+from harness.sandbox.support import detect
 
 Progress = Callable[[str, float], AbstractContextManager[Callable[[float], None]]]
 

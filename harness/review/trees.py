@@ -7,8 +7,8 @@ from pathlib import Path
 from msgspec import Struct
 
 from harness import files
-from harness.board.git import GitError, git, read_blobs
 from harness.errors import FileError, GolfError
+from harness.git import GitError, git, read_blobs
 from harness.puzzle.suite import MOST_FILE_MIB
 from harness.repository import CASES, SOLUTIONS, find_root
 

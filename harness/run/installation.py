@@ -12,8 +12,8 @@ from pathlib import Path
 from msgspec import Struct, field
 
 from harness.errors import MachineError
-from harness.run.confine import readable
 from harness.run.runtime import Runtime
+from harness.sandbox import readable
 
 _ENVIRONMENT = {"LC_ALL": "C.UTF-8", "TZ": "UTC"}
 # The last two hold wheels of pip, setuptools and the like.

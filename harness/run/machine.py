@@ -5,10 +5,10 @@ import threading
 from collections.abc import Iterable
 from pathlib import Path
 
-from harness.run.confine import seccomp
-from harness.run.confine.support import Support
 from harness.run.installation import Installation, install
 from harness.run.runtime import Runtime
+from harness.sandbox import seccomp
+from harness.sandbox.support import Support
 
 
 class Machine:

@@ -128,7 +128,7 @@ class Worker:
         key = runtime.language.name, runtime.executable
         generation, ruleset = self._rulesets.get(key, (None, -1))
         if generation != self._folder.generation:
-            from harness.run.confine import landlock
+            from harness.sandbox import landlock
 
             stale, grants = ruleset, self._machine.installation(runtime).grants
             ruleset = landlock.ruleset(self._machine.support.landlock, grants, self._folder.path)

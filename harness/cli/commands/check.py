@@ -7,7 +7,7 @@ from harness.cli import checking
 from harness.cli.options import JsonFlag, PuzzleFlag, judging, open_judge, open_repository
 from harness.errors import GolfError
 from harness.judge.judge import Options
-from harness.tools.lane import Lane
+from harness.judge.lane import Lane
 
 # Enough that a few slow rivals do not keep the others from their cached verdicts.
 _RIVALS_AT_ONCE = 16

@@ -15,7 +15,7 @@ from harness.puzzle.config import Config
 from harness.puzzle.puzzle import Puzzle
 from harness.puzzle.rules import Rules
 from harness.repository import find_root
-from harness.tools.hints import find_hints
+from harness.shorten.hints import find_hints
 
 
 def command(

@@ -9,9 +9,9 @@ from harness.board.prospect import rows_of
 from harness.cli.console import notify, out, print_json, progress
 from harness.cli.hunt_view import kept_object, say, show_hunt, show_kept, stage
 from harness.cli.options import JsonFlag, PuzzleFlag, judging, open_judge, open_repository
+from harness.hunt.hunt import Hunt, hunt
+from harness.hunt.keep import Kept, keep
 from harness.judge.judge import Judge, Options
-from harness.tools.hunt import Hunt, hunt
-from harness.tools.keep import Kept, keep
 
 
 @judging

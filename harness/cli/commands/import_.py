@@ -5,13 +5,13 @@ from typing import Annotated
 import typer
 
 from harness.cli.console import notify, out, progress
+from harness.create.importers.arc import read_tasks
+from harness.create.importers.draft import Draft
+from harness.create.importers.exercism import read_exercise
+from harness.create.importers.importing import Report, Team, add_entries, add_puzzle
+from harness.create.importers.staging import ExistsError, staged
 from harness.errors import GolfError
 from harness.puzzle.config import load_config
-from harness.puzzle.importers.arc import read_tasks
-from harness.puzzle.importers.draft import Draft
-from harness.puzzle.importers.exercism import read_exercise
-from harness.puzzle.importers.importing import Report, Team, add_entries, add_puzzle
-from harness.puzzle.importers.staging import ExistsError, staged
 from harness.repository import CASES, SOLUTIONS, Repository, find_root
 from harness.text import plural, visible
 

@@ -6,8 +6,8 @@ import typer
 from rich.text import Text
 
 from harness.cli.console import notify, out
-from harness.starter.origin import is_local, own_origin, stated_origin
-from harness.starter.starter import FIRST_PUZZLE, REQUIREMENTS, start_repository
+from harness.create.origin import is_local, own_origin, stated_origin
+from harness.create.starter import FIRST_PUZZLE, REQUIREMENTS, start_repository
 from harness.text import visible
 
 

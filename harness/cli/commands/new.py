@@ -5,7 +5,7 @@ from rich.text import Text
 
 from harness.cli.console import out, table
 from harness.cli.options import open_repository
-from harness.puzzle.scaffold import scaffold_puzzle
+from harness.create.scaffold import scaffold_puzzle
 from harness.repository import SOLUTIONS
 from harness.text import visible
 

@@ -14,8 +14,8 @@ from harness.cli.verdict_view import fact
 from harness.entry.entry import Entry, with_file
 from harness.errors import FileError
 from harness.judge.judge import Judge, Options
+from harness.shorten.pack import Packing, pack
 from harness.text import plural, visible
-from harness.tools.pack import Packing, pack
 
 
 @judging

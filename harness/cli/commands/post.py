@@ -5,13 +5,13 @@ from typing import Annotated
 import typer
 
 from harness.board.document import document
-from harness.board.post import answer
 from harness.board.prospect import rows_of
 from harness.cli.console import err, notify, print_json, progress
 from harness.cli.failure_view import failure_view
 from harness.cli.options import JsonFlag, PuzzleFlag, judging, open_judge, open_repository
 from harness.cli.verdict_view import headline
 from harness.judge.judge import Options
+from harness.pages.post import answer
 
 
 @judging

@@ -8,9 +8,9 @@ from harness.cli.console import notify, out, print_json
 from harness.cli.hunt_view import say, show_kept, stage
 from harness.cli.options import JsonFlag, PuzzleNames, judging, open_judge, open_repository
 from harness.cli.verify_view import report_object, show_report
+from harness.hunt.keep import Kept, keep
 from harness.judge.judge import Options
-from harness.tools.keep import Kept, keep
-from harness.tools.verify import Report, verify
+from harness.verify.verify import Report, verify
 
 
 @judging

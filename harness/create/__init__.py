@@ -1,0 +1,1 @@
+"""Starting repositories and puzzles: `init`, `new` and the importers."""

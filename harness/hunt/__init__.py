@@ -1,0 +1,1 @@
+"""Searching for an input that an entry gets wrong."""

@@ -1,0 +1,32 @@
+"""What a long job tells its user on the way: notices, and how far it has come."""
+
+import logging
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
+
+log = logging.getLogger("harness")
+"""A warning here is a notice. The command prints them; a library's caller sees them if it asks."""
+log.addHandler(logging.NullHandler())
+
+Progress = Callable[[str, float | None], AbstractContextManager[Callable[[float], None]]]
+"""Shows a step by its label and size, and yields the function that advances it."""
+
+
+class Listener(logging.Handler):
+    def __init__(self, notify: Callable[[str], None]) -> None:
+        super().__init__()
+        self._notify = notify
+
+    def emit(self, record: logging.LogRecord) -> None:
+        self._notify(record.getMessage())
+
+
+@contextmanager
+def listening(notify: Callable[[str], None] | None) -> Iterator[None]:
+    """Hand each notice to `notify`, if there is one, for the length of the block."""
+    listener = Listener(notify) if notify else logging.NullHandler()
+    log.addHandler(listener)
+    try:
+        yield
+    finally:
+        log.removeHandler(listener)

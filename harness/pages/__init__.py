@@ -1,0 +1,1 @@
+"""Markdown and SVG from a board, as pure functions."""

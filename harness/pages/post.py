@@ -1,0 +1,72 @@
+"""An entry as an answer for Code Golf Stack Exchange."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+from harness.board.ranking import Row
+from harness.entry.entry import Entry
+from harness.entry.packed import CannotUnpack, unpack
+from harness.language import Language
+from harness.pages import markdown
+from harness.puzzle.rules import Rules
+from harness.text import plural
+
+_BYTES_PER_LINE = 16
+
+
+def answer(row: Row, language: Language, version: str, rules: Rules) -> str:
+    entry = row.entry
+    struck = "".join(f"<s>{score}</s> " for score in row.history)
+    runtime = f"({language.runtime} {version})" if language.runtime else version
+    title = markdown.text(f"{language.title} {runtime}".strip())
+    parts = [f"# {title}, {struck}{row.score} byte{'s' * (row.score != 1)}"]
+    parts.append(markdown.code_block(entry.text, language.name))
+    parts.append(" ".join(_notes(row, rules)))
+    if not _survives_pasting(entry):
+        parts.append("The code is not all printable. `xxd -r` turns this into the file:")
+        parts.append(markdown.code_block(hex_dump(entry.source), "none"))
+    if entry.packed:
+        with suppress(CannotUnpack):
+            parts += ["It unpacks to:", markdown.code_block(unpack(entry.source), language.name)]
+    return "\n\n".join(parts) + "\n"
+
+
+def hex_dump(data: bytes) -> str:
+    """As `xxd` writes it."""
+    lines = []
+    for at in range(0, len(data), _BYTES_PER_LINE):
+        piece = data[at : at + _BYTES_PER_LINE]
+        shown = "".join(chr(byte) if 32 <= byte < 127 else "." for byte in piece)
+        lines.append(f"{at:08x}: {piece.hex(' ', -2):39}  {shown}")
+    return "\n".join(lines)
+
+
+def _survives_pasting(entry: Entry) -> bool:
+    """Copied from a page, code comes back as UTF-8, and its tabs may come back as spaces."""
+    text = entry.text
+    return text.replace("\n", "").isprintable() and text.encode() == entry.source
+
+
+def _notes(row: Row, rules: Rules) -> Iterator[str]:
+    reading, is_program = row.result.judgement.reading, row.result.form == "program"
+    if is_program:
+        yield "A full program that reads standard input."
+    else:
+        yield f"A function named {_code(rules.function)}." if rules.function else "A function."
+    if reading.other_newline:
+        yield f"It takes its input {'without' if is_program else 'with'} a final newline."
+    for usual, printed in reading.substitutes:
+        instead = _code(printed) if printed else "nothing"
+        yield f"It outputs {instead} in place of {_code(usual)}, as the challenge allows."
+    receipt = row.entry.receipt
+    if receipt and receipt.discount:
+        counted = " and ".join(
+            f"{each.discounted} × {_code(each.char)}" for each in receipt.wide if each.saving
+        )
+        size = plural(len(row.entry.source), "byte")
+        yield f"It is {size} in UTF-8; the score counts {counted} as one byte each."
+
+
+def _code(text: str) -> str:
+    is_plain = text.isprintable() and "`" not in text and text == text.strip()
+    return f"`{text}`" if is_plain else f"<code>{markdown.text(text)}</code>"

@@ -1,0 +1,46 @@
+"""What this kernel offers. `harness.run.self_test` then checks that it really holds."""
+
+import os
+import sys
+
+from msgspec import Struct
+
+from harness.errors import GolfError
+from harness.sandbox.syscalls import ARCHITECTURES
+
+LANDLOCK_CAP = "GOLF_LANDLOCK_ABI"
+
+
+class Support(Struct, frozen=True):
+    landlock: int = 0
+    """The ABI version in use; 0 for none."""
+    seccomp: bool = False
+    lack: str | None = None
+    """Why entries cannot be confined; None when they can."""
+
+    @property
+    def is_sandbox(self) -> bool:
+        return self.lack is None
+
+
+def detect() -> Support:
+    if sys.platform != "linux":
+        return Support(lack="confinement needs Linux")
+    if os.uname().machine not in ARCHITECTURES or sys.maxsize < 1 << 32:
+        return Support(lack="confinement needs a 64-bit Python on x86-64 or AArch64")
+    try:
+        from harness.sandbox import landlock
+    except ImportError:
+        return Support(lack="this Python was built without ctypes")
+    if not landlock.has_seccomp():
+        return Support(lack="this kernel has no seccomp filters")
+    abi = landlock.version()
+    if cap := os.environ.get(LANDLOCK_CAP):
+        if not cap.isdecimal():
+            raise GolfError(f"{LANDLOCK_CAP} must be a whole number, not '{cap}'")
+        if abi and not int(cap):
+            return Support(seccomp=True, lack=f"{LANDLOCK_CAP}=0 turns Landlock off")
+        abi = min(abi, int(cap))
+    if not abi:
+        return Support(seccomp=True, lack="this kernel has no Landlock (Linux 5.13 and later do)")
+    return Support(abi, seccomp=True)

@@ -1,0 +1,1 @@
+"""Making a Python entry shorter: `pack`, and the hints of `count`."""

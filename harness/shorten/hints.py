@@ -1,0 +1,181 @@
+"""Free bytes in a Python source. A hint is proven by parsing the source with it followed."""
+
+import ast
+import re
+from collections.abc import Container, Iterator
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from harness.entry.entry import Entry
+from harness.entry.packed import CannotUnpack, unpack
+from harness.entry.receipt import count
+from harness.entry.syntax import identifiers, parse, shape
+from harness.judge.difference import look_alike
+from harness.language import PYTHON
+from harness.puzzle.puzzle import Puzzle
+from harness.puzzle.rules import Count
+from harness.puzzle.suite import Suite
+from harness.shorten.layout import Edit, Kind, edited, slack
+from harness.text import name_of
+
+# Each proof parses the whole source, so a long one gets fewer.
+_MOST_CHARACTERS_PARSED = 400_000
+_MOST_ADVICE = 50
+_PLAIN_ENCODINGS = ("utf-8", "ascii", "iso8859", "cp125")
+_SELF_READING = (
+    r"__file__|__loader__|__spec__|__main__|__traceback__|(orig_)?argv|open|FileIO|pathlib|glob"
+    r"|listdir|scandir|inspect|linecache|traceback|warnings|logging|pydoc|dis|marshal|dup2"
+    r"|help|breakpoint|pdb|_getframe|__code__|excepthook"
+    r"|(f|co|tb|gi)_(code|frame|\w*line\w*|lnotab|positions)"
+)
+_LOOKS_UP_TEXT = {"exec", "eval", "compile", "getattr", "globals", "vars", "__import__"}
+_MESSAGES: dict[Kind, str] = {
+    "space": "space that Python does not need",
+    "trailing-space": "space at the end of the line",
+    "comment": "a comment",
+    "blank-line": "a blank line",
+    "line-break": "a line break inside a statement",
+    "indentation": "indent by one space per level, all through",
+    "semicolon": "a semicolon that ends the line",
+}
+
+
+class Hint(Struct, frozen=True):
+    kind: Kind
+    line: int
+    column: int
+    """Both count from 1, in characters."""
+    saving: int
+    message: str
+    proven: bool
+    """Its edits leave the parsed program the same. Otherwise it is advice, and has none."""
+    edits: tuple[Edit, ...] = ()
+
+
+class Hints(Struct, frozen=True):
+    found: tuple[Hint, ...] = ()
+    tidied: bytes | None = None
+    """The source with every proven hint followed."""
+    note: str | None = None
+    """Why there may be more to find."""
+    saving: int = 0
+    """Of the proven hints together."""
+
+
+def find_hints(entry: Entry, rule: Count, puzzle: Puzzle | None = None) -> Hints:
+    if entry.language != PYTHON or entry.receipt is None:
+        return Hints(note="hints are for Python only")
+    text, encoding = entry.text, entry.receipt.encoding
+    advice = list(_advice(text, rule, puzzle)) if encoding == "utf-8" else []
+    if obstacle := _obstacle(entry, encoding):
+        return Hints(tuple(advice), note=f"no layout hints: {obstacle}")
+    proven = _prove(text, encoding, rule)
+    # Advice on a character is moot if its comment is to go.
+    spans = [(edit.start, edit.end) for hint in proven.found for edit in hint.edits]
+    gone = [(_place(text, start), _place(text, end)) for start, end in spans if advice]
+    advice = [h for h in advice if not any(a <= (h.line, h.column) < b for a, b in gone)]
+    found = sorted([*proven.found, *advice], key=lambda hint: (hint.line, hint.column))
+    return replace(proven, found=tuple(found))
+
+
+def _prove(text: str, encoding: str, rule: Count) -> Hints:
+    """The hints that hold both alone and on top of all those before them."""
+
+    def score(variant: str) -> int:
+        return count(variant.encode(encoding), rule)[1].score
+
+    original, before = shape(text), score(text)
+    hints: list[Hint] = []
+    accepted: list[Edit] = []
+    note = None
+    for tried, (kind, choices) in enumerate(slack(text, encoding)):
+        if tried * len(text) > _MOST_CHARACTERS_PARSED:
+            note = "the source is long, so only its start was searched for hints"
+            break
+        for edits in choices:
+            alone, together = edited(text, [*edits]), edited(text, [*accepted, *edits])
+            saving = before - score(alone)
+            if saving > 0 and all(shape(variant) == original for variant in {alone, together}):
+                message = _MESSAGES[kind] + ("; keep one space" if _keeps_one(kind, edits) else "")
+                place = _place(text, edits[0].start)
+                hints.append(Hint(kind, *place, saving, message, True, edits))
+                accepted += edits
+                break
+    tidied = edited(text, accepted)
+    data = tidied.encode(encoding) if hints else None
+    return Hints(tuple(hints), data, note, before - score(tidied) if hints else 0)
+
+
+def _keeps_one(kind: Kind, edits: tuple[Edit, ...]) -> bool:
+    return kind != "indentation" and bool(edits[0].text)
+
+
+def _obstacle(entry: Entry, encoding: str) -> str | None:
+    tree = parse(entry.text)
+    if not encoding.startswith(_PLAIN_ENCODINGS):
+        return f"it declares the encoding {encoding}"
+    if tree is None or shape(entry.text) is None:
+        return "the Python that runs golf cannot parse it"
+    try:
+        inner = unpack(entry.source) if entry.packed else ""
+    except CannotUnpack as error:
+        return str(error)
+    if _may_read_itself(tree, inner):
+        return "it may read its own source, where every space can matter"
+    return None
+
+
+def _may_read_itself(tree: ast.Module, inner: str) -> bool:
+    nodes = list(ast.walk(tree))
+    names = identifiers(tree)
+    opens = 0
+    for node in nodes:
+        match node:
+            case ast.Call(ast.Name("open"), [ast.Constant(int()), *_]):
+                opens -= 1  # A standard stream.
+            case ast.Name("open") | ast.Attribute(_, "open") | ast.alias("open"):
+                opens += 1
+            case ast.Attribute(_, "stderr", ast.Store()):
+                return True  # A traceback, which quotes the source, becomes output.
+    texts = [inner, *(names if opens else names - {"open"})]
+    if names & _LOOKS_UP_TEXT:
+        texts += [str(node.value) for node in nodes if isinstance(node, ast.Constant)]
+    return bool(re.search(rf"\b({_SELF_READING})\b(?!\([01]\))", " ".join(texts)))
+
+
+def _advice(text: str, rule: Count, puzzle: Puzzle | None) -> Iterator[Hint]:
+    wide = sorted(char for char in set(text) if not char.isascii() and char not in rule.discount)
+    for char, most in rule.discount.items():
+        width, places = len(char.encode()), _places_of(text, {char})
+        if width > 1 and most and places[most:]:
+            extra = len(places) - most
+            message = (
+                f"{char} number {most + 1} of {len(places)}: past the first {most}, each costs "
+                f"{width} bytes; reuse an earlier one, by a name or with *"
+            )
+            saving = extra * (width - 1)
+            yield Hint("past-discount", *_place(text, places[most]), saving, message, False)
+        twins = {twin for twin in wide if look_alike(twin, char) and not _is_used(twin, puzzle)}
+        for uses, at in enumerate(_places_of(text, twins)[:_MOST_ADVICE], len(places) + 1):
+            saving = len(text[at].encode()) - (1 if uses <= most else width)
+            message = (
+                f"{name_of(text[at])} only looks like {char}; "
+                f"swap it if you meant {char}, which changes what is printed"
+            )
+            yield Hint("look-alike", *_place(text, at), max(0, saving), message, False)
+
+
+def _is_used(char: str, puzzle: Puzzle | None) -> bool:
+    """A character that the puzzle itself uses is no slip."""
+    cases = Suite(puzzle).cases if puzzle else []
+    return any(char in case.input or char in case.output for case in cases)
+
+
+def _places_of(text: str, chars: Container[str]) -> list[int]:
+    return [at for at, char in enumerate(text) if char in chars]
+
+
+def _place(text: str, at: int) -> tuple[int, int]:
+    lines = re.split(r"\r\n?|\n", text[:at])
+    return len(lines), len(lines[-1]) + 1

@@ -1,1 +1,0 @@
-"""Starting a repository of one's own from the files in `templates/`."""

@@ -1,1 +1,0 @@
-"""Searches that call the judge. Knows nothing of terminals or git."""

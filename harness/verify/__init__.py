@@ -1,0 +1,1 @@
+"""Checking a puzzle, and finding the holes in its cases."""
