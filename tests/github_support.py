@@ -102,7 +102,15 @@ class _Handler(BaseHTTPRequestHandler):
         return self.headers["Authorization"] == f"Bearer {TOKEN}"
 
     def _answer(self, status, value=None):
+        """A mishap comes after the work is done, which is the worst moment for it."""
+        mishaps, headers = self.server.mishaps.get(self.command), {}
+        if mishaps:
+            status, headers, value = mishaps.pop(0)
+        if status is None:
+            return
         self.send_response(status if self._is_allowed() else 403)
+        for name, text in headers.items():
+            self.send_header(name, text)
         self.end_headers()
         self.wfile.write(json.dumps(value).encode())
 
@@ -111,6 +119,8 @@ class _Api(HTTPServer):
     def __init__(self):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.pulls, self.comments = [], []
+        self.mishaps = {}
+        """By method: the status, headers and body of the next answers. No status hangs up."""
         self.variables = {
             "GITHUB_API_URL": f"http://127.0.0.1:{self.server_port}",
             "GITHUB_REPOSITORY": REPOSITORY,

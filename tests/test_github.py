@@ -3,12 +3,16 @@
 import json
 import re
 import shutil
+from contextlib import nullcontext
 from itertools import count
+from types import SimpleNamespace
 
+import msgspec
 import pytest
 
 from harness.errors import MachineError
-from harness.github.comment import MARKER
+from harness.github import api as api_module
+from harness.github.comment import MARKER, Run, post
 from harness.github.publish import publish
 from tests.git_support import GIT_ENVIRONMENT, commit, git
 from tests.github_support import Job, clone, mock_api, write_event
@@ -161,6 +165,41 @@ def test_the_comment_finds_its_own_pull_request_and_its_own_earlier_self(hub, ap
     assert "nothing was posted" in comment(hub, api, "outdated", report=None).stdout
     refused = comment(hub, api, "head", report=None, status=3, GITHUB_TOKEN="read-only")
     assert "pull-requests: write" in refused.stderr
+
+
+SECONDARY = {"message": "You have exceeded a secondary rate limit."}
+SPENT = {"x-ratelimit-remaining": "0", "x-ratelimit-reset": "1090"}
+
+
+@pytest.mark.parametrize(
+    ("mishaps", "waits", "refusal"),
+    [
+        ({"POST": [(502, {}, None)]}, [1], None),
+        ({"POST": [(None, {}, None)], "PATCH": [(503, {"Retry-After": "9"}, None)]}, [1, 9], None),
+        ({"GET": [(403, {"Retry-After": "7"}, None), (429, SPENT, None)]}, [7, 91], None),
+        ({"GET": [(403, {}, SECONDARY)] * 2}, [60, 120], None),
+        ({"GET": [(500, {}, None)] * 9}, [1, 2, 4, 8], "GitHub failed"),
+        ({"GET": [(403, SPENT | {"x-ratelimit-reset": "4000"}, None)]}, [], "rate limit.*3,001 s"),
+        ({"GET": [(403, {"x-ratelimit-remaining": "9"}, None)]}, [], "pull-requests: write"),
+    ],
+)
+def test_the_comment_waits_as_github_asks_and_is_never_doubled(
+    api, monkeypatch, mishaps, waits, refusal
+):
+    slept = []
+    monkeypatch.setattr(api_module, "time", SimpleNamespace(sleep=slept.append, time=lambda: 1000))
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    api.open_pull("head", FORK)
+    api.mishaps = mishaps
+    run = {"html_url": "", "head_sha": "head", "head_branch": "golf"}
+    run = msgspec.convert(run | {"head_repository": {"id": FORK}}, Run)
+    client = api_module.Api(*list(api.variables.values())[:3])
+
+    with pytest.raises(MachineError, match=refusal) if refusal else nullcontext():
+        post(client, run, MARKER)
+
+    assert slept == waits
+    assert len(api.comments) == (0 if refusal else 1)
 
 
 @pytest.mark.usefixtures("own_git")

@@ -82,12 +82,17 @@ def post(api: Api, run: Run, body: str) -> list[int]:
     pulls = api.items("pulls", _PullRequest, "&state=open")
     numbers = [pull.number for pull in pulls if pull.head == head]
     for number in numbers:
-        path = f"issues/{number}/comments"
-        if ours := next(filter(_is_ours, api.items(path, _Comment)), None):
-            api.call("PATCH", f"issues/comments/{ours.id}", {"body": body})
-        else:
-            api.call("POST", path, {"body": body})
+        api.retrying(_write, api, number, body)
     return numbers
+
+
+def _write(api: Api, number: int, body: str) -> None:
+    """It looks before each attempt, since a POST that failed may still have made its comment."""
+    path = f"issues/{number}/comments"
+    if ours := next(filter(_is_ours, api.items(path, _Comment)), None):
+        api.call("PATCH", f"issues/comments/{ours.id}", {"body": body})
+    else:
+        api.call("POST", path, {"body": body})
 
 
 def _is_ours(comment: _Comment) -> bool:
