@@ -9,7 +9,7 @@ COMPILE := uv pip compile --quiet --universal --python-version 3.11 --no-header 
 override FILE := $(value FILE)
 export FILE
 
-.PHONY: help score check verify test lint bench lock clean
+.PHONY: help score check seal verify test lint bench lock clean
 .DEFAULT_GOAL := help
 
 help: ## List these targets
@@ -21,6 +21,10 @@ score: .venv/run.ok ## Judge every entry, print the ranking, write scoreboard.md
 check: .venv/run.ok ## Judge one entry: make check FILE=solutions/remind/you.py
 	@test -n "$$FILE" || { echo "usage: make check FILE=solutions/<puzzle>/<you>.py" >&2; exit 2; }
 	@$(GOLF) check -- "$$FILE"
+
+seal: .venv/run.ok ## Seal an entry for an open round: make seal FILE=solutions/<puzzle>/you.py
+	@test -n "$$FILE" || { echo "usage: make seal FILE=solutions/<puzzle>/<you>.py" >&2; exit 2; }
+	@$(GOLF) seal -- "$$FILE"
 
 verify: .venv/run.ok ## Check the puzzles, and search their cases for holes
 	@$(GOLF) verify

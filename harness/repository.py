@@ -7,6 +7,8 @@ from pathlib import Path
 
 from harness import files
 from harness.entry.entry import Entry, name_entry, with_content, with_file
+from harness.entry.round import Round, load_rounds
+from harness.entry.seal import KEYS_VARIABLE, keys_in
 from harness.errors import FileError, GolfError, did_you_mean
 from harness.puzzle.config import load_config
 from harness.puzzle.puzzle import Puzzle, load_puzzle
@@ -17,12 +19,14 @@ SOLUTIONS = "solutions"
 
 
 class Repository:
-    def __init__(self, root: Path) -> None:
+    def __init__(self, root: Path, keys: str | None = None) -> None:
+        """`keys` holds the secret keys of open rounds; by default, GOLF_ROUND_KEYS does."""
         if not (root / CASES).is_dir():
             raise FileError(root, "has no cases/ folder; `golf init` starts a repository")
         self.root = root
         self.config = load_config(root)
         self._puzzles: dict[str, Puzzle] = {}
+        self._keys = keys_in(os.environ.get(KEYS_VARIABLE, "") if keys is None else keys)
 
     @cached_property
     def _folders(self) -> dict[str, Path]:
@@ -54,6 +58,29 @@ class Repository:
         """A puzzle's rules; the repository's defaults for an unknown one."""
         return self.puzzle(puzzle).rules if self.has_puzzle(puzzle) else self.config.defaults
 
+    @cached_property
+    def rounds(self) -> list[Round]:
+        return load_rounds(self.root, self._folders)
+
+    @cached_property
+    def _rounds_by_puzzle(self) -> dict[str, Round]:
+        """An open round comes before a closed one."""
+        ordered = sorted(self.rounds, key=lambda each: each.is_open)
+        return {puzzle: each for each in ordered for puzzle in each.puzzles}
+
+    def open_round(self, puzzle: str) -> Round | None:
+        found = self._rounds_by_puzzle.get(puzzle)
+        return found if found and found.is_open else None
+
+    def key(self, puzzle: str) -> str | None:
+        """The secret key that opens a puzzle's seals, if it is published or was given."""
+        found = self._rounds_by_puzzle.get(puzzle)
+        return (found.secret_key or self._keys.get(found.public_key)) if found else None
+
+    @property
+    def holds_keys(self) -> bool:
+        return bool(self._keys)
+
     def entries(self, puzzles: Iterable[str] = ()) -> list[Entry]:
         """The entries for the named puzzles, or all that is under `solutions/`."""
         wanted = set(puzzles)
@@ -61,8 +88,16 @@ class Repository:
         for path, file in self._solution_files():
             named = self.name_entry(path)
             if named and (not wanted or named.puzzle in wanted):
-                entries.append(with_file(named, file, self.rules(named.puzzle)))
+                entries.append(self._read(self.admit(named), file))
         return entries
+
+    def admit(self, entry: Entry) -> Entry:
+        """An entry as the board takes it. A golfer may still work on one that it refuses."""
+        if entry.sealed or entry.fault or not (found := self.open_round(entry.puzzle)):
+            return entry
+        return entry.refused(
+            f"only sealed entries count while the round {found.name} is open; `golf seal` makes one"
+        )
 
     def name_entry(self, path: str) -> Entry | None:
         """The still unread entry at a path from the root, or None if it is not meant as one."""
@@ -76,14 +111,19 @@ class Repository:
             return entry.refused("an entry is a file directly in solutions/<puzzle>/")
         if not self.has_puzzle(entry.puzzle):
             return entry.refused(self._no_such_puzzle(entry.puzzle))
+        if entry.sealed and entry.puzzle not in self._rounds_by_puzzle:
+            return entry.refused("it is sealed, but its puzzle is in no round; enter a plain file")
         return entry
 
     def entry_from(self, named: Entry, data: bytes) -> Entry:
         """An entry with other bytes as its file: an old version, a pull request's, an edit."""
-        return with_content(named, data, self.rules(named.puzzle))
+        return with_content(named, data, self.rules(named.puzzle), self.key(named.puzzle))
 
-    def entry_at(self, file: Path, puzzle: str | None = None) -> Entry:
-        """The entry in a file. One outside `solutions/<puzzle>/` needs its puzzle named."""
+    def entry_at(self, file: Path, puzzle: str | None = None, sealed: bool = False) -> Entry:
+        """The entry in a file. One outside `solutions/<puzzle>/` needs its puzzle named.
+
+        Only a caller that shows and keeps nothing of a source may ask for a `sealed` one.
+        """
         if not os.path.lexists(file):
             raise FileError(file, "no such file")
         if file.is_dir() and not file.is_symlink():
@@ -95,10 +135,15 @@ class Repository:
             named = self.name_entry(path) if self.holds_entry(file) else None
         if named is None:
             raise FileError(file, "is not an entry in solutions/<puzzle>/; say --puzzle NAME")
-        return with_file(named, file, self.rules(named.puzzle))
+        if named.sealed and not sealed:
+            raise FileError(file, "is sealed, and only `golf check` takes it; name the plain file")
+        return self._read(named, file)
 
     def holds_entry(self, file: Path) -> bool:
         return file.parent.resolve().is_relative_to(self.root.resolve() / SOLUTIONS)
+
+    def _read(self, named: Entry, file: Path) -> Entry:
+        return with_file(named, file, self.rules(named.puzzle), self.key(named.puzzle))
 
     def _path_of(self, file: Path) -> str:
         place, root = file.parent.resolve() / file.name, self.root.resolve()

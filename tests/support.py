@@ -38,7 +38,8 @@ class Repo:
         inherited = {
             name: value
             for name, value in os.environ.items()
-            if not name.startswith(("GIT_", "GITHUB_")) and name not in ("NO_COLOR", "FORCE_COLOR")
+            if not name.startswith(("GIT_", "GITHUB_", "GOLF_ROUND"))
+            and name not in ("NO_COLOR", "FORCE_COLOR")
         }
         self.env = inherited | {
             "GOLF_CACHE_DIR": str(self.cache),

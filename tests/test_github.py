@@ -60,7 +60,7 @@ class Hub:
         publisher = self.job("board.yml")
         for share in range(1, shares + 1):
             job = self.job("board.yml")
-            job.step("Score a share", status, SHARE=share, SHARES=shares)
+            job.step("Score a share", status, SHARE=share, SHARES=shares, GOLF_ROUND_KEYS="")
             shutil.copytree(job.temp / "share", publisher.temp / "shares", dirs_exist_ok=True)
         return publisher
 

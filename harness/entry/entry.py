@@ -1,5 +1,6 @@
 """An entry: one golfer's file for one puzzle."""
 
+import hashlib
 import os
 import stat
 from collections.abc import Mapping
@@ -10,12 +11,16 @@ from msgspec import Struct, structs
 from harness import files
 from harness.entry.packed import is_packed
 from harness.entry.receipt import Receipt, count, source_text
+from harness.entry.seal import SUFFIX, BrokenSeal, bytes_inside, ciphertext_of, unseal
 from harness.errors import FileError, did_you_mean
 from harness.language import PYTHON, Language
 from harness.puzzle.rules import Rules
 
 SYMLINK = "it is a symbolic link; an entry is a plain file"
 UTF16 = "the file is saved as UTF-16; save it as UTF-8"
+
+_SEAL_SLACK_BYTES = 1024
+"""What a seal may hold beyond the source: its first line, and what an editor adds."""
 
 
 class Entry(Struct, frozen=True):
@@ -30,6 +35,12 @@ class Entry(Struct, frozen=True):
     """None when the file was not read."""
     fault: str | None = None
     """Why the entry cannot run."""
+    seal: bytes | None = None
+    """A digest of the ciphertext. It stands for a sealed source, and confirms no guess at it."""
+
+    @property
+    def sealed(self) -> bool:
+        return self.path.lower().endswith(SUFFIX)
 
     @property
     def score(self) -> int | None:
@@ -51,7 +62,7 @@ def name_entry(path: str, puzzle: str, languages: Mapping[str, Language]) -> Ent
     """What a path alone says about an entry."""
     name = path.rpartition("/")[2]
     by_extension = {language.extension: language.name for language in languages.values()}
-    extension = os.path.splitext(name)[1].lower()
+    extension = os.path.splitext(name.lower().removesuffix(SUFFIX))[1]
     entry = Entry(path, puzzle, name.partition(".")[0], by_extension.get(extension))
     if entry.language is None:
         advice = did_you_mean(extension, by_extension) or f"; use {', '.join(by_extension)}"
@@ -59,8 +70,19 @@ def name_entry(path: str, puzzle: str, languages: Mapping[str, Language]) -> Ent
     return entry
 
 
-def with_content(entry: Entry, data: bytes, rules: Rules) -> Entry:
-    """A named entry, with its file's bytes counted."""
+def with_content(entry: Entry, data: bytes, rules: Rules, key: str | None = None) -> Entry:
+    """A named entry, with its file's bytes counted. A sealed one is not, without its key."""
+    if entry.sealed:
+        try:
+            ciphertext = ciphertext_of(data)
+            entry = structs.replace(entry, seal=hashlib.sha256(ciphertext).digest())
+            if bytes_inside(ciphertext) > (rules.limits.source_kib << 10) + _SEAL_SLACK_BYTES:
+                raise BrokenSeal(too_large(rules))
+            if key is None:
+                return entry
+            data = unseal(entry.puzzle, entry.golfer, ciphertext, key)
+        except BrokenSeal as cause:
+            return entry.refused(entry.fault or str(cause))
     source, receipt = count(data, rules.count, entry.language or PYTHON)
     fault = entry.fault
     if len(source) > rules.limits.source_kib << 10:
@@ -70,7 +92,7 @@ def with_content(entry: Entry, data: bytes, rules: Rules) -> Entry:
     return structs.replace(entry, source=source, receipt=receipt, fault=fault)
 
 
-def with_file(entry: Entry, file: Path, rules: Rules) -> Entry:
+def with_file(entry: Entry, file: Path, rules: Rules, key: str | None = None) -> Entry:
     """A named entry, with its content read from disk."""
     try:
         status = os.lstat(file)
@@ -80,7 +102,7 @@ def with_file(entry: Entry, file: Path, rules: Rules) -> Entry:
             return entry.refused("it is not a regular file; an entry is one file")
         if status.st_size > most_file_bytes(rules):
             return entry.refused(too_large(rules))
-        return with_content(entry, file.read_bytes(), rules)
+        return with_content(entry, file.read_bytes(), rules, key)
     except PermissionError:
         return entry.refused("the file's permissions do not let it be read")
     except OSError as error:
@@ -88,8 +110,8 @@ def with_file(entry: Entry, file: Path, rules: Rules) -> Entry:
 
 
 def most_file_bytes(rules: Rules) -> int:
-    """The largest file worth reading: what an editor adds can double a source."""
-    return (2 * rules.limits.source_kib + 1) << 10
+    """The largest file worth reading: an editor can double a source, and a seal has a header."""
+    return (2 * rules.limits.source_kib + 4) << 10
 
 
 def too_large(rules: Rules) -> str:

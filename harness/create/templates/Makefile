@@ -8,7 +8,7 @@ READY := $(filter .venv/bin/golf,$(GOLF))
 override FILE := $(value FILE)
 export FILE
 
-.PHONY: help score check verify clean
+.PHONY: help score check seal verify clean
 .DEFAULT_GOAL := help
 
 help: ## List these targets
@@ -20,6 +20,10 @@ score: $(READY) ## Judge every entry, print the ranking, write scoreboard.md
 check: $(READY) ## Judge one entry: make check FILE=solutions/<puzzle>/you.py
 	@test -n "$$FILE" || { echo "usage: make check FILE=solutions/<puzzle>/<you>.py" >&2; exit 2; }
 	@$(GOLF) check -- "$$FILE"
+
+seal: $(READY) ## Seal an entry for an open round: make seal FILE=solutions/<puzzle>/you.py
+	@test -n "$$FILE" || { echo "usage: make seal FILE=solutions/<puzzle>/<you>.py" >&2; exit 2; }
+	@$(GOLF) seal -- "$$FILE"
 
 verify: $(READY) ## Check the puzzles
 	@$(GOLF) verify

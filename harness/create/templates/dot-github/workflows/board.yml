@@ -65,6 +65,8 @@ jobs:
         env:
           SHARE: ${{ matrix.share }}
           SHARES: ${{ strategy.job-total }}
+          # Only an open round needs this secret, and no other step gets it.
+          GOLF_ROUND_KEYS: ${{ secrets.GOLF_ROUND_KEYS }}
         run: |
           mkdir -p "$RUNNER_TEMP/share" "$GOLF_CACHE_DIR"
           golf score --shard "$SHARE/$SHARES" --require-sandbox --require-languages \

@@ -1,0 +1,1 @@
+"""Contests with sealed entries: opening a round, sealing an entry, closing the round."""

@@ -1,0 +1,142 @@
+"""The three steps of a round. Each writes all of its files or none, and commits nothing."""
+
+import os
+import re
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from datetime import UTC, datetime
+from pathlib import Path
+
+import msgspec
+
+from harness import files
+from harness.entry import seal as seals
+from harness.entry.entry import Entry
+from harness.entry.round import ROUNDS, Round
+from harness.errors import FileError, GolfError
+from harness.git import GitError, git
+from harness.judge.judge import Judge
+from harness.judge.result import Result
+from harness.notices import log
+from harness.repository import SOLUTIONS, Repository
+from harness.rounds.ignoring import exclude, ignoring
+
+_NAME = re.compile(r"\w[\w-]{0,99}")
+_NAME_RULE = "a name is up to 100 letters, digits, - and _"
+
+
+def open_round(
+    repository: Repository,
+    name: str,
+    puzzles: Sequence[str],
+    key_file: Path,
+    deadline: datetime | None = None,
+) -> Round:
+    root, key = repository.root, seals.new_key()
+    puzzles = tuple(dict.fromkeys(repository.puzzle(each).name for each in puzzles))
+    public_key = seals.public_key_of(key) or ""
+    made = Round(puzzles, public_key, deadline, name=name, path=f"{ROUNDS}/{name}.toml")
+    _check_new(repository, made)
+    if key_file.resolve().is_relative_to(_top_of(root).resolve()):
+        raise FileError(key_file, "lies inside the repository, where it could be committed")
+    lines = [f"puzzles = [{', '.join(map(_quoted, puzzles))}]"]
+    lines += [f"deadline = {made.deadline_text}"] * bool(deadline)
+    lines += [f'public_key = "{public_key}"', ""]
+    changes = ignoring(root, puzzles) | {root / made.path: "\n".join(lines).encode()}
+    try:
+        descriptor = os.open(key_file, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600)
+    except OSError as error:
+        raise FileError(key_file, f"cannot be made: {error.strerror}") from error
+    try:
+        with open(descriptor, "w") as written:
+            now = f"{datetime.now(UTC):%Y-%m-%dT%H:%M:%SZ}"
+            written.write(f"# created: {now}\n# public key: {public_key}\n{key}\n")
+        _apply(changes)
+    except BaseException:
+        key_file.unlink()
+        raise
+    return made
+
+
+def _check_new(repository: Repository, made: Round) -> None:
+    if not _NAME.fullmatch(made.name):
+        raise GolfError(f"'{made.name}' cannot name a round: {_NAME_RULE}")
+    for other in repository.rounds:
+        if other.name.casefold() == made.name.casefold():
+            raise FileError(other.path, "exists already; give the new round another name")
+    for puzzle in made.puzzles:
+        if taken := repository.open_round(puzzle):
+            raise FileError(taken.path, f"is open, and has the puzzle '{puzzle}' already")
+    for entry in repository.entries(made.puzzles):
+        if entry.receipt or not entry.sealed:
+            cause = f"is a public entry that anyone could copy, so '{entry.puzzle}' fits no round"
+            raise FileError(entry.path, cause)
+    with suppress(GitError):
+        for puzzle in made.puzzles:
+            if git(repository.root, "rev-list", "-1", "HEAD", "--", f"{SOLUTIONS}/{puzzle}/"):
+                log.warning(f"Anyone can still read what {SOLUTIONS}/{puzzle}/ once held in git.")
+    if made.is_past_deadline:
+        log.warning(f"The deadline {made.deadline_text} has passed already.")
+
+
+def _top_of(root: Path) -> Path:
+    try:
+        return root / os.fsdecode(git(root, "rev-parse", "--show-cdup")).strip()
+    except GitError:
+        return root
+
+
+def seal_file(
+    judge: Judge, file: Path, puzzle: str | None = None, golfer: str | None = None
+) -> tuple[Result, str | None]:
+    """The plain file's result and, if it passes, the path of its new seal."""
+    repository = judge.repository
+    entry = repository.entry_at(file, puzzle)
+    current = repository.open_round(repository.puzzle(entry.puzzle).name)
+    if current is None:
+        raise GolfError(f"the puzzle '{entry.puzzle}' is in no open round; enter the plain file")
+    if current.is_past_deadline:
+        raise FileError(current.path, f"the deadline {current.deadline_text} has passed")
+    golfer = entry.golfer if golfer is None else golfer
+    if not _NAME.fullmatch(golfer):
+        raise GolfError(f"'{golfer}' cannot name a golfer: {_NAME_RULE}; say --golfer NAME")
+    data = b"" if entry.fault else file.read_bytes()
+    result = judge.judge(entry if entry.fault else repository.entry_from(entry, data))
+    if not result.passed:
+        return result, None
+    _, *labels, extension = entry.path.rpartition("/")[2].split(".")
+    path = f"{SOLUTIONS}/{entry.puzzle}/{'.'.join([golfer, *labels, extension])}{seals.SUFFIX}"
+    armour = seals.seal(entry.puzzle, golfer, data, current.public_key)
+    if repository.entry_from(Entry(path, entry.puzzle, golfer, entry.language), armour).fault:
+        # Only its CRLF line ends take it over the limit.
+        armour = seals.seal(entry.puzzle, golfer, result.entry.source, current.public_key)
+    exclude(file)
+    _apply({repository.root / path: armour})
+    return result, path
+
+
+def _quoted(text: str) -> str:
+    """As a TOML string."""
+    return msgspec.json.encode(text).decode().replace("\x7f", "\\u007f")
+
+
+def _apply(changes: Mapping[Path, bytes | None]) -> None:
+    """Write files in order, or with None delete them. An error or Ctrl-C puts all of them back."""
+    before: dict[Path, bytes | None] = {}
+    try:
+        for path, data in changes.items():
+            before[path] = path.read_bytes() if path.exists() else None
+            _put(path, data)
+    except BaseException:
+        for path, data in reversed(before.items()):
+            if data != (path.read_bytes() if path.exists() else None):
+                _put(path, data)
+        raise
+
+
+def _put(path: Path, data: bytes | None) -> None:
+    if data is None:
+        path.unlink(missing_ok=True)
+    else:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        files.replace(path, data)
