@@ -29,6 +29,8 @@ class Job(Struct, frozen=True):
     """Standard modules that the fast engine may load ahead, besides the source's own."""
     stop: threading.Event | None = None
     """Set it to end the job with `Stopped`."""
+    read_source: bool = True
+    """False keeps its own file from it, where `Runtime.can_hide_source`."""
 
 
 class Outcome(Struct, frozen=True):

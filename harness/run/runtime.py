@@ -37,6 +37,10 @@ class Runtime(Struct, frozen=True):
     def has_functions(self) -> bool:
         return self.is_python or bool(self.language.driver)
 
+    @property
+    def can_hide_source(self) -> bool:
+        return False
+
 
 class Unusable(Exception):
     """A runtime is missing, too old or broken."""

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Generator, Sequence
+from functools import cached_property
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -33,15 +34,20 @@ class Worker:
         self._twig: Spawner | None = None
         self._rulesets: dict[tuple[str, str], tuple[int, int]] = {}
 
-    def run(self, job: Job, stdin: bytes) -> Outcome:
+    @cached_property
+    def partner(self) -> "Worker":
+        """A second worker, for code that must not share an entry's folder."""
+        return Worker(self._machine, self._folder.path.with_suffix(".partner"))
+
+    def run(self, job: Job, stdin: bytes, argv: Sequence[str] = ()) -> Outcome:
         """Run the source as a program."""
-        with self._start(job, [stdin], cases=1) as process:
+        with self._start(job, [stdin], 1, argv) as process:
             return self._tidied(job, run_to_end(process, job.limits))
 
-    def inspect(self, job: Job, stdin: bytes) -> Loaded:
+    def inspect(self, job: Job, stdin: bytes, argv: Sequence[str] = ()) -> Loaded:
         """Run the source's top level, to see whether it reads input or offers a function."""
         marker, requests = write_requests("text", [], function=job.function, stdin_bytes=len(stdin))
-        with self._start(job, [stdin, requests], cases=1) as process:
+        with self._start(job, [stdin, requests], 1, argv) as process:
             loaded = Replies(process, marker, job.limits, "text").loaded()
         return replace(loaded, outcome=self._tidied(job, loaded.outcome))
 
@@ -65,6 +71,8 @@ class Worker:
                     yield self._tidied(job, outcome)
 
     def hang_up(self) -> None:
+        if "partner" in vars(self):
+            self.partner.hang_up()
         self._drop_twig()
         for spawner in (*self._branches.values(), *self._zygotes.values()):
             spawner.hang_up()
@@ -72,25 +80,30 @@ class Worker:
             os.close(ruleset)
 
     def wait(self) -> None:
+        if "partner" in vars(self):
+            self.partner.wait()
         for spawner in self._zygotes.values():
             spawner.wait()
 
-    def _start(self, job: Job, inputs: list[bytes], cases: int) -> Process:
+    def _start(
+        self, job: Job, inputs: list[bytes], cases: int, argv: Sequence[str] = ()
+    ) -> Process:
         self._folder.hold(launch.file_name(job), job.source)
-        purpose = job, len(inputs) > 1, cases, self._folder.generation
+        purpose = job, len(inputs) > 1, cases, tuple(argv), self._folder.generation
         if self._ready is None or self._ready[0] != purpose:
             self._ready = None
             self._drop_twig()
-            self._ready = purpose, self._spawner(*purpose[:3])
+            self._ready = purpose, self._spawner(*purpose[:4])
         stops = [self._machine.stop, job.stop] if job.stop else [self._machine.stop]
         return Process(self._ready[1], self._folder, job.limits, inputs, stops)
 
-    def _spawner(self, job: Job, is_driven: bool, cases: int) -> Spawner:
+    def _spawner(self, job: Job, is_driven: bool, cases: int, arguments: Sequence[str]) -> Spawner:
         """One that is set up for this job."""
         installation = self._machine.installation(job.runtime)
         enclosure = str(self._folder.path), launch.resource_limits(job), installation.reads_own_proc
         ruleset, cpu_seconds = self._ruleset(job.runtime), launch.cpu_backstop(job, cases)
-        if job.engine == "fast" and installation.can_fork and warm.suits_fast_engine(job.source):
+        can_fork = job.engine == "fast" and installation.can_fork and not arguments
+        if can_fork and warm.suits_fast_engine(job.source):
             zygote = self._zygote(job.runtime, job.hash_seed)
             kind = is_driven, job.imports + warm.leading_imports(job.source), enclosure
             key = zygote, kind, self._folder.generation
@@ -103,7 +116,7 @@ class Worker:
         else:
             spawner = self._zygote(own_python(), HASH_SEEDS[0])
             argv, environment = launch.command(job, installation, self._folder.path, is_driven)
-            spawner.set_up(cpu_seconds, (argv, environment, enclosure), ruleset)
+            spawner.set_up(cpu_seconds, ([*argv, *arguments], environment, enclosure), ruleset)
         return self._twig or spawner
 
     def _drop_twig(self) -> None:
