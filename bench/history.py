@@ -9,9 +9,10 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from bench.measure import Finding, at_most, environment, golf, run, side_by_side
-from harness.board.history import recount
-from harness.board.timeline import read_timeline, work
+from harness.board.history import history_of
+from harness.board.timeline import read_timeline
 from harness.git import git
+from harness.judge.result import Judgement, Result
 from harness.repository import Repository
 
 COMMITS, PUZZLES, GOLFERS = 5000, 50, 20
@@ -84,7 +85,5 @@ def _reading(root: Path) -> float:
     entries = repository.entries()
     started = time.perf_counter()
     timeline = read_timeline(repository, entries)
-    passing = set(map(work, [*entries, *timeline.earlier]))
-    for versions in timeline.versions.values():
-        recount(versions, passing)
+    history_of(timeline, (Result(e, Judgement("pass")) for e in [*entries, *timeline.earlier]))
     return time.perf_counter() - started

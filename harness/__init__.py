@@ -12,45 +12,57 @@ if sys.platform == "win32":
 
 if TYPE_CHECKING:
     from harness.board.board import Board, make_board
-    from harness.board.history import read_history
-    from harness.board.ranking import Row, rank, standings
+    from harness.board.history import History, PuzzleHistory, Record
+    from harness.board.placing import judge_board, read_history
+    from harness.board.ranking import Past, Row, Standing, rank, standings
     from harness.entry.entry import Entry
     from harness.entry.receipt import Receipt, count
     from harness.errors import FileError, GolfError, MachineError
     from harness.judge.judge import Judge, Options
     from harness.judge.result import Failure, Result
+    from harness.pages.disk import write_board
     from harness.pages.scoreboard import render
+    from harness.puzzle.config import Config
     from harness.puzzle.puzzle import Puzzle
     from harness.puzzle.rules import Rules
     from harness.repository import Repository
 
 __all__ = [
     "Board",
+    "Config",
     "Entry",
     "Failure",
     "FileError",
     "GolfError",
+    "History",
     "Judge",
     "MachineError",
     "Options",
+    "Past",
     "Puzzle",
+    "PuzzleHistory",
     "Receipt",
+    "Record",
     "Repository",
     "Result",
     "Row",
     "Rules",
+    "Standing",
     "count",
+    "judge_board",
     "make_board",
     "rank",
     "read_history",
     "render",
     "standings",
+    "write_board",
 ]
 
 _HOMES = (
     "errors",
     "puzzle.puzzle",
     "puzzle.rules",
+    "puzzle.config",
     "entry.entry",
     "entry.receipt",
     "repository",
@@ -59,7 +71,8 @@ _HOMES = (
     "board.board",
     "board.history",
     "board.ranking",
-    "pages.scoreboard",
+    "board.placing",
+    "pages.disk",
 )
 
 

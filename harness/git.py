@@ -1,10 +1,13 @@
-"""Asking git, with answers that do not depend on the user's settings."""
+"""All that the harness asks of git, with answers that do not depend on the user's settings."""
 
 import os
 import subprocess
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
+from msgspec import Struct
+
+from harness import files
 from harness.errors import GolfError
 
 _ENVIRONMENT = {"LC_ALL": "C", "GIT_LITERAL_PATHSPECS": "1", "GIT_NO_REPLACE_OBJECTS": "1"}
@@ -13,10 +16,37 @@ _OVERRULED = (
     *("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX", "GIT_COMMON_DIR"),
     *("GIT_GLOB_PATHSPECS", "GIT_NOGLOB_PATHSPECS", "GIT_ICASE_PATHSPECS"),
 )
+_SYMLINK_MODE = "120000"
 
 
 class GitError(GolfError):
     """Git is missing, or it refused."""
+
+
+class File(Struct, frozen=True):
+    mode: str
+    blob: str
+    size: int
+
+    @property
+    def is_regular(self) -> bool:
+        return self.mode.startswith("100")
+
+    @property
+    def is_symlink(self) -> bool:
+        return self.mode == _SYMLINK_MODE
+
+
+Tree = dict[str, File]
+"""By path from the folder that was asked about. A path outside that starts with `/`."""
+
+
+class Change(Struct, frozen=True, array_like=True):
+    step: int
+    """Counts the commits that changed the folder, in first-parent order."""
+    path: str
+    blob: str | None
+    """None when the file was deleted, or is no longer a plain file."""
 
 
 def git(root: Path, *arguments: str, stdin: bytes = b"", fetch: bool = True) -> bytes:
@@ -35,6 +65,51 @@ def git(root: Path, *arguments: str, stdin: bytes = b"", fetch: bool = True) -> 
     if done.returncode:
         raise GitError(f"git {arguments[0]}: {done.stderr.decode(errors='replace').strip()}")
     return done.stdout
+
+
+def top_of(root: Path) -> Path:
+    """The way up to the top of the working tree."""
+    return Path(os.fsdecode(git(root, "rev-parse", "--show-cdup")).strip())
+
+
+def is_modified(root: Path, *paths: str) -> bool:
+    """Whether there is uncommitted work under these paths."""
+    try:
+        return bool(git(root, "status", "--porcelain", "--", *paths))
+    except GitError:
+        return False  # A bare repository has no files to be uncommitted.
+
+
+def commit_of(root: Path, ref: str) -> str:
+    try:
+        found = git(root, "rev-parse", "--verify", "--end-of-options", f"{ref}^{{commit}}")
+    except GitError as error:
+        raise GolfError(
+            f"git knows no commit '{ref}' here; check the name, or run `git fetch`"
+        ) from error
+    return found.decode().strip()
+
+
+def merge_base(root: Path, base: str, head: str) -> str:
+    try:
+        return git(root, "merge-base", base, head).decode().strip()
+    except GitError as error:
+        raise GolfError(
+            "the base and the head have no commit in common; "
+            "in a shallow clone, run `git fetch --unshallow`"
+        ) from error
+
+
+def read_tree(root: Path, commit: str) -> Tree:
+    prefix = os.fsdecode(git(root, "rev-parse", "--show-prefix")).removesuffix("\n")
+    listing = git(root, "ls-tree", "-r", "-z", "--long", "--full-tree", commit)
+    tree = {}
+    for line in os.fsdecode(listing).split("\0")[:-1]:
+        facts, _, path = line.partition("\t")
+        mode, _, blob, size = facts.split()
+        path = path.removeprefix(prefix) if path.startswith(prefix) else f"/{path}"
+        tree[path] = File(mode, blob, int(size) if size.isdecimal() else 0)
+    return tree
 
 
 def read_blobs(
@@ -62,3 +137,73 @@ def read_blobs(
         start = stream.index(b"\n", position) + 1
         blobs[blob], position = stream[start : start + length], start + length + 1
     return blobs
+
+
+def history_id(root: Path, revision: str) -> bytes | None:
+    """What stands for all of a revision's history; None in a shallow clone, which can deepen."""
+    asked = "--is-shallow-repository", "--show-prefix", "--revs-only", "--end-of-options", revision
+    answer = git(root, "rev-parse", *asked)
+    return None if answer.startswith(b"true") else answer
+
+
+def read_changes(root: Path, revision: str, folder: str) -> list[Change]:
+    """What each commit did in a folder, oldest first, in two processes.
+
+    Only plumbing is used, since `git log` obeys many of the user's settings.
+    """
+    # A branch with no commit yet has an empty history, not a broken one.
+    unborn = ["--ignore-missing"] if revision == "HEAD" else []
+    listing = "rev-list", "--first-parent", "--reverse", *unborn, "--end-of-options", revision, "--"
+    commits = git(root, *listing).split()
+    # Naming the parent makes a merge a change against its first parent, like any other commit.
+    pairs = [*commits[:1], *map(b" ".join, zip(commits[1:], commits, strict=False))]
+    report = git(
+        root,
+        *("diff-tree", "--stdin", "--root", "-r", "-z", "--raw", "--no-abbrev", "--no-renames"),
+        *("--relative", "--", f"{folder}/"),
+        stdin=b"".join(pair + b"\n" for pair in pairs),
+        fetch=False,
+    )
+    return list(_changes_in(report))
+
+
+def _changes_in(report: bytes) -> Iterator[Change]:
+    """Each commit's id is followed by `:mode mode blob blob status` and a path, per file."""
+    fields = iter(report.split(b"\0")[:-1])
+    step = 0
+    for field in fields:
+        if not field.startswith(b":"):
+            step += 1
+            continue
+        _, mode, _, blob, _ = field.decode().split()
+        path = files.printable_name(os.fsdecode(next(fields)))
+        yield Change(step, path, blob if mode.startswith("100") else None)
+
+
+def fetch_branch(root: Path, branch: str) -> str:
+    """The commit at the tip of `origin`'s branch."""
+    git(root, "fetch", "--quiet", "origin", f"refs/heads/{branch}")
+    return commit_of(root, "FETCH_HEAD")
+
+
+def commit_paths(
+    root: Path, parent: str, paths: Sequence[str], message: str, name: str, email: str
+) -> bool:
+    """Make HEAD a child of `parent` that has these paths as on disk. False if they are alike."""
+    git(root, "reset", "--quiet", parent)
+    if known := [p for p in paths if os.path.lexists(root / p) or git(root, "ls-files", "--", p)]:
+        git(root, "add", "--all", "--force", "--", *known)
+    if not git(root, "diff", "--cached", "--name-only"):
+        return False
+    identity = "-c", f"user.name={name}", "-c", f"user.email={email}"
+    git(root, *identity, "commit", "--quiet", "--message", message)
+    return True
+
+
+def push_head(root: Path, branch: str) -> None:
+    """Push the last commit to `origin`'s branch. If that fails, the commit is undone."""
+    try:
+        git(root, "push", "--quiet", "origin", f"HEAD:refs/heads/{branch}")
+    except GitError:
+        git(root, "reset", "--quiet", "--soft", "HEAD^")
+        raise

@@ -12,6 +12,11 @@ Progress = Callable[[str, float | None], AbstractContextManager[Callable[[float]
 """Shows a step by its label and size, and yields the function that advances it."""
 
 
+@contextmanager
+def no_progress(label: str, total: float | None) -> Iterator[Callable[[float], None]]:
+    yield lambda steps: None
+
+
 class Listener(logging.Handler):
     def __init__(self, notify: Callable[[str], None]) -> None:
         super().__init__()

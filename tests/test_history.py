@@ -6,9 +6,17 @@ import shutil
 import msgspec
 import pytest
 
-from harness import Judge, Repository, make_board, render
-from harness.board.history import History, judge_timeline, read_history
-from harness.board.timeline import read_timeline
+from harness import (
+    History,
+    Judge,
+    Repository,
+    judge_board,
+    make_board,
+    read_history,
+    render,
+    write_board,
+)
+from harness.notices import listening
 from tests.git_support import commit, git
 from tests.support import Repo
 
@@ -35,13 +43,10 @@ def _reverse(repo, monkeypatch, tmp_path_factory):
     repo.puzzle()
 
 
-def board_of(repo, names=(), notify=lambda notice: None):
+def board_of(repo, names=()):
     repository = Repository(repo.root)
     with Judge(repository) as judge:
-        entries = repository.entries(names)
-        timeline = read_timeline(repository, entries, cache=judge.cache, notify=notify)
-        results, history = judge_timeline(judge, timeline)
-    return make_board(repository.config, repository.puzzles(names), results, history)
+        return judge_board(judge, repository.entries(names), repository.puzzles(names))
 
 
 def order(repo):
@@ -58,7 +63,8 @@ def records(repo):
 
 def notices(repo):
     found = []
-    board_of(repo, notify=found.append)
+    with listening(found.append):
+        board_of(repo)
     return found
 
 
@@ -142,10 +148,10 @@ def test_committing_an_entry_and_its_board_changes_nothing(repo, steps):
     play(repo, {"old": right(40)}, *steps[:-1])
     for name, source in steps[-1].items():
         repo.write(at(name), source) if source else (repo.root / at(name)).unlink()
-    pages = render(board_of(repo))
-    commit(repo, pages)
+    assert "scoreboard.md" in write_board(board_of(repo), str(repo.root))
+    commit(repo)
     commit(repo, {"solutions/README.md": "Hello", "notes.txt": "Hello"})
-    assert render(board_of(repo)) == pages
+    assert write_board(board_of(repo), repo.root) == []
 
 
 def test_earlier_versions_are_judged_by_todays_cases(repo):
@@ -219,7 +225,7 @@ def test_history_as_of_a_revision_for_a_copy_elsewhere(repo, tmp_path):
     repository = Repository(copy.root)
     with Judge(repository) as judge:
         history = read_history(
-            repository, judge, repository.entries(), revision="HEAD~1", checkout=repo.root
+            repository, judge, repository.entries(), revision="HEAD~1", checkout=str(repo.root)
         )
     zed, ann = (history["reverse"].pasts[at(name)] for name in ("zed", "ann"))
     assert (zed.scores, ann.scores) == ((30,), ())

@@ -2,7 +2,8 @@
 
 import json
 
-from harness.review.trees import export, read_tree
+from harness.git import read_tree
+from harness.review.trees import export
 from tests.git_support import commit, git
 from tests.review_support import (
     LONG,

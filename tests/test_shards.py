@@ -7,8 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from harness.board.shards import Shard, divide, suggest_shares, weigh
-from harness.board.shares import digest
+from harness.board.shards import Shard, digest, divide, suggest_shards, weigh
 from harness.entry.entry import Entry
 from harness.errors import GolfError
 from harness.repository import Repository
@@ -20,20 +19,20 @@ WEIGHTS = st.dictionaries(st.text("abc", max_size=4), st.integers(0, 1000), max_
 
 
 @given(WEIGHTS, st.integers(1, 12))
-def test_every_puzzle_is_in_one_share_and_no_share_is_overloaded(weights, count):
-    shares = divide(weights, count)
+def test_every_puzzle_is_in_one_shard_and_no_shard_is_overloaded(weights, count):
+    shards = divide(weights, count)
 
-    assert len(shares) == count
-    assert sorted(name for share in shares for name in share) == sorted(weights)
-    assert shares == divide(dict(reversed(weights.items())), count)
-    loads = [sum(weights[name] for name in share) for share in shares]
+    assert len(shards) == count
+    assert sorted(name for shard in shards for name in shard) == sorted(weights)
+    assert shards == divide(dict(reversed(weights.items())), count)
+    loads = [sum(weights[name] for name in shard) for shard in shards]
     assert max(loads) <= sum(loads) / count + 2 * max(weights.values(), default=0)
     assert sum(map(bool, loads)) == min(count, sum(map(bool, weights.values())))
 
 
 @given(st.integers(1, 100), st.integers(1, 12))
 def test_equal_puzzles_are_divided_evenly(puzzles, count):
-    sizes = [len(share) for share in divide({str(n): 7 for n in range(puzzles)}, count)]
+    sizes = [len(shard) for shard in divide({str(n): 7 for n in range(puzzles)}, count)]
     assert max(sizes) - min(sizes) <= 1
 
 
@@ -58,12 +57,12 @@ def test_weight_follows_entries_and_cases_but_not_clutter(repo):
 
 
 @pytest.mark.parametrize(
-    ("puzzles", "golfers", "shares"),
+    ("puzzles", "golfers", "shards"),
     [(0, 0, 1), (3, 5, 1), (400, 1, 4), (400, 4, 16), (4000, 4, 16), (2, 900, 2)],
 )
-def test_suggested_shares(puzzles, golfers, shares):
+def test_suggested_shards(puzzles, golfers, shards):
     entries = [Entry("", str(p), str(g), "python") for p in range(puzzles) for g in range(golfers)]
-    assert suggest_shares(entries) == shares
+    assert suggest_shards(entries) == shards
 
 
 @pytest.mark.parametrize("text", ["", "1", "0/2", "3/2", "1/0", "-1/2", "a/b", "1/2/3", "1/1001"])
@@ -72,7 +71,7 @@ def test_a_malformed_shard_is_refused(text):
         Shard.parse(text)
 
 
-def make_share(repo, shard, name, *flags, **options):
+def make_shard(repo, shard, name, *flags, **options):
     file = repo.temp / name
     file.write_text(repo.golf("score", "--shard", shard, "--json", *flags, **options).stdout)
     return file
@@ -80,7 +79,7 @@ def make_share(repo, shard, name, *flags, **options):
 
 @pytest.fixture(scope="module")
 def judged(tmp_path_factory):
-    """A repository with a history and every kind of entry, and its two shares."""
+    """A repository with a history and every kind of entry, and its two shards."""
     home = tmp_path_factory.mktemp("shards")
     repo = Repo(home / "repo", home)
     for name in ("one", "two", "unentered"):
@@ -89,12 +88,12 @@ def judged(tmp_path_factory):
     commit(repo, {"solutions/one/zed.py": SHORT, "solutions/two/wrong.py": "lambda s:s"})
     commit(repo, {"solutions/one/abe.py": TIED, "solutions/nowhere/abe.py": SHORT})
     commit(repo, {"solutions/loose.py": SHORT, "solutions/two/abe.txt": SHORT})
-    return repo, [make_share(repo, f"{n}/2", f"share-{n}.json") for n in (1, 2)]
+    return repo, [make_shard(repo, f"{n}/2", f"shard-{n}.json") for n in (1, 2)]
 
 
 @pytest.fixture
-def shares(judged, repo):
-    """The shares, with `repo` made a copy of their repository and its cache."""
+def shards(judged, repo):
+    """The shards, with `repo` made a copy of their repository and its cache."""
     shutil.copytree(judged[0].root, repo.root, dirs_exist_ok=True)
     shutil.copytree(judged[0].cache, repo.cache)
     return judged[1]
@@ -110,8 +109,8 @@ def refusal(repo, *files):
     return done.stderr
 
 
-def test_merge_writes_what_one_run_writes_without_git_or_a_runtime(repo, shares):
-    assert not pages(repo), "a share writes no board"
+def test_merge_writes_what_one_run_writes_without_git_or_a_runtime(repo, shards):
+    assert not pages(repo), "a shard writes no board"
     single = repo.golf("score", "--json").stdout
     board = pages(repo)
     for file in board:
@@ -119,9 +118,9 @@ def test_merge_writes_what_one_run_writes_without_git_or_a_runtime(repo, shares)
     shutil.rmtree(repo.root / ".git")
     shutil.rmtree(repo.cache)
 
-    assert "stale" in repo.golf("merge", "--check", *shares, status=1).stderr
+    assert "stale" in repo.golf("merge", "--check", *shards, status=1).stderr
     assert not pages(repo)
-    merged = repo.golf("merge", "--json", *reversed(shares), env={"PATH": ""}).stdout
+    merged = repo.golf("merge", "--json", *reversed(shards), env={"PATH": ""}).stdout
 
     assert (merged, pages(repo)) == (single, board)
     assert not repo.cache.exists()
@@ -129,36 +128,36 @@ def test_merge_writes_what_one_run_writes_without_git_or_a_runtime(repo, shares)
     assert len(entries) == 7
     [leader] = [e for e in entries if e["puzzle"] == "one" and e["rank"] == 1]
     assert (leader["golfer"], leader["history"]) == ("zed", [len(LONG)])
-    repo.golf("merge", "--check", *shares)
-    repo.golf("merge", "--strict", *shares, status=1)
+    repo.golf("merge", "--check", *shards)
+    repo.golf("merge", "--strict", *shards, status=1)
 
 
-def test_more_shares_than_puzzles(repo):
+def test_more_shards_than_puzzles(repo):
     repo.puzzle()
     repo.write("solutions/reverse/you.py", SHORT)
-    files = [make_share(repo, f"{n}/3", f"{n}.json") for n in (1, 2, 3)]
+    files = [make_shard(repo, f"{n}/3", f"{n}.json") for n in (1, 2, 3)]
 
     assert [len(json.loads(file.read_text())["entries"]) for file in files] == [1, 0, 0]
-    assert repo.golf("score", "--shard", "3/3").stdout == "This share holds no entries.\n"
-    assert "share 3/3 is missing" in refusal(repo, *files[:2])
+    assert repo.golf("score", "--shard", "3/3").stdout == "This shard holds no entries.\n"
+    assert "shard 3/3 is missing" in refusal(repo, *files[:2])
     repo.golf("merge", "--strict", *files)
     repo.golf("score", "--check")
 
 
-def test_a_broken_puzzle_without_entries_fails_one_share(repo):
+def test_a_broken_puzzle_without_entries_fails_one_shard(repo):
     repo.write("cases/broken/cases.json", "[")
     runs = [repo.golf("score", "--shard", f"{n}/2", "--json", status=None) for n in (1, 2)]
     assert sorted(run.returncode for run in runs) == [0, 2]
 
 
-def test_missing_doubled_and_miscounted_shares_are_refused(repo, shares):
-    first, second = shares
+def test_missing_doubled_and_miscounted_shards_are_refused(repo, shards):
+    first, second = shards
     twin = shutil.copy(first, repo.temp / "twin.json")
-    third = make_share(repo, "3/3", "third.json")
+    third = make_shard(repo, "3/3", "third.json")
 
-    assert "share 2/2 is missing" in refusal(repo, first)
-    assert "twin.json: share 1/2 is doubled" in refusal(repo, first, second, twin)
-    assert "third.json: is a foreign share: it is 3/3" in refusal(repo, third, first, second)
+    assert "shard 2/2 is missing" in refusal(repo, first)
+    assert "twin.json: shard 1/2 is doubled" in refusal(repo, first, second, twin)
+    assert "third.json: is a foreign shard: it is 3/3" in refusal(repo, third, first, second)
 
 
 @pytest.mark.parametrize(
@@ -170,56 +169,56 @@ def test_missing_doubled_and_miscounted_shares_are_refused(repo, shares):
         ("golf.toml", 'points = "championship"'),
     ],
 )
-def test_shares_of_other_content_are_refused(repo, shares, path, content):
+def test_shards_of_other_content_are_refused(repo, shards, path, content):
     repo.write(path, content)
-    assert "share-1.json: is a foreign share: it was made from other" in refusal(repo, *shares)
+    assert "shard-1.json: is a foreign shard: it was made from other" in refusal(repo, *shards)
 
 
-def test_a_share_of_another_history_is_refused(repo, shares):
+def test_a_shard_of_another_history_is_refused(repo, shards):
     shutil.rmtree(repo.root / ".git")
     commit(repo)
-    squashed = make_share(repo, "2/2", "squashed.json")
-    assert "squashed.json: is a foreign share: it saw another git" in refusal(
-        repo, shares[0], squashed
+    squashed = make_shard(repo, "2/2", "squashed.json")
+    assert "squashed.json: is a foreign shard: it saw another git" in refusal(
+        repo, shards[0], squashed
     )
 
 
-def test_a_share_of_another_harness_is_refused(repo, shares):
+def test_a_shard_of_another_harness_is_refused(repo, shards):
     copy = shutil.copytree(PROJECT / "harness", repo.temp / "other/harness")
     (copy / "added.py").write_text("ADDED = True\n")
     repo.env["PYTHONPATH"] = str(copy.parent)
-    assert "share-1.json: is a foreign share: another version" in refusal(repo, *shares)
+    assert "shard-1.json: is a foreign shard: another version" in refusal(repo, *shards)
 
 
-def test_damage_is_refused_but_another_layout_is_not(repo, shares):
-    text, file = shares[1].read_text(), repo.temp / "odd.json"
+def test_damage_is_refused_but_another_layout_is_not(repo, shards):
+    text, file = shards[1].read_text(), repo.temp / "odd.json"
     for damaged, cause in [
         (text[: len(text) // 2], "is not valid JSON"),
         (text.replace('"wrong"', '"pass"'), "is damaged"),
-        ('{"format": 1, "entries": []}', "is not a share"),
+        ('{"format": 1, "entries": []}', "is not a shard"),
     ]:
         file.write_text(damaged)
-        assert f"odd.json: {cause}" in refusal(repo, shares[0], file)
+        assert f"odd.json: {cause}" in refusal(repo, shards[0], file)
 
     laid_out = json.dumps(json.loads(text), sort_keys=True, indent=4, ensure_ascii=False)
     file.write_text(laid_out, encoding="utf-8-sig", newline="\r\n")
-    repo.golf("merge", shares[0], file)
+    repo.golf("merge", shards[0], file)
 
 
-def test_a_share_of_another_runtime_is_refused(repo, shares):
-    document = json.loads(shares[1].read_text())
+def test_a_shard_of_another_runtime_is_refused(repo, shards):
+    document = json.loads(shards[1].read_text())
     del document["checksum"]
     document["runtimes"]["python"] = "3.8.0"
     file = repo.temp / "old.json"
     file.write_text(json.dumps(document | {"checksum": digest(document)}))
-    assert "old.json: is a foreign share: its python is 3.8.0" in refusal(repo, shares[0], file)
+    assert "old.json: is a foreign shard: its python is 3.8.0" in refusal(repo, shards[0], file)
 
 
 def test_a_board_with_skipped_entries_can_be_refused(repo):
     repo.puzzle()
     repo.write("solutions/reverse/you.js", "0")
     bare = {"PATH": ""}
-    file = make_share(repo, "1/1", "only.json", env=bare)
+    file = make_shard(repo, "1/1", "only.json", env=bare)
 
     for command in (["merge", file], ["score"]):
         done = repo.golf(*command, "--require-languages", status=3, env=bare)
@@ -229,6 +228,6 @@ def test_a_board_with_skipped_entries_can_be_refused(repo):
 
 
 @pytest.mark.parametrize("extra", ["--check", "reverse"])
-def test_a_share_is_of_the_whole_repository(repo, extra):
+def test_a_shard_is_of_the_whole_repository(repo, extra):
     repo.puzzle()
     assert "whole" in repo.golf("score", "--shard", "1/2", extra, status=2).stderr

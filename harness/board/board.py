@@ -1,21 +1,121 @@
-"""The board: every entry of some puzzles, judged and ranked."""
+"""The board: every entry of some puzzles, judged and ranked, and what there is to tell of it."""
 
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from itertools import pairwise
 
 from msgspec import Struct, field
 
-from harness.board.history import History
-from harness.board.ranking import Row, rank
+from harness.board.history import History, Record
+from harness.board.ranking import Row, Standing, best_rows, rank, ranked_rows, standings
 from harness.judge.result import Result
+from harness.language import Language
 from harness.puzzle.config import Config
 from harness.puzzle.puzzle import Puzzle
 
+MOST_PUZZLES_IN_FULL = 30
+MOST_ENTRIES_IN_FULL = 300
 
-class Board(Struct, frozen=True):
+
+class Ranking(Struct, frozen=True):
+    """One puzzle in one language."""
+
+    puzzle: Puzzle
+    language: Language
+    rows: list[Row]
+    """The ranked ones, leader first."""
+    records: list[Record]
+
+    @property
+    def par(self) -> int | None:
+        return self.puzzle.rules.par.get(self.language.name)
+
+
+class Gap(Struct, frozen=True):
+    """How far a golfer's best entry is behind the leader."""
+
+    ranking: Ranking
+    row: Row
+    behind: int
+
+
+class News(Struct, frozen=True):
+    ranking: Ranking
+    record: Record
+    beaten: Record
+
+
+class Board(Struct, frozen=True, dict=True):
     config: Config
     puzzles: list[Puzzle]
     rows: list[Row]
     history: History = field(default_factory=dict)
+
+    @property
+    def is_large(self) -> bool:
+        return len(self.puzzles) > MOST_PUZZLES_IN_FULL or len(self.rows) > MOST_ENTRIES_IN_FULL
+
+    @cached_property
+    def standings(self) -> list[Standing]:
+        return standings(self.rows, self.config)
+
+    @cached_property
+    def failing(self) -> list[Row]:
+        return [row for row in self.rows if not row.rank and row.result.verdict != "skipped"]
+
+    @cached_property
+    def skipped(self) -> list[Row]:
+        return [row for row in self.rows if row.result.verdict == "skipped"]
+
+    @cached_property
+    def by_puzzle(self) -> dict[str, list[Ranking]]:
+        ranked = ranked_rows(self.rows)
+        return {puzzle.name: list(self._rankings(puzzle, ranked)) for puzzle in self.puzzles}
+
+    @cached_property
+    def rankings(self) -> list[Ranking]:
+        return [ranking for group in self.by_puzzle.values() for ranking in group]
+
+    @cached_property
+    def counted(self) -> list[Ranking]:
+        """The rankings that earn points."""
+        return [r for r in self.rankings if r.rows and r.language.name in self.config.standings]
+
+    def title(self, ranking: Ranking) -> str:
+        """The language is named unless the board has only the one."""
+        is_alone = self.config.standings == (ranking.language.name,)
+        return ranking.puzzle.title + ("" if is_alone else f" ({ranking.language.title})")
+
+    def gaps(self) -> defaultdict[str, list[Gap]]:
+        """By golfer, without letter case: one for each ranking solved, the widest first."""
+        found = defaultdict(list)
+        for ranking in self.counted:
+            for golfer, row in best_rows(ranking.rows).items():
+                found[golfer].append(Gap(ranking, row, row.score - ranking.rows[0].score))
+        for gaps in found.values():
+            gaps.sort(key=lambda gap: -gap.behind)
+        return found
+
+    def news(self) -> list[News]:
+        """The records that beat an earlier one, newest first."""
+        every = (
+            News(ranking, record, beaten)
+            for ranking in self.rankings
+            for beaten, record in pairwise(ranking.records)
+        )
+        return sorted(every, key=lambda each: -each.record.arrival)
+
+    def _rankings(
+        self, puzzle: Puzzle, ranked: dict[tuple[str, str], list[Row]]
+    ) -> Iterator[Ranking]:
+        """Those with a ranked entry or a par, the languages that earn points first."""
+        config, history = self.config, self.history.get(puzzle.name)
+        for name in sorted(config.languages, key=lambda name: name not in config.standings):
+            rows = ranked.get((puzzle.name, name), [])
+            if rows or name in puzzle.rules.par:
+                records = [r for r in history.records if r.language == name] if history else []
+                yield Ranking(puzzle, config.languages[name], rows, records)
 
 
 def make_board(

@@ -1,19 +1,15 @@
 """What the versions of a puzzle's entries amount to: who came first, earlier scores, records."""
 
 from collections import defaultdict
-from collections.abc import Callable, Container, Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from itertools import groupby
-from pathlib import Path
 
 from msgspec import Struct, field
 
 from harness.board.ranking import Past
-from harness.board.timeline import Timeline, Version, read_timeline, work
+from harness.board.timeline import Timeline, Version, work
 from harness.entry.entry import Entry
-from harness.judge.judge import Judge
 from harness.judge.result import Result
-from harness.puzzle.puzzle import Puzzle
-from harness.repository import Repository
 
 
 class Record(Struct, frozen=True):
@@ -40,41 +36,13 @@ _Line = tuple[Entry, ...]
 """The versions of one entry, oldest first."""
 
 
-def read_history(
-    repository: Repository,
-    judge: Judge,
-    entries: Iterable[Entry],
-    *,
-    revision: str = "HEAD",
-    checkout: Path | None = None,
-    notify: Callable[[str], None] = lambda notice: None,
-) -> History:
-    """`read_timeline` and `judge_timeline` in one."""
-    timeline = read_timeline(
-        repository, entries, revision=revision, checkout=checkout, cache=judge.cache, notify=notify
-    )
-    return judge_timeline(judge, timeline)[1]
+def history_of(timeline: Timeline, results: Iterable[Result]) -> History:
+    """A version with no passing result among these counts as failing."""
+    passing = {work(result.entry) for result in results if result.passed}
+    return {name: _recount(versions, passing) for name, versions in timeline.versions.items()}
 
 
-def judge_timeline(
-    judge: Judge,
-    timeline: Timeline,
-    puzzles: Iterable[Puzzle] = (),
-    advance: Callable[[float], None] = lambda steps: None,
-) -> tuple[list[Result], History]:
-    """Today's results and their history. One pass judges both, so a puzzle is read once."""
-    earlier = set(timeline.earlier)
-    results, passing = [], set()
-    for result in judge.judge_all([*timeline.today, *timeline.earlier], puzzles):
-        if result.entry not in earlier:
-            results.append(result)
-        if result.passed:
-            passing.add(work(result.entry))
-        advance(1)
-    return results, {name: recount(group, passing) for name, group in timeline.versions.items()}
-
-
-def recount(versions: Sequence[Version], passing: Container[object]) -> PuzzleHistory:
+def _recount(versions: Sequence[Version], passing: Container[object]) -> PuzzleHistory:
     """One puzzle's history. `passing` holds the `work` of the versions that pass today."""
     arrivals: dict[tuple[_Owner, bytes], int] = {}
     passes = []

@@ -66,16 +66,16 @@ def rank(results: Iterable[Result], pasts: Mapping[str, Past] | None = None) -> 
     rows = []
     places: defaultdict[tuple[str, str | None], int] = defaultdict(int)
     for result in sorted(results, key=order):
-        contest = result.entry.puzzle, result.entry.language
-        places[contest] += 1
+        group = result.entry.puzzle, result.entry.language
+        places[group] += 1
         past = known.get(result.entry.path)
         rows.append(
-            Row(result, places[contest] if result.passed else None, past.scores if past else ())
+            Row(result, places[group] if result.passed else None, past.scores if past else ())
         )
     return rows
 
 
-def contests(rows: Iterable[Row]) -> dict[tuple[str, str], list[Row]]:
+def ranked_rows(rows: Iterable[Row]) -> dict[tuple[str, str], list[Row]]:
     """The ranked rows of each puzzle and language, leader first."""
     grouped = defaultdict(list)
     for row in rows:
@@ -85,7 +85,7 @@ def contests(rows: Iterable[Row]) -> dict[tuple[str, str], list[Row]]:
 
 
 def best_rows(ranked: Sequence[Row]) -> dict[str, Row]:
-    """Each golfer's best row in one contest. Names ignore letter case, as GitHub's do."""
+    """Each golfer's best row in one ranking. Names ignore letter case, as GitHub's do."""
     return {row.entry.golfer.casefold(): row for row in reversed(ranked)}
 
 
@@ -98,7 +98,7 @@ def points(score: int, best: int, rule: Points = "relative") -> int:
 def standings(rows: Iterable[Row], config: Config) -> list[Standing]:
     """Golfers by their points. Equal points share a rank."""
     earned: defaultdict[str, list[tuple[Row, int]]] = defaultdict(list)
-    for (_, language), ranked in contests(rows).items():
+    for (_, language), ranked in ranked_rows(rows).items():
         if language in config.standings:
             for golfer, row in best_rows(ranked).items():
                 earned[golfer].append((row, points(row.score, ranked[0].score, config.points)))

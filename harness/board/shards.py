@@ -1,20 +1,34 @@
-"""Dividing a repository among machines, by its content alone."""
+"""Dividing a repository among machines by its content alone, and joining what they judged."""
 
+import hashlib
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from functools import cache
 from pathlib import Path
+from typing import Annotated, Any, NamedTuple
 
-from msgspec import Struct
+import msgspec
+from msgspec import Meta, Struct, field
 
 from harness import files
+from harness.board.board import Board, make_board
+from harness.board.history import History
 from harness.entry.entry import Entry
-from harness.errors import GolfError
+from harness.errors import FileError, GolfError
+from harness.git import GitError, read_changes
+from harness.judge.result import Failure, Judgement, Result, Verdict
+from harness.puzzle.documents import convert, parse_json
 from harness.puzzle.puzzle import Puzzle
+from harness.puzzle.rules import Form
+from harness.puzzle.suite import Suite
+from harness.repository import SOLUTIONS, Repository
 
-MOST_SHARES = 1000
+MOST_SHARDS = 1000
+MOST_SHARD_MIB = 256
 
-_ENTRIES_PER_SHARE = 100
+_MOST_NAMED = 8
+_ENTRIES_PER_SHARD = 100
 _MOST_SUGGESTED = 16
 _START_BYTES = 8192
 """What starting an entry weighs, in bytes of cases."""
@@ -31,21 +45,57 @@ class Shard(Struct, frozen=True):
     @classmethod
     def parse(cls, text: str) -> "Shard":
         found = re.fullmatch(r"([0-9]{1,9})/([0-9]{1,9})", text.strip())
-        if not (found and 1 <= int(found[1]) <= int(found[2]) <= MOST_SHARES):
+        if not (found and 1 <= int(found[1]) <= int(found[2]) <= MOST_SHARDS):
             raise GolfError(
                 f"--shard {text}: write I/N, such as 2/8, "
-                f"with I from 1 to N and N at most {MOST_SHARES:,}"
+                f"with I from 1 to N and N at most {MOST_SHARDS:,}"
             )
         return cls(int(found[1]), int(found[2]))
 
 
-def suggest_shares(entries: Sequence[Entry]) -> int:
+class Origin(Struct, frozen=True):
+    """Digests of what a shard was made from."""
+
+    harness: str
+    content: str
+    commits: str
+
+
+class _Stamp(Struct, frozen=True):
+    index: Annotated[int, Meta(ge=1)]
+    count: Annotated[int, Meta(ge=1, le=MOST_SHARDS)]
+    origin: Origin
+    history: History
+
+
+class _Judged(Struct, frozen=True):
+    path: str
+    language: str | None
+    verdict: Verdict
+    form: Form | None
+    failure: Failure | None
+
+
+class _Document(Struct, frozen=True):
+    sandbox: bool
+    runtimes: dict[str, str]
+    entries: list[_Judged]
+    stamp: _Stamp = field(name="shard")
+
+
+class Merged(NamedTuple):
+    board: Board
+    sandbox: bool
+    runtimes: dict[str, str]
+
+
+def suggest_shards(entries: Sequence[Entry]) -> int:
     """How many machines are worth starting for these entries."""
     puzzles = len({entry.puzzle for entry in entries})
-    return max(1, min(round(len(entries) / _ENTRIES_PER_SHARE), puzzles, _MOST_SUGGESTED))
+    return max(1, min(round(len(entries) / _ENTRIES_PER_SHARD), puzzles, _MOST_SUGGESTED))
 
 
-def take_share(
+def take_shard(
     shard: Shard, puzzles: Sequence[Puzzle], entries: Sequence[Entry]
 ) -> tuple[list[Puzzle], list[Entry]]:
     """A puzzle's entries stay together, since their ranks and records depend on each other."""
@@ -71,9 +121,9 @@ def divide(weights: Mapping[str, int], count: int) -> list[list[str]]:
     names = sorted(weights)
     waiting = [name for name in reversed(names) if weights[name]]
     remaining = sum(weights.values())
-    shares: list[list[str]] = []
+    shards: list[list[str]] = []
     for machines in range(count, 0, -1):
-        share, load = [], 0
+        shard, load = [], 0
         while waiting and (
             not load
             or (
@@ -81,13 +131,13 @@ def divide(weights: Mapping[str, int], count: int) -> list[list[str]]:
                 and (2 * load + weights[waiting[-1]]) * machines <= 2 * remaining
             )
         ):
-            share.append(waiting.pop())
-            load += weights[share[-1]]
-        shares.append(share)
+            shard.append(waiting.pop())
+            load += weights[shard[-1]]
+        shards.append(shard)
         remaining -= load
     for number, name in enumerate(name for name in names if not weights[name]):
-        shares[-1 - number % count].append(name)
-    return shares
+        shards[-1 - number % count].append(name)
+    return shards
 
 
 def _case_bytes(folder: Path) -> int:
@@ -98,3 +148,122 @@ def _case_bytes(folder: Path) -> int:
         for item in files.listing(folder)
         if not item.name.lower().endswith(".md")
     )
+
+
+def origin_of(repository: Repository, entries: Sequence[Entry]) -> Origin:
+    """`entries` are all of the repository's."""
+    try:
+        changes = read_changes(repository.root, "HEAD", SOLUTIONS)
+    except GitError:
+        changes = []
+    return Origin(_harness(), _content(repository, entries), digest(changes))
+
+
+def stamp(document: dict[str, Any], shard: Shard, origin: Origin, board: Board) -> dict[str, Any]:
+    """A shard's ordinary JSON, with all that `join` needs added."""
+    extra = _Stamp(shard.index, shard.count, origin, board.history)
+    stamped = document | {"shard": msgspec.to_builtins(extra)}
+    return stamped | {"checksum": digest(stamped)}
+
+
+def join(repository: Repository, paths: Sequence[Path]) -> Merged:
+    """The whole board, from one file for each shard. It runs nothing, and asks git nothing."""
+    puzzles, entries = repository.puzzles(), repository.entries()
+    content = _content(repository, entries)
+    shards = [(path, _read(path, content)) for path in paths]
+    _check_set(shards)
+    runtimes = _runtimes(shards)
+    judged = [each for _, shard in shards for each in shard.entries]
+    if Counter(each.path for each in judged) != Counter(entry.path for entry in entries):
+        raise GolfError(
+            "these shards do not hold each entry once, so the machines divided the work "
+            "differently; make them all from the same files"
+        )
+    judgements = {each.path: Judgement(each.verdict, each.form, each.failure) for each in judged}
+    results = [Result(entry, judgements[entry.path]) for entry in entries]
+    history = {name: past for _, shard in shards for name, past in shard.stamp.history.items()}
+    return Merged(
+        make_board(repository.config, puzzles, results, history),
+        all(shard.sandbox for _, shard in shards),
+        runtimes,
+    )
+
+
+def _read(path: Path, content: str) -> _Document:
+    document = parse_json(path, files.read_bytes(path, MOST_SHARD_MIB), dict[str, Any])
+    if "shard" not in document:
+        raise FileError(path, "is not a shard; `golf score --shard I/N --json` makes one")
+    try:
+        is_whole = document.pop("checksum", None) == digest(document)
+    except RecursionError:
+        is_whole = False
+    if not is_whole:
+        raise FileError(path, "is damaged: it does not match its checksum")
+    # Ahead of its shape, which another harness may have changed.
+    match document:
+        case {"shard": {"origin": {"harness": harness}}} if harness != _harness():
+            raise FileError(path, "is a foreign shard: another version of the harness made it")
+    shard = convert(path, document, _Document)
+    if shard.stamp.origin.content != content:
+        raise FileError(
+            path, "is a foreign shard: it was made from other entries, cases or rules than these"
+        )
+    return shard
+
+
+def _check_set(shards: Sequence[tuple[Path, _Document]]) -> None:
+    # The majority decides which are the odd ones out.
+    kinds = [(shard.stamp.count, shard.stamp.origin.commits) for _, shard in shards]
+    [((count, commits), _)] = Counter(kinds).most_common(1)
+    usual = shards[kinds.index((count, commits))][0]
+    seen: dict[int, Path] = {}
+    for path, each in shards:
+        shard = Shard(each.stamp.index, each.stamp.count)
+        if shard.count != count:
+            raise FileError(path, f"is a foreign shard: it is {shard}, but {usual} is of {count}")
+        if each.stamp.origin.commits != commits:
+            raise FileError(
+                path,
+                f"is a foreign shard: it saw another git history than {usual} did; "
+                "give each machine a full clone of the same commit",
+            )
+        if shard.index in seen:
+            raise FileError(path, f"shard {shard} is doubled: {seen[shard.index]} holds it too")
+        seen[shard.index] = path
+    if missing := [f"{index}/{count}" for index in range(1, count + 1) if index not in seen]:
+        named = ", ".join(missing[:_MOST_NAMED]) + (", …" if missing[_MOST_NAMED:] else "")
+        which = f"shards {named} are" if missing[1:] else f"shard {named} is"
+        raise GolfError(f"{which} missing from the set that {usual} belongs to")
+
+
+def _runtimes(shards: Sequence[tuple[Path, _Document]]) -> dict[str, str]:
+    """The version of each language, which must be the same wherever it was needed."""
+    found: dict[str, tuple[Path, str | None]] = {}
+    for path, shard in shards:
+        skipped = (each.language or "" for each in shard.entries if each.verdict == "skipped")
+        versions: Mapping[str, str | None] = {**dict.fromkeys(skipped), **shard.runtimes}
+        for language, version in versions.items():
+            other, usual = found.setdefault(language, (path, version))
+            if version != usual:
+                raise FileError(
+                    path,
+                    f"is a foreign shard: its {language} is {version or 'not installed'}, "
+                    f"and that of {other} is {usual or 'not installed'}",
+                )
+    return {language: version for language, (_, version) in sorted(found.items()) if version}
+
+
+@cache
+def _harness() -> str:
+    code = sorted(Path(__file__).parents[1].rglob("[!.]*.*"))
+    return digest([file.read_bytes() for file in code if file.suffix in (".py", ".js", ".ps1")])
+
+
+def _content(repository: Repository, entries: Sequence[Entry]) -> str:
+    puzzles = [(each.name, each.rules, Suite(each).digest) for each in repository.puzzles()]
+    return digest([repository.config, puzzles, [(e.path, e.source, e.fault) for e in entries]])
+
+
+def digest(value: object) -> str:
+    """Of a JSON value, whatever its layout and the order of its keys."""
+    return hashlib.sha256(msgspec.json.encode(value, order="sorted")).hexdigest()

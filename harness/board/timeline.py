@@ -1,19 +1,23 @@
 """Every version of the entries, from the first commit to the working tree."""
 
+import os
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from msgspec import Struct, structs
 
-from harness.board.changes import Change, read_changes
 from harness.entry.entry import Entry, most_file_bytes
 from harness.entry.receipt import count
-from harness.git import GitError, read_blobs
-from harness.judge.cache import Cache
+from harness.git import Change, GitError, history_id, read_blobs, read_changes
+from harness.judge.cache import Cache, key_of
 from harness.puzzle.rules import Count
-from harness.repository import Repository
+from harness.repository import SOLUTIONS, Repository
 
+_SHALLOW = (
+    "This clone is shallow, so ties, earlier scores and records may be wrong or missing; run "
+    "`git fetch --unshallow` (in a workflow, check out with `fetch-depth: 0`)."
+)
 _ADVICE = {
     "not a git repository": "use a git clone, or run `git init`",
     "git is not installed": "install git",
@@ -35,34 +39,31 @@ class Timeline(Struct, frozen=True):
     """By puzzle, oldest first. The working tree is the last step."""
     earlier: list[Entry]
     """One entry for each source that is no longer among today's."""
+    lack: str | None = None
+    """A notice of what git could not tell."""
 
 
 def read_timeline(
     repository: Repository,
     entries: Iterable[Entry],
-    *,
-    revision: str = "HEAD",
-    checkout: Path | None = None,
     cache: Cache | None = None,
-    notify: Callable[[str], None] = lambda notice: None,
+    revision: str = "HEAD",
+    checkout: str | os.PathLike[str] | None = None,
 ) -> Timeline:
-    """The commits up to `revision`, then `entries` as one last commit.
-
-    `entries` are all those of some puzzles. `checkout` is the repository's folder in git's
-    working tree, for a `repository` that is a copy of it elsewhere.
-    """
+    """The commits up to `revision`, then `entries`, all those of some puzzles, as one more."""
     today = list(entries)
     by_puzzle = defaultdict(list)
     for entry in today:
         if _is_readable(entry) and repository.has_puzzle(entry.puzzle):
             by_puzzle[entry.puzzle].append(entry)
-    checkout = checkout or repository.root
+    checkout = Path(checkout or repository.root)
     try:
-        archive = _Archive(repository, read_changes(checkout, revision, notify, cache))
+        known_as = history_id(checkout, revision)
+        lack = None if known_as else _SHALLOW
+        archive = _Archive(repository, _changes(checkout, revision, known_as, cache))
         archive.load(checkout, list(by_puzzle))
     except GitError as error:
-        notify(_explain(error))
-        archive = _Archive(repository, [])
+        archive, lack = _Archive(repository, []), _explain(error)
     versions = {name: archive.versions(name, group) for name, group in by_puzzle.items()}
     earlier = {
         work(version.entry): version.entry
@@ -73,12 +74,24 @@ def read_timeline(
     for group in by_puzzle.values():
         for entry in group:
             earlier.pop(work(entry), None)
-    return Timeline(today, versions, list(earlier.values()))
+    return Timeline(today, versions, list(earlier.values()), lack)
 
 
 def work(entry: Entry) -> tuple[str, str | None, bytes]:
     """What decides a verdict: entries that agree in this pass or fail together."""
     return entry.puzzle, entry.language, entry.source
+
+
+def _changes(
+    checkout: Path, revision: str, known_as: bytes | None, cache: Cache | None
+) -> list[Change]:
+    key = known_as and key_of("changes by commit", known_as)
+    changes = cache.get(key, list[Change]) if cache and key else None
+    if changes is None:
+        changes = read_changes(checkout, revision, SOLUTIONS)
+        if cache and key:
+            cache.put(key, changes)
+    return changes
 
 
 def _is_readable(entry: Entry) -> bool:
@@ -125,8 +138,8 @@ class _Archive:
         paths = sorted({*tree, *(change.path for change in changes)})
         named = {path: tree.get(path) or self._name(puzzle, path, languages) for path in paths}
         versions = [
-            Version(step, path, self._entry(named[path], blob))
-            for step, path, blob in sorted(changes, key=lambda change: change[:2])
+            Version(change.step, change.path, self._entry(named[change.path], change.blob))
+            for change in sorted(changes, key=lambda change: (change.step, change.path))
         ]
         return versions + [Version(self._last_step, path, tree.get(path)) for path in paths]
 

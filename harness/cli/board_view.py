@@ -6,9 +6,8 @@ from collections.abc import Sequence
 from rich.table import Table
 from rich.text import Text
 
-from harness.board.board import Board
+from harness.board.board import Board, Ranking
 from harness.board.ranking import Row, Standing
-from harness.board.survey import Contest, Survey
 from harness.cli.console import out, table, verdict_text
 from harness.text import plural, visible
 
@@ -18,43 +17,41 @@ _LAST_SCORES = 4
 
 
 def show_board(board: Board) -> None:
-    survey = Survey(board)
     if not board.rows:
         out.print("No entries yet. Add one as solutions/<puzzle>/<your name>.py")
-    elif survey.is_large and board.puzzles[1:]:
-        _show_summary(survey)
+    elif board.is_large and board.puzzles[1:]:
+        _show_summary(board)
     else:
-        for contest in survey.contests:
-            if contest.rows:
-                _show_contest(contest)
-        _show_unranked([*survey.failing, *survey.skipped])
-        _show_standings(survey.standings)
+        for ranking in board.rankings:
+            if ranking.rows:
+                _show_ranking(ranking)
+        _show_unranked([*board.failing, *board.skipped])
+        _show_standings(board.standings)
 
 
-def _show_summary(survey: Survey) -> None:
-    board = survey.board
+def _show_summary(board: Board) -> None:
     verdicts = Counter(row.result.verdict for row in board.rows).most_common()
     out.print(
         f"{plural(len(board.puzzles), 'puzzle')}, {plural(len(board.rows), 'entry', 'entries')}:",
         Text(", ").join(Text(f"{count:,} ") + verdict_text(verdict) for verdict, count in verdicts),
     )
     out.print("`golf score PUZZLE` shows one puzzle's ranking.\n", style="dim")
-    _show_unranked([*survey.failing, *survey.skipped], _SUMMARY_ROWS)
-    grid, gaps = table("golfer", ">behind", "most of all in"), survey.gaps()
-    for each in survey.standings[:_SUMMARY_ROWS]:
+    _show_unranked([*board.failing, *board.skipped], _SUMMARY_ROWS)
+    grid, gaps = table("golfer", ">behind", "most of all in"), board.gaps()
+    for each in board.standings[:_SUMMARY_ROWS]:
         if lost := [gap for gap in gaps[each.golfer.casefold()] if gap.behind]:
-            widest = (f"{survey.title(gap.contest)} +{gap.behind}" for gap in lost[:_WIDEST_GAPS])
+            widest = (f"{board.title(gap.ranking)} +{gap.behind}" for gap in lost[:_WIDEST_GAPS])
             total = sum(gap.behind for gap in lost)
             grid.add_row(visible(each.golfer), str(total), visible(", ".join(widest)))
     if grid.rows:
         _show_table("Where the bytes are lost", grid)
         out.print()
-    _show_standings(survey.standings[:_SUMMARY_ROWS])
-    _show_rest(len(survey.standings) - _SUMMARY_ROWS)
+    _show_standings(board.standings[:_SUMMARY_ROWS])
+    _show_rest(len(board.standings) - _SUMMARY_ROWS)
 
 
-def _show_contest(contest: Contest) -> None:
-    rows = contest.rows
+def _show_ranking(ranking: Ranking) -> None:
+    rows = ranking.rows
     has_history = any(row.history for row in rows)
     grid = table(">#", "entry", ">bytes", ">behind", "form", *["earlier"] * has_history)
     for row in rows:
@@ -67,8 +64,8 @@ def _show_contest(contest: Contest) -> None:
             *[_earlier(row.history)] * has_history,
             style="bold" if row.rank == 1 else None,
         )
-    par = "" if contest.par is None else f", par {contest.par}"
-    _show_table(f"{contest.puzzle.title}, {contest.language.title}{par}", grid)
+    par = "" if ranking.par is None else f", par {ranking.par}"
+    _show_table(f"{ranking.puzzle.title}, {ranking.language.title}{par}", grid)
     out.print()
 
 

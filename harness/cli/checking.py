@@ -7,7 +7,7 @@ from pathlib import Path
 import msgspec
 
 from harness.board.document import document
-from harness.board.prospect import field_of, may_precede, prospect, rows_of
+from harness.board.placing import may_precede, place_of, rows_of, with_rivals
 from harness.cli.console import notify, out, print_json, progress
 from harness.cli.failure_view import failure_view
 from harness.cli.verdict_view import (
@@ -44,8 +44,7 @@ def judge_in_order(judge: Judge, entries: list[Entry]) -> list[Result]:
 
 
 def print_document(judge: Judge, results: list[Result], samples: list[Sample | None]) -> None:
-    with progress("Ranking", None) as advance:
-        rows = rows_of(judge, results, notify, advance)
+    rows = rows_of(judge, results, progress)
     printed = document(rows, judge.sandbox, judge.runtimes.versions)
     for entry, found in zip(printed["entries"], samples, strict=False):
         entry["sample"] = msgspec.to_builtins(found)
@@ -57,7 +56,7 @@ def explain(lane: Lane, results: list[Result], files: dict[str, list[str]]) -> N
     repository = lane.judge.repository
     verdicts: dict[str, Result | None] = {result.entry.path: result for result in results}
     passing = [result.entry for result in results if result.passed]
-    field = field_of(repository, passing) if passing else []
+    field = with_rivals(repository, passing) if passing else []
     for number, result in enumerate(results):
         entry, rules = result.entry, repository.rules(result.entry.puzzle)
         out.print("\n" * bool(number), headline(result), sep="", soft_wrap=True)
@@ -67,7 +66,7 @@ def explain(lane: Lane, results: list[Result], files: dict[str, list[str]]) -> N
         new = [rival for rival in field if may_precede(rival, entry) and rival.path not in verdicts]
         verdicts |= _judge_rivals(lane, new)
         rivals = [(each, verdicts.get(each.path)) for each in field]
-        place = prospect(repository, entry, rivals, lane.judge.cache)
+        place = place_of(repository, entry, rivals, lane.judge.cache)
         facts = [*place_facts(result, place, rules), *reading_facts(result)]
         is_short = len(entry.source) <= _MOST_BYTES_HINTED
         if is_short and (free := find_hints(entry, rules.count).saving):

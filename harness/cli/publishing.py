@@ -7,8 +7,9 @@ import typer
 
 from harness.board.board import Board
 from harness.cli.board_view import show_board
-from harness.cli.console import err, notify, print_json
+from harness.cli.console import err, print_json
 from harness.errors import MachineError
+from harness.notices import log
 from harness.pages.disk import stale_pages, write_pages
 from harness.pages.scoreboard import SCOREBOARD, render
 from harness.text import plural
@@ -47,7 +48,7 @@ def publish(
     else:
         show_board(board)
     if check and stale:
-        notify(f"{stale[0]} is stale; run this without --check to rewrite it.")
+        log.warning(f"{stale[0]} is stale; run this without --check to rewrite it.")
     elif root:
         err.print(f"{SCOREBOARD} {'updated' if stale else 'is up to date'}.", style="dim")
     if (check and stale) or (strict and not all(row.rank for row in board.rows)):

@@ -7,7 +7,7 @@ from rich.console import Group, RenderableType
 from rich.padding import Padding
 from rich.text import Text
 
-from harness.board.prospect import Prospect
+from harness.board.placing import Place
 from harness.cli.console import verdict_text
 from harness.cli.failure_view import excerpt, labelled, side_by_side
 from harness.judge.result import Result
@@ -35,7 +35,7 @@ def headline(result: Result, earlier_score: int | None = None) -> Text:
     return line
 
 
-def place_facts(result: Result, place: Prospect, rules: Rules) -> Iterator[Text]:
+def place_facts(result: Result, place: Place, rules: Rules) -> Iterator[Text]:
     entry = result.entry
     rank = f"{place.rank}{' at best' * bool(place.unjudged)}{' if it passed' * (not result.passed)}"
     yield fact("rank", (rank, "bold" if result.passed else ""), _next_rank(result, place))
@@ -45,7 +45,7 @@ def place_facts(result: Result, place: Prospect, rules: Rules) -> Iterator[Text]
         yield fact("par", f"{par}; {gap}")
 
 
-def _next_rank(result: Result, place: Prospect) -> str:
+def _next_rank(result: Result, place: Place) -> str:
     if place.unjudged:
         return f"; {plural(place.unjudged, 'rival')} not judged yet"
     if place.ahead is None:

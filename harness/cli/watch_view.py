@@ -15,7 +15,7 @@ from rich.styled import Styled
 from rich.text import Text
 
 from harness.board.document import document
-from harness.board.prospect import prospect
+from harness.board.placing import place_of
 from harness.board.ranking import Row
 from harness.cli.console import err, notify, out, print_json
 from harness.cli.failure_view import failure_view
@@ -143,7 +143,7 @@ def _facts(now: Snapshot) -> Iterator[Text]:
         entry = result.entry
         yield headline(result, now.earlier_score)
         if result.verdict not in ("invalid", "skipped"):
-            place = prospect(now.repository, entry, now.rivals, now.cache)
+            place = place_of(now.repository, entry, now.rivals, now.cache)
             yield from place_facts(result, place, now.repository.rules(entry.puzzle))
     if now.shortest:
         is_here = now.result and now.result.passed and now.result.entry.score == now.shortest.score
@@ -160,5 +160,5 @@ def _failure(now: Snapshot) -> Iterator[RenderableType]:
 def _rows(last: Snapshot) -> list[Row]:
     if not last.result:
         return []
-    place = prospect(last.repository, last.result.entry, last.rivals, last.cache)
+    place = place_of(last.repository, last.result.entry, last.rivals, last.cache)
     return [Row(last.result, place.rank if last.result.passed and not place.unjudged else None)]

@@ -8,13 +8,20 @@ from contextlib import suppress
 from pathlib import Path
 
 from harness import files
+from harness.board.board import Board
 from harness.errors import FileError, MachineError
 from harness.pages.layout import FOLDER, MARK
+from harness.pages.scoreboard import render
 
 _SUBFOLDERS = tuple(f"{FOLDER}/{name}" for name in ("puzzles", "golfers", "charts"))
 _OUR_NAMES = re.compile(
     rf"{FOLDER}/((standings|unranked|more|index-\d+)(\.\d+)?\.md|\w+/[-\w.]+\.(md|svg))", re.ASCII
 )
+
+
+def write_board(board: Board, root: str | os.PathLike[str]) -> list[str]:
+    """Write `scoreboard.md` and the files beside it, and return the names of those that changed."""
+    return write_pages(Path(root), render(board))
 
 
 def stale_pages(root: Path, pages: Mapping[str, str]) -> list[str]:

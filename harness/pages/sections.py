@@ -3,8 +3,10 @@
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
+from msgspec.structs import astuple
+
+from harness.board.board import Board, Ranking
 from harness.board.ranking import Row, Standing
-from harness.board.survey import Contest, Survey
 from harness.language import PYTHON
 from harness.pages import markdown as md
 from harness.pages.chart import chart
@@ -27,13 +29,13 @@ _POINTS = {
 
 
 class Sections:
-    def __init__(self, survey: Survey, is_split: bool) -> None:
+    def __init__(self, board: Board, is_split: bool) -> None:
         """When `is_split`, each puzzle and each golfer has a page."""
-        self._survey, self._is_split = survey, is_split
-        self._config = survey.board.config
+        self._board, self._is_split = board, is_split
+        self._config = board.config
         self._page_table = md.quick_table if is_split else md.table
-        self._gaps = survey.gaps()
-        self._puzzle_slugs = slugs(survey.by_puzzle)
+        self._gaps = board.gaps()
+        self._puzzle_slugs = slugs(board.by_puzzle)
         self._golfer_slugs = slugs(self._gaps)
         self._language_slugs = slugs(self._config.languages)
         self.charts: dict[str, str] = {}
@@ -49,12 +51,12 @@ class Sections:
         return f"puzzle-{self._puzzle_slugs[puzzle.name]}"
 
     def opening(self) -> Iterator[str]:
-        yield f"{_who_leads(self._survey.standings)} Fewest bytes wins."
+        yield f"{_who_leads(self._board.standings)} Fewest bytes wins."
         yield (
             "**To enter,** pick [a puzzle](#puzzles), save your answer as"
             " `solutions/<puzzle>/<your GitHub name>.py` and open a pull request."
         )
-        if skipped := self._survey.skipped:
+        if skipped := self._board.skipped:
             titles = {self._config.languages[row.entry.language or PYTHON].title for row in skipped}
             yield (
                 "> [!WARNING]\n> This board is incomplete:"
@@ -84,12 +86,12 @@ class Sections:
     def latest_records(self) -> Iterator[str]:
         rows = [
             [
-                self._contest_link(contest),
+                self._ranking_link(ranking),
                 md.name(record.golfer),
                 record.score,
                 f"{beaten.score} by {md.name(beaten.golfer)}",
             ]
-            for contest, record, beaten in self._survey.news()[:_LATEST_RECORDS]
+            for ranking, record, beaten in map(astuple, self._board.news()[:_LATEST_RECORDS])
         ]
         if rows:
             yield "## Latest records"
@@ -100,7 +102,7 @@ class Sections:
         for each in golfers:
             if gaps := [gap for gap in self._gaps[each.golfer.casefold()] if gap.behind]:
                 widest = (
-                    f"{self._contest_link(g.contest)} +{g.behind}" for g in gaps[:_WIDEST_GAPS]
+                    f"{self._ranking_link(g.ranking)} +{g.behind}" for g in gaps[:_WIDEST_GAPS]
                 )
                 total = sum(gap.behind for gap in gaps)
                 rows.append([self._golfer(each.golfer), total, ", ".join(widest)])
@@ -117,21 +119,21 @@ class Sections:
         )
         rows = [
             [
-                self._contest_link(contest),
+                self._ranking_link(ranking),
                 f"+{behind}",
                 link(str(row.score), row.entry.path),
-                f"{contest.rows[0].score} by {md.name(contest.rows[0].entry.golfer)}",
+                f"{ranking.rows[0].score} by {md.name(ranking.rows[0].entry.golfer)}",
             ]
-            for contest, row, behind in gaps
+            for ranking, row, behind in map(astuple, gaps)
             if behind
         ]
         if rows:
             yield "## Where the bytes are lost"
             yield self._page_table(["Puzzle", ">Behind", ">Bytes", "Leader"], rows)
-        if unsolved := len(self._survey.counted) - len(gaps):
-            solved = {id(gap.contest) for gap in gaps}
-            others = (contest for contest in self._survey.counted if id(contest) not in solved)
-            links = list(map(self._contest_link, islice(others, _MOST_UNSOLVED)))
+        if unsolved := len(self._board.counted) - len(gaps):
+            solved = {id(gap.ranking) for gap in gaps}
+            others = (ranking for ranking in self._board.counted if id(ranking) not in solved)
+            links = list(map(self._ranking_link, islice(others, _MOST_UNSOLVED)))
             yield "## Solved only by others"
             yield ", ".join(links) + (
                 f" and {unsolved - len(links)} more" * (unsolved > len(links))
@@ -140,43 +142,43 @@ class Sections:
     def puzzle(self, puzzle: Puzzle) -> Iterator[str]:
         if statement := puzzle.statement:
             yield link("Read the statement", f"cases/{puzzle.name}/{statement.name}")
-        group = self._survey.by_puzzle[puzzle.name]
-        for contest in group:
-            yield f"**{md.name(contest.language.title)}**: {_target(contest)}"
-            if contest.rows:
-                yield self._page_table(_RANKING, _ranking(contest.rows))
-                yield _spoiler(contest.rows[0])
-                yield from self._chart(contest)
+        group = self._board.by_puzzle[puzzle.name]
+        for ranking in group:
+            yield f"**{md.name(ranking.language.title)}**: {_target(ranking)}"
+            if ranking.rows:
+                yield self._page_table(_RANKING, _ranking(ranking.rows))
+                yield _spoiler(ranking.rows[0])
+                yield from self._chart(ranking)
         if not group:
             yield "No entry passes yet: the first one sets the record."
 
     def unranked(self) -> Iterator[str]:
-        if failing := self._survey.failing:
+        if failing := self._board.failing:
             yield "## Entries that do not pass"
             yield md.table(["Entry", ">Bytes", "Verdict", "Why"], list(map(_unranked, failing)))
-        if skipped := self._survey.skipped:
+        if skipped := self._board.skipped:
             yield "## Entries that were not judged"
             yield md.table(["Entry", ">Bytes", "Verdict", "Why"], list(map(_unranked, skipped)))
 
     def _index_rows(self, puzzle: Puzzle) -> Iterator[list[str]]:
-        group = self._survey.by_puzzle[puzzle.name]
-        for contest in group:
+        group = self._board.by_puzzle[puzzle.name]
+        for ranking in group:
             lead = ["open", ""]
-            if contest.rows:
-                best = contest.rows[0]
+            if ranking.rows:
+                best = ranking.rows[0]
                 packed = " (packed)" if best.entry.packed else ""
                 lead = [f"**{best.score}**{packed}", md.name(best.entry.golfer)]
-            par = "" if contest.par is None else str(contest.par)
-            yield [self._contest_link(contest), *lead, str(len(contest.rows)), par]
+            par = "" if ranking.par is None else str(ranking.par)
+            yield [self._ranking_link(ranking), *lead, str(len(ranking.rows)), par]
         if not group:
             yield [self._puzzle_link(puzzle.title, puzzle), "open", "", "0", ""]
 
-    def _chart(self, contest: Contest) -> Iterator[str]:
-        records = contest.records
+    def _chart(self, ranking: Ranking) -> Iterator[str]:
+        records = ranking.records
         if records[1:]:
-            puzzle = self._puzzle_slugs[contest.puzzle.name]
-            path = f"{FOLDER}/charts/{puzzle}.{self._language_slugs[contest.language.name]}.svg"
-            self.charts[path] = chart(records, contest.par)
+            puzzle = self._puzzle_slugs[ranking.puzzle.name]
+            path = f"{FOLDER}/charts/{puzzle}.{self._language_slugs[ranking.language.name]}.svg"
+            self.charts[path] = chart(records, ranking.par)
             steps = _abridged([f"{r.score} by {md.name(r.golfer)}" for r in records])
             yield f"![How the record fell: {', '.join(steps)}]({url(path)})"
 
@@ -185,8 +187,8 @@ class Sections:
             link(md.clip(golfer), self.golfer_page(golfer)) if self._is_split else md.name(golfer)
         )
 
-    def _contest_link(self, contest: Contest) -> str:
-        return self._puzzle_link(self._survey.title(contest), contest.puzzle)
+    def _ranking_link(self, ranking: Ranking) -> str:
+        return self._puzzle_link(self._board.title(ranking), ranking.puzzle)
 
     def _puzzle_link(self, label: str, puzzle: Puzzle) -> str:
         target = url(self.puzzle_page(puzzle)) if self._is_split else f"#{self.anchor(puzzle)}"
@@ -207,11 +209,11 @@ def _who_leads(table: Sequence[Standing]) -> str:
     return f"🏆 {leaders[0]} leads with {points}, {margin:,} ahead of {md.name(table[1].golfer)}."
 
 
-def _target(contest: Contest) -> str:
-    par = contest.par
-    if not contest.rows:
+def _target(ranking: Ranking) -> str:
+    par = ranking.par
+    if not ranking.rows:
         return f"no entry is ranked yet. Par is {par}."
-    best = contest.rows[0].score
+    best = ranking.rows[0].score
     if par is None:
         return f"{plural(best, 'byte')} to beat."
     margin = f"{abs(best - par)} {'under' if best < par else 'over'}" if best != par else "on it"

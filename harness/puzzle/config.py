@@ -22,6 +22,8 @@ class Config(Struct, frozen=True):
     points: Points = "relative"
     standings: tuple[str, ...] = (PYTHON,)
     languages: dict[str, Language] = field(default_factory=BUILT_IN.copy)
+    name: str | None = None
+    """The board's heading."""
 
 
 class _Written(Rules, frozen=True):
@@ -30,6 +32,7 @@ class _Written(Rules, frozen=True):
     points: Points = "relative"
     standings: tuple[str, ...] = (PYTHON,)
     languages: dict[str, dict[str, Any]] = field(default_factory=dict)
+    name: str | None = None
 
 
 def load_config(root: Path) -> Config:
@@ -56,6 +59,7 @@ def load_config(root: Path) -> Config:
         points=written.points,
         standings=written.standings,
         languages=languages,
+        name=written.name,
     )
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import msgspec
 
 from harness.board.document import entry_object
-from harness.board.ranking import Row, Standing, contests, standings
+from harness.board.ranking import Row, Standing, ranked_rows, standings
 from harness.entry.entry import Entry
 from harness.puzzle.config import Config
 from harness.review.report import Rival, StandingChange, Submission
@@ -15,7 +15,7 @@ class Comparison:
     def __init__(self, before: Sequence[Row], after: Sequence[Row]) -> None:
         self._before = {row.entry.path: row for row in before}
         self._after = {row.entry.path: row for row in after}
-        self._ranked_before, self._ranked_after = contests(before), contests(after)
+        self._ranked_before, self._ranked_after = ranked_rows(before), ranked_rows(after)
         self._gone = [row for path, row in self._before.items() if path not in self._after]
         self._new = [row.entry for path, row in self._after.items() if path not in self._before]
 

@@ -7,19 +7,10 @@ from pathlib import Path
 from harness import files
 from harness.entry.entry import SYMLINK, Entry, most_file_bytes, too_large
 from harness.errors import FileError
-from harness.git import read_blobs
+from harness.git import File, Tree, commit_of, merge_base, read_blobs, read_tree
 from harness.puzzle.suite import MOST_FILE_MIB, MOST_FOLDER_DEPTH
 from harness.repository import CASES, Repository
-from harness.review.trees import (
-    File,
-    Tree,
-    by_puzzle,
-    commit_of,
-    is_config,
-    merge_base,
-    puzzle_of,
-    read_tree,
-)
+from harness.review.trees import by_puzzle, is_config, puzzle_of
 
 MOST_CHANGED_MIB = 1024
 

@@ -9,8 +9,8 @@ from msgspec.structs import replace
 
 from harness import files
 from harness.board.board import make_board
-from harness.board.history import History, judge_timeline
-from harness.board.timeline import read_timeline
+from harness.board.history import History
+from harness.board.placing import judge_board
 from harness.entry.entry import Entry
 from harness.errors import FileError, MachineError
 from harness.judge.judge import Judge, Options
@@ -193,15 +193,15 @@ class _Review:
     def _with_history(self, label: str, entries: list[Entry]) -> tuple[list[Result], History]:
         if not entries:
             return [], {}
-        timeline = read_timeline(
-            self._repository,
+        board = judge_board(
+            self._judge,
             entries,
+            puzzles=(),
             revision=self._proposal.base,
             checkout=self._proposal.checkout,
-            notify=self._notify,
+            progress=lambda _, total: self._progress(label, total or 0),
         )
-        with self._progress(label, len(timeline.today) + len(timeline.earlier)) as advance:
-            return judge_timeline(self._judge, timeline, advance=advance)
+        return [row.result for row in board.rows], board.history
 
     def _rejudged(self, standing: list[Entry]) -> dict[str, Result]:
         proposal, results = self._proposal, {}

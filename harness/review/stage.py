@@ -7,11 +7,12 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from harness.errors import FileError
+from harness.git import Tree
 from harness.puzzle.config import load_config
 from harness.puzzle.puzzle import load_puzzle
 from harness.repository import CASES, Repository
 from harness.review.proposal import Proposal
-from harness.review.trees import CONFIG, Tree, export, is_config
+from harness.review.trees import CONFIG, export, is_config
 from harness.run.scratch import remove_tree
 
 

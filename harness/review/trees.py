@@ -4,85 +4,25 @@ import os
 from collections.abc import Mapping
 from pathlib import Path
 
-from msgspec import Struct
-
 from harness import files
 from harness.errors import FileError, GolfError
-from harness.git import GitError, git, read_blobs
+from harness.git import File, GitError, Tree, read_blobs, top_of
 from harness.puzzle.suite import MOST_FILE_MIB
-from harness.repository import CASES, SOLUTIONS, find_root
+from harness.repository import CASES, find_root
 
 CONFIG = "golf.toml"
 
-_SYMLINK_MODE = "120000"
 _NOWHERE = f"{os.devnull}/nowhere"
-
-
-class File(Struct, frozen=True):
-    mode: str
-    blob: str
-    size: int
-
-    @property
-    def is_regular(self) -> bool:
-        return self.mode.startswith("100")
-
-    @property
-    def is_symlink(self) -> bool:
-        return self.mode == _SYMLINK_MODE
-
-
-Tree = dict[str, File]
-"""By path from the golf repository's root. A path outside that starts with `/`."""
 
 
 def find_checkout() -> Path:
     """The golf repository around the current folder, whatever state its files are in."""
     root = find_root(Path())
     try:
-        top = git(root or Path(), "rev-parse", "--show-cdup")
+        top = top_of(root or Path())
     except GitError as error:
         raise GolfError(f"{Path.cwd()}: this needs a git repository ({error})") from error
-    return root or Path(os.fsdecode(top).strip())
-
-
-def has_uncommitted_work(checkout: Path) -> bool:
-    try:
-        return bool(git(checkout, "status", "--porcelain", "--", CASES, SOLUTIONS))
-    except GitError:
-        return False  # A bare repository has no files to be uncommitted.
-
-
-def commit_of(checkout: Path, ref: str) -> str:
-    try:
-        found = git(checkout, "rev-parse", "--verify", "--end-of-options", f"{ref}^{{commit}}")
-    except GitError as error:
-        raise GolfError(
-            f"git knows no commit '{ref}' here; check the name, or run `git fetch`"
-        ) from error
-    return found.decode().strip()
-
-
-def merge_base(checkout: Path, base: str, head: str) -> str:
-    try:
-        return git(checkout, "merge-base", base, head).decode().strip()
-    except GitError as error:
-        raise GolfError(
-            "the base and the head have no commit in common; "
-            "in a shallow clone, run `git fetch --unshallow`"
-        ) from error
-
-
-def read_tree(checkout: Path, commit: str) -> Tree:
-    prefix = os.fsdecode(git(checkout, "rev-parse", "--show-prefix")).removesuffix("\n")
-    listing = git(checkout, "ls-tree", "-r", "-z", "--long", "--full-tree", commit)
-    tree = {}
-    for line in os.fsdecode(listing).split("\0")[:-1]:
-        facts, _, path = line.partition("\t")
-        mode, _, blob, size = facts.split()
-        path = path.removeprefix(prefix) if path.startswith(prefix) else f"/{path}"
-        tree[path] = File(mode, blob, int(size) if size.isdecimal() else 0)
-    return tree
+    return root or top
 
 
 def puzzle_of(path: str) -> str | None:

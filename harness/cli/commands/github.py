@@ -5,15 +5,15 @@ from typing import Annotated
 
 import typer
 
-from harness.board.shards import suggest_shares
+from harness.board.shards import suggest_shards
 from harness.cli.console import notify
 from harness.cli.options import open_repository
 from harness.errors import FileError, GolfError
+from harness.git import commit_of
 from harness.github import comment, publish, summary
 from harness.github.api import Api
 from harness.judge.cache import Cache, cache_path
 from harness.review.report import Report
-from harness.review.trees import commit_of
 
 command = typer.Typer(
     no_args_is_help=True,
@@ -40,7 +40,7 @@ def plan() -> None:
     Example: golf github plan >> "$GITHUB_OUTPUT"
     """
     repository = open_repository()
-    count = suggest_shares(repository.entries())
+    count = suggest_shards(repository.entries())
     print(f"commit={commit_of(repository.root, 'HEAD')}")
     print(f"shares={json.dumps(list(range(1, count + 1)))}")
 

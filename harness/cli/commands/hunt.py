@@ -5,8 +5,8 @@ from typing import Annotated, Any
 import typer
 
 from harness.board.document import document
-from harness.board.prospect import rows_of
-from harness.cli.console import notify, out, print_json, progress
+from harness.board.placing import rows_of
+from harness.cli.console import out, print_json, progress
 from harness.cli.hunt_view import kept_object, say, show_hunt, show_kept, stage
 from harness.cli.options import JsonFlag, PuzzleFlag, judging, open_judge, open_repository
 from harness.hunt.hunt import Hunt, hunt
@@ -66,8 +66,7 @@ def _show_ending(hunted: Hunt, kept: Kept | None, save: bool) -> None:
 
 
 def _document(judge: Judge, hunted: Hunt, kept: Kept | None) -> dict[str, Any]:
-    with progress("Ranking", None) as advance:
-        rows = rows_of(judge, [hunted.result], notify, advance)
+    rows = rows_of(judge, [hunted.result], progress)
     facts = {
         "inputs": hunted.inputs,
         "seconds": round(hunted.seconds, 3),

@@ -4,7 +4,7 @@ from typing import Annotated
 import typer
 
 from harness.board.document import document
-from harness.board.shares import join
+from harness.board.shards import join
 from harness.cli.options import JsonFlag, open_repository
 from harness.cli.publishing import (
     CheckFlag,
@@ -25,11 +25,11 @@ def command(
     require_languages: RequireLanguagesFlag = False,
     as_json: JsonFlag = False,
 ) -> None:
-    """Join the shares of several machines into the board.
+    """Join the shards of several machines into the board.
 
-    Run it on the same files that the shares were made from. It runs no entry and needs no git.
+    Run it on the same files that the shards were made from. It runs no entry and needs no git.
 
-    Example: golf merge share-*.json
+    Example: golf merge shard-*.json
     """
     repository = open_repository()
     board, sandbox, runtimes = join(repository, files)

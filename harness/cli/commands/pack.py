@@ -7,7 +7,7 @@ from rich.text import Text
 
 from harness import files
 from harness.board.document import document
-from harness.board.prospect import rows_of
+from harness.board.placing import rows_of
 from harness.cli.console import notify, out, print_json, progress
 from harness.cli.options import JsonFlag, PuzzleFlag, judging, open_judge, open_repository
 from harness.cli.verdict_view import fact
@@ -49,7 +49,7 @@ def command(
             files.replace(output, packing.best.data if packing.best.steps else saved)
         if as_json:
             written = judge.judge(repository.entry_at(output, entry.puzzle))
-            rows = rows_of(judge, [written], notify, advance)
+            rows = rows_of(judge, [written])
     if is_beaten:
         notify(f"{output} passes and is no longer than what was found, so it is left as it is.")
     if as_json:

@@ -5,12 +5,13 @@ from typing import Annotated
 import typer
 
 from harness.board.document import document
-from harness.board.prospect import rows_of
-from harness.cli.console import err, notify, print_json, progress
+from harness.board.placing import rows_of
+from harness.cli.console import err, print_json, progress
 from harness.cli.failure_view import failure_view
 from harness.cli.options import JsonFlag, PuzzleFlag, judging, open_judge, open_repository
 from harness.cli.verdict_view import headline
 from harness.judge.judge import Options
+from harness.notices import log
 from harness.pages.post import answer
 
 
@@ -29,8 +30,8 @@ def command(
     """
     repository = open_repository(file)
     entry = repository.entry_at(file, puzzle)
-    with open_judge(repository, options) as judge, progress("Judging", None) as advance:
-        [row] = rows_of(judge, [judge.judge(entry)], notify, advance, with_rank=as_json)
+    with open_judge(repository, options) as judge:
+        [row] = rows_of(judge, [judge.judge(entry)], progress, with_rank=as_json)
     versions, markdown = judge.runtimes.versions, None
     if row.result.passed and entry.language:
         language, rules = (
@@ -43,7 +44,7 @@ def command(
     elif row.result.failure:
         err.print(headline(row.result), soft_wrap=True)
         err.print(failure_view(row.result.failure))
-        notify("Only a passing entry can be posted.")
+        log.warning("Only a passing entry can be posted.")
     else:
         sys.stdout.write(markdown or "")
     raise typer.Exit(0 if markdown else 1)

@@ -8,10 +8,12 @@ from harness.cli.console import notify, print_json, progress
 from harness.cli.options import JsonFlag, judging
 from harness.errors import FileError
 from harness.files import printable_name
+from harness.git import is_modified
 from harness.judge.judge import Options
+from harness.repository import CASES, SOLUTIONS
 from harness.review.page import render
 from harness.review.review import review
-from harness.review.trees import find_checkout, has_uncommitted_work
+from harness.review.trees import find_checkout
 
 
 @judging
@@ -35,7 +37,7 @@ def command(
     Example: golf review --base main --author you
     """
     checkout = find_checkout()
-    if head == "HEAD" and has_uncommitted_work(checkout):
+    if head == "HEAD" and is_modified(checkout, CASES, SOLUTIONS):
         notify("A review sees only commits; some entries or cases here are not committed yet.")
     seed = secrets.token_hex(6) if seed is None else printable_name(seed)
     report = review(checkout, base, head, seed, author, options, notify, progress)

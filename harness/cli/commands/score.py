@@ -3,10 +3,9 @@ from typing import Annotated
 import typer
 
 from harness.board.document import document
-from harness.board.shards import Shard, take_share
-from harness.board.shares import origin_of, seal
-from harness.cli.console import notify, out
-from harness.cli.judged import judge_board
+from harness.board.placing import judge_board
+from harness.board.shards import Shard, origin_of, stamp, take_shard
+from harness.cli.console import out, progress
 from harness.cli.options import JsonFlag, PuzzleNames, judging, open_judge, open_repository
 from harness.cli.publishing import (
     CheckFlag,
@@ -17,6 +16,7 @@ from harness.cli.publishing import (
 )
 from harness.errors import GolfError
 from harness.judge.judge import Options
+from harness.notices import log
 
 
 @judging
@@ -26,9 +26,9 @@ def command(
     strict: StrictFlag = False,
     check: CheckFlag = False,
     require_languages: RequireLanguagesFlag = False,
-    share: Annotated[
+    part: Annotated[
         str | None,
-        typer.Option("--shard", metavar="I/N", help="Judge share I of N, for `golf merge`."),
+        typer.Option("--shard", metavar="I/N", help="Judge shard I of N, for `golf merge`."),
     ] = None,
     as_json: JsonFlag = False,
 ) -> None:
@@ -38,7 +38,7 @@ def command(
 
     Example: golf score remind
     """
-    shard = None if share is None else Shard.parse(share)
+    shard = None if part is None else Shard.parse(part)
     if check and (names or shard):
         raise GolfError("--check compares the whole board, so it takes no puzzle names or --shard")
     if shard and names:
@@ -47,17 +47,19 @@ def command(
     puzzles, entries = repository.puzzles(names or ()), repository.entries(names or ())
     if shard:
         origin = origin_of(repository, entries)
-        puzzles, entries = take_share(shard, puzzles, entries)
+        puzzles, entries = take_shard(shard, puzzles, entries)
         if not as_json:
-            notify(f"This is share {shard} alone. With --json it makes a file for `golf merge`.")
+            log.warning(
+                f"This is shard {shard} alone. With --json it makes a file for `golf merge`."
+            )
     with open_judge(repository, options) as judge:
-        board = judge_board(judge, puzzles, entries)
+        board = judge_board(judge, entries, puzzles, progress=progress)
     if require_languages:
         refuse_skipped(board)
     printed = document(board.rows, judge.sandbox, judge.runtimes.versions) if as_json else None
     if shard and printed:
-        printed = seal(printed, shard, origin, board)
+        printed = stamp(printed, shard, origin, board)
     elif shard and not entries:
-        out.print("This share holds no entries.")
+        out.print("This shard holds no entries.")
         return
     publish(board, None if names or shard else repository.root, printed, check=check, strict=strict)

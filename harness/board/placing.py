@@ -1,0 +1,167 @@
+"""Where entries rank: on a whole board, among their rivals, or at once by what is known.
+
+These differ only in how much they judge first. `_board` ranks for them all.
+"""
+
+import os
+from collections.abc import Callable, Iterable, Sequence
+
+from msgspec import Struct
+
+from harness.board.board import Board, make_board
+from harness.board.history import History, history_of
+from harness.board.ranking import Row
+from harness.board.timeline import Timeline, read_timeline, work
+from harness.entry.entry import Entry
+from harness.judge.cache import Cache
+from harness.judge.judge import Judge
+from harness.judge.result import Judgement, Result
+from harness.notices import Progress, listening, log, no_progress
+from harness.puzzle.puzzle import Puzzle
+from harness.repository import Repository
+
+
+class Place(Struct, frozen=True):
+    """The place that an entry takes, or would take if it passed."""
+
+    rank: int
+    ahead: Entry | None
+    """The passing entry just above it."""
+    unjudged: int
+    """Rivals with no verdict yet that may come before it."""
+
+
+def judge_board(
+    judge: Judge,
+    entries: Iterable[Entry] | None = None,
+    puzzles: Iterable[Puzzle] | None = None,
+    *,
+    revision: str = "HEAD",
+    checkout: str | os.PathLike[str] | None = None,
+    progress: Progress = no_progress,
+) -> Board:
+    """Judge and rank all the entries of some puzzles, or of the whole repository.
+
+    They count as one more commit after `revision`. `checkout` is the repository's folder in
+    git's working tree, for a judge whose repository is a copy of it elsewhere.
+    """
+    repository = judge.repository
+    shown = repository.puzzles() if puzzles is None else list(puzzles)
+    today = repository.entries() if entries is None else entries
+    timeline = read_timeline(repository, today, judge.cache, revision, checkout)
+    # One pass judges today's and the earlier versions, so that a puzzle is read once.
+    results = _judged(judge, timeline, [*timeline.today, *timeline.earlier], progress, shown)
+    return _board(repository, timeline, results, shown)
+
+
+def read_history(
+    repository: Repository,
+    judge: Judge,
+    entries: Iterable[Entry],
+    *,
+    revision: str = "HEAD",
+    checkout: str | os.PathLike[str] | None = None,
+    notify: Callable[[str], None] | None = None,
+) -> History:
+    """The history alone, for `make_board`."""
+    with listening(notify):
+        timeline = read_timeline(repository, entries, judge.cache, revision, checkout)
+        results = _judged(judge, timeline, [*timeline.today, *timeline.earlier], no_progress)
+    return history_of(timeline, results)
+
+
+def rows_of(
+    judge: Judge,
+    results: Sequence[Result],
+    progress: Progress = no_progress,
+    with_rank: bool = True,
+) -> list[Row]:
+    """The results as rows of the board. Only what can change those rows is judged."""
+    entries = [result.entry for result in results]
+    timeline = read_timeline(judge.repository, with_rivals(judge.repository, entries), judge.cache)
+    paths, golfers = {e.path for e in entries}, {e.golfer.casefold() for e in entries}
+    ranked = [result.entry for result in results if result.passed and with_rank]
+    rivals = [
+        rival
+        for rival in timeline.today
+        if rival.path not in paths and any(may_precede(rival, entry) for entry in ranked)
+    ]
+    own = {
+        work(version.entry): version.entry
+        for versions in timeline.versions.values()
+        for version in versions
+        if version.entry
+        and version.entry.golfer.casefold() in golfers
+        and (version.path in paths or version.step < versions[-1].step)
+    }
+    for entry in *entries, *rivals:
+        own.pop(work(entry), None)
+    others = _judged(judge, timeline, [*rivals, *own.values()], progress)
+    board = _board(judge.repository, timeline, [*results, *others])
+    rows = {row.entry.path: row for row in board.rows}
+    return [rows[entry.path] for entry in entries]
+
+
+def place_of(
+    repository: Repository,
+    entry: Entry,
+    rivals: Iterable[tuple[Entry, Result | None]],
+    cache: Cache | None,
+) -> Place:
+    """By the rivals' results so far. It judges nothing, and asks git only to break a tie."""
+    known = [
+        (r, result) for r, result in rivals if r.puzzle == entry.puzzle and r.path != entry.path
+    ]
+    near = [result for rival, result in known if may_precede(rival, entry)]
+    passing = [result for result in near if result and result.passed]
+    today = [entry, *(rival for rival, _ in known)]
+    is_tied = any(result.entry.score == entry.score for result in passing)
+    timeline = read_timeline(repository, today, cache) if is_tied else Timeline(today, {}, [])
+    rows = _board(repository, timeline, [Result(entry, Judgement("pass")), *passing]).rows
+    order = [row.entry for row in rows]
+    above = order[: order.index(entry)]
+    return Place(len(above) + 1, above[-1] if above else None, near.count(None))
+
+
+def with_rivals(repository: Repository, entries: Sequence[Entry]) -> list[Entry]:
+    """These entries, and all others for their puzzles."""
+    others = repository.entries({entry.puzzle for entry in entries})
+    return list({entry.path: entry for entry in [*others, *entries]}.values())
+
+
+def may_precede(rival: Entry, entry: Entry) -> bool:
+    return (
+        (rival.puzzle, rival.language) == (entry.puzzle, entry.language)
+        and rival.path != entry.path
+        and rival.fault is None
+        and (rival.score is None or entry.score is None or rival.score <= entry.score)
+    )
+
+
+def _judged(
+    judge: Judge,
+    timeline: Timeline,
+    entries: Sequence[Entry],
+    progress: Progress,
+    puzzles: Iterable[Puzzle] = (),
+) -> list[Result]:
+    results = []
+    with progress("Judging", len(entries)) as advance:
+        for result in judge.judge_all(entries, puzzles):
+            results.append(result)
+            advance(1)
+    if timeline.lack:  # Only now, so that a broken puzzle's message stands alone.
+        log.warning(timeline.lack)
+    return results
+
+
+def _board(
+    repository: Repository,
+    timeline: Timeline,
+    results: Sequence[Result],
+    puzzles: Iterable[Puzzle] = (),
+) -> Board:
+    """Those of today's entries that have a result get a row; the other results are history."""
+    today = {entry.path: entry for entry in timeline.today}
+    current = [result for result in results if today.get(result.entry.path) == result.entry]
+    return make_board(repository.config, list(puzzles), current, history_of(timeline, results))
