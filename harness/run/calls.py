@@ -1,8 +1,9 @@
 """Talking to a driver: the code in an entry's process that calls its function.
 
-Descriptor 3 brings the driver a header, then one line of JSON arguments per call. It replies
-once when the source is loaded and once per call. A reply goes down the same pipe as standard
-output, so whatever came before it is what that call printed:
+Descriptor 3 brings the driver a header, then one line of JSON arguments per call; Python's
+driver gets the same values by `marshal`, which needs no import. It replies once when the source
+is loaded and once per call. A reply goes down the same pipe as standard output, so whatever came
+before it is what that call printed:
 
     <marker><kind> <CPU seconds> <ru_maxrss> <JSON>\\n
 
@@ -10,31 +11,35 @@ output, so whatever came before it is what that call printed:
 |---|---|
 | loaded | `{"has_function": bool, "read_input": bool, "crash": traceback or ""}` |
 | value | the result |
-| other | a string that says what unusable thing was returned, or "" for nothing |
+| other | why the result is no answer, or "" for no result; or `[that, the result's repr]` |
+| large | null: the result went past the output limit |
 | crash | the traceback |
 
 Just before each reply the marker alone goes to standard error, to divide that too. An entry
 can find the marker and forge replies, and gains by it only what `return` would give it.
 """
 
+import marshal
 import os
 import re
 from collections import deque
 from collections.abc import Iterator, Sequence
-from typing import Literal
+from typing import Any, Literal
 
 import msgspec
 from msgspec.structs import replace
 
 from harness.puzzle.rules import Limits
 from harness.run import usage
-from harness.run.facts import STDERR_KEPT, Limit, Loaded, Outcome
+from harness.run.facts import STDERR_KEPT, Job, Limit, Loaded, Outcome
 from harness.run.process import Process
 
-Task = Literal["text", "call", "reference"]
+Task = Literal["inspect", "text", "call", "reference"]
 
-_REPLY = re.compile(rb"(loaded|value|other|crash) (\d{1,9}(?:\.\d+)?) (\d{1,15}) ")
+_REPLY = re.compile(rb"(loaded|value|other|large|crash) (\d{1,9}(?:\.\d+)?) (\d{1,15}) ")
 _JSON_GROWTH = 6  # A byte of a string takes at most this many in JSON.
+_MARSHAL_VERSION = 2  # Every CPython reads it, and it never makes two values one object.
+_MOST_SHOWN = 1000
 
 
 class _Facts(msgspec.Struct):
@@ -43,11 +48,25 @@ class _Facts(msgspec.Struct):
     crash: str = ""
 
 
-def write_requests(task: Task, requests: Sequence[str], **header: object) -> tuple[bytes, bytes]:
+def write_requests(
+    job: Job, task: Task, requests: Sequence[str], **options: object
+) -> tuple[bytes, bytes]:
     """A fresh marker, and all that the driver is to read."""
     marker = os.urandom(16).hex()
-    first_line = msgspec.json.encode({"task": task, "marker": marker, **header}).decode()
-    return marker.encode(), "\n".join([first_line, *requests]).encode()
+    header = {
+        "task": task,
+        "marker": marker,
+        "function": job.function,
+        "arguments": len(_value_of(requests[0])) if requests else None,
+        "most_output": job.limits.output_kib << 10,
+        "stdin_bytes": 0,
+        **options,
+    }
+    if not job.runtime.is_python:
+        first_line = msgspec.json.encode(header).decode()
+        return marker.encode(), "\n".join([first_line, *requests]).encode()
+    calls = [marshal.dumps(_value_of(request), _MARSHAL_VERSION) for request in requests]
+    return marker.encode(), marshal.dumps((header, calls), _MARSHAL_VERSION)
 
 
 class Replies:
@@ -55,6 +74,7 @@ class Replies:
         self._process, self._marker, self._limits, self._task = process, marker, limits, task
         self._errors: deque[bytes] = deque()
         self._most_output = limits.output_kib << 10
+        self._most_rss = (limits.memory_mib << 20) // usage.peak_bytes(1)
 
     def loaded(self) -> Loaded:
         kind, payload, outcome = self._next()
@@ -71,7 +91,9 @@ class Replies:
     def outcomes(self, calls: int) -> Iterator[Outcome]:
         """One per call, or fewer when the process does not live to answer them all."""
         for remaining in reversed(range(calls)):
-            outcome = self._read(*self._next())
+            kind, payload, outcome = self._next()
+            if kind != b"value" or len(payload) > self._most_output:
+                outcome = self._read(kind, payload, outcome)
             if not remaining and not outcome.limit:
                 outcome = replace(outcome, limit=self._limit_at_end())
             yield outcome
@@ -82,12 +104,12 @@ class Replies:
         if kind == b"crash":
             return _crashed(outcome, string_of(payload))
         if kind == b"other":
-            return replace(outcome, unusable=string_of(payload)[:200])
-        if kind != b"value":
-            return outcome
-        if len(payload) > self._most_output and self._size_of(payload) > self._most_output:
-            return replace(outcome, limit=outcome.limit or "output")
-        return replace(outcome, returned=payload)
+            said = _forgeable(payload)
+            cause, shown = said if isinstance(said, list) and len(said) == 2 else (said, "")
+            return replace(outcome, unusable=_brief(cause, 200), shown=_brief(shown, _MOST_SHOWN))
+        if kind == b"large" or (kind == b"value" and self._size_of(payload) > self._most_output):
+            return replace(outcome, limit=outcome.limit or "output", returned=None)
+        return outcome
 
     def _size_of(self, payload: bytes) -> int:
         return len(encode_text(string_of(payload)) if self._task == "text" else payload)
@@ -106,31 +128,30 @@ class Replies:
 
     def _step(self) -> None:
         self._process.step()
-        errors = self._process.stderr
-        *whole, rest = errors.split(self._marker)
+        *whole, rest = bytes(self._process.stderr).split(self._marker)
         if len(self._errors) < 100_000:
-            self._errors += (bytes(each[-STDERR_KEPT:]) for each in whole)
-        errors[:] = rest[-STDERR_KEPT:]
+            self._errors += [each[-STDERR_KEPT:] for each in whole]
+        self._process.stderr[:] = rest[-STDERR_KEPT:]
 
     def _take_reply(self, start: int, end: int) -> tuple[bytes, bytes, Outcome]:
         stream = self._process.stdout
-        printed, reply = bytes(stream[:start]), bytes(stream[start + len(self._marker) : end])
+        frame = bytes(stream[:end])
         del stream[: end + 1]
         self._process.start_next_case()
         errors = self._errors.popleft() if self._errors else b""
-        head = _REPLY.match(reply)
+        head = _REPLY.match(frame, start + len(self._marker))
         if not head:
-            return b"", b"", Outcome(printed, errors, crashed=True)
-        cpu_seconds = float(head[2])
+            return b"", b"", Outcome(frame[:start], errors, crashed=True)
+        kind, cpu_seconds, payload = head[1], float(head[2]), frame[head.end() :]
         limit: Limit | None = None
-        if len(printed) > self._most_output:
-            limit = "output"
-        elif usage.peak_bytes(int(head[3])) > self._limits.memory_mib << 20:
+        if start > self._most_output:
+            limit, start = "output", self._most_output
+        elif int(head[3]) > self._most_rss:
             limit = "memory"
         elif cpu_seconds > self._limits.seconds:
             limit = "cpu"
-        outcome = Outcome(printed[: self._most_output], errors, False, limit, cpu_seconds)
-        return head[1], reply[head.end() :], outcome
+        returned = payload if kind == b"value" else None
+        return kind, payload, Outcome(frame[:start], errors, False, limit, cpu_seconds, returned)
 
     def _last_words(self, printed: bytearray) -> Outcome:
         process = self._process
@@ -155,17 +176,38 @@ def _crashed(outcome: Outcome, traceback: str) -> Outcome:
     return replace(outcome, crashed=True, stderr=stderr)
 
 
-def string_of(payload: bytes) -> str:
-    """A JSON string's text. Anything else is forged, and is taken as it stands."""
+def _value_of(text: str | bytes) -> Any:
     try:
-        return msgspec.json.decode(payload, type=str)
+        return msgspec.json.decode(text)
     except ValueError:
-        import json  # It accepts the lone surrogates that msgspec does not.
+        # These take the surrogates, and the thousands of digits, that msgspec does not.
+        import json
+        from decimal import Decimal
+
+        return json.loads(text, parse_int=lambda digits: int(Decimal(digits)))
+
+
+def _forgeable(payload: bytes) -> object:
+    """A payload's value. What is not JSON is forged, and is taken as it stands."""
+    try:
+        return msgspec.json.decode(payload)
+    except (ValueError, RecursionError):
+        import json  # It accepts the surrogates that msgspec does not.
 
         try:
-            return str(json.loads(payload))
+            return json.loads(payload)
         except (ValueError, RecursionError):
             return payload.decode(errors="replace")
+
+
+def _brief(said: object, most: int) -> str:
+    return said[:most].encode(errors="backslashreplace").decode() if isinstance(said, str) else "?"
+
+
+def string_of(payload: bytes) -> str:
+    """A JSON string's text."""
+    text = _forgeable(payload)
+    return text if isinstance(text, str) else payload.decode(errors="replace")
 
 
 def encode_text(text: str) -> bytes:

@@ -43,9 +43,15 @@ class Outcome(Struct, frozen=True):
     limit: Limit | None = None
     cpu_seconds: float = 0
     returned: bytes | None = None
-    """A call's result as JSON; for a text case, only a string is one."""
+    """A call's result as JSON; for a text case, only a string is one.
+
+    An integer may have any number of digits, and a surrogate may be there as `surrogatepass`
+    writes it, so that two of them stay apart from the character that their escapes would mean.
+    """
     unusable: str = ""
-    """What a call returned instead."""
+    """Why a call's result is no answer: its type's name, or the cause."""
+    shown: str = ""
+    """The start of such a result's repr."""
     process_ended: bool = False
     """The process did not survive the call."""
     killed: bool = False

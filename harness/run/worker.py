@@ -46,21 +46,26 @@ class Worker:
 
     def inspect(self, job: Job, stdin: bytes, argv: Sequence[str] = ()) -> Loaded:
         """Run the source's top level, to see whether it reads input or offers a function."""
-        marker, requests = write_requests("text", [], function=job.function, stdin_bytes=len(stdin))
+        marker, requests = write_requests(job, "inspect", [], stdin_bytes=len(stdin))
         with self._start(job, [stdin, requests], 1, argv) as process:
-            loaded = Replies(process, marker, job.limits, "text").loaded()
+            loaded = Replies(process, marker, job.limits, "inspect").loaded()
         return replace(loaded, outcome=self._tidied(job, loaded.outcome))
 
     def call(
-        self, job: Job, task: Task, requests: Sequence[str], **header: object
+        self,
+        job: Job,
+        task: Task,
+        requests: Sequence[str],
+        takes: str | None = None,
+        gives: str | None = None,
+        **header: object,
     ) -> Generator[Outcome, None, None]:
         """Call the source's function with each JSON list of arguments, all in one process.
 
+        `takes` and `gives` name other shapes of its text argument and of its result.
         The outcomes end early when the process does; the last one then says why.
         """
-        marker, data = write_requests(
-            task, requests, function=job.function, stdin_bytes=0, **header
-        )
+        marker, data = write_requests(job, task, requests, takes=takes, gives=gives, **header)
         with self._start(job, [b"", data], cases=len(requests) + 1) as process:
             replies = Replies(process, marker, job.limits, task)
             loaded = replies.loaded()

@@ -3,11 +3,20 @@
 
 const fs = require("fs");
 const { load } = require("./loader.js");
+const { asJson, asText, shown, TooLarge, Unusable } = require("./results.js");
 
 // Taken now, because the entry shares these globals and may overwrite them.
 const { parse, stringify } = JSON;
-const { Buffer, process, Number, Object, Array, String, TypeError } = globalThis;
+const { BigInt, Buffer, process, Number, String, TypeError } = globalThis;
 const { readFileSync, writeSync } = fs;
+
+const MOST_FRAMES_SHOWN = 8;
+const TOKEN = /"[^"\\]*(?:\\.[^"\\]*)*"|[-\d][-+.\deE]*/g;
+const TAKES = {
+  lines: (text) => text.split("\n"),
+  grid: (text) => text.split("\n").map((line) => [...line]),
+  bytes: (text) => Buffer.from(text),
+};
 
 const [headerLine, ...requests] = readFileSync(3, "utf8").split("\n");
 fs.closeSync(3);
@@ -38,45 +47,59 @@ function unreadInput() {
   }
 }
 
+// As Python has it: the entry's frames, outermost first, and then the error's own line.
 function traceOf(error) {
-  const lines = String(error?.stack ?? error).split("\n");
-  return lines.filter((line) => !line.includes(__dirname) && !line.includes("node:")).join("\n");
-}
-
-// JSON.stringify would quietly turn these into null or {}.
-function strictly(key, value) {
-  if (typeof value === "bigint" && Number.isSafeInteger(Number(value))) return Number(value);
-  const isPlain =
-    typeof value === "object"
-      ? !value || Array.isArray(value) || [null, Object.prototype].includes(Object.getPrototypeOf(value))
-      : ["string", "boolean"].includes(typeof value) || Number.isFinite(value);
-  if (!isPlain) throw new TypeError(`${value?.constructor?.name ?? value} has no JSON form`);
-  return value;
-}
-
-function answer(result) {
-  if (header.task === "text" && typeof result !== "string") {
-    return ["other", stringify(result === undefined ? "" : typeof result)];
-  }
+  let stack = "";
+  let summary;
   try {
-    return ["value", stringify(result, strictly)];
+    stack = typeof error?.stack === "string" ? error.stack : "";
+    summary = stack ? String(error) : `Uncaught ${shown(error)}`;
+  } catch {
+    summary = "Uncaught exception";
+  }
+  const isEntrys = (line) => /^ +at /.test(line) && !line.includes(__dirname) && !line.includes("node:");
+  const frames = stack.split("\n").filter(isEntrys).slice(0, MOST_FRAMES_SHOWN).reverse();
+  return [...frames, summary.slice(0, 1000).toWellFormed(), ""].join("\n");
+}
+
+// An integer that a number cannot hold exactly comes as a BigInt.
+function exactArguments(request) {
+  const isHuge = (token) => /^-?\d+$/.test(token) && !Number.isSafeInteger(Number(token));
+  const marked = request.replace(TOKEN, (token) => (isHuge(token) ? `"${header.marker}${token}"` : token));
+  const isMarked = (value) => typeof value === "string" && value.startsWith(header.marker);
+  return parse(marked, (_, value) => (isMarked(value) ? BigInt(value.slice(header.marker.length)) : value));
+}
+
+function call(entry, request) {
+  if (header.task === "call" && /\d{16}/.test(request)) {
+    try {
+      return entry(...exactArguments(request));
+    } catch (error) {
+      // Written for numbers, then. It may be right even with rounded ones.
+      if (!(error instanceof TypeError && /BigInt/.test(error.message))) throw error;
+    }
+  }
+  const args = parse(request);
+  return entry(...(header.takes ? args.map(TAKES[header.takes]) : args));
+}
+
+function answer(entry, request) {
+  const { task, gives, most_output } = header;
+  let result;
+  try {
+    result = call(entry, request);
+    if (task === "text") return ["value", asText(result, gives, most_output)];
+    return ["value", asJson(result, most_output, gives === "iterator")];
   } catch (error) {
-    return ["other", stringify(error.message)];
+    if (error instanceof Unusable) return ["other", stringify([error.message, shown(result)])];
+    return error instanceof TooLarge ? ["large", "null"] : ["crash", stringify(traceOf(error))];
   }
 }
 
 function serve(entry, crash) {
   const read_input = unreadInput() < header.stdin_bytes;
   reply("loaded", stringify({ has_function: Boolean(entry), read_input, crash }));
-  for (const request of entry ? requests : []) {
-    let outcome;
-    try {
-      outcome = answer(entry(...parse(request)));
-    } catch (error) {
-      outcome = ["crash", stringify(traceOf(error))];
-    }
-    reply(...outcome);
-  }
+  for (const request of entry ? requests : []) reply(...answer(entry, request));
   process.reallyExit(0);
 }
 

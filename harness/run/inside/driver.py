@@ -1,22 +1,27 @@
 """Calls an entry's function, or a puzzle's reference, for one request after another."""
 
-from __future__ import annotations
-
 import builtins
 import sys
 from os import _exit, close, dup, read
 
-from . import wire
-from .loader import Loader, may_define_a_function
+from . import results, wire
+from .loader import Loader, is_plainly_a_program, statements
 from .reference import serve_reference
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from types import CodeType, FrameType
     from typing import Any
 
 # A copy, so that the functions below survive an entry that overwrites a builtin.
 __builtins__ = dict(vars(builtins))  # type: ignore[assignment]
+
+_TAKES: "dict[str, Callable[[str], object]]" = {
+    "lines": lambda text: text.split("\n"),
+    "grid": lambda text: [list(line) for line in text.split("\n")],
+    "bytes": lambda text: text.encode(),
+}
 
 
 class _Compiled(BaseException):
@@ -25,7 +30,7 @@ class _Compiled(BaseException):
 
 def warm_up() -> None:
     """Do once, before any fork, what the first `compile` to a tree would do in each."""
-    Loader({}).load(b"0", "")
+    statements(b"0", "")
 
 
 def take_over() -> None:
@@ -35,7 +40,7 @@ def take_over() -> None:
     """
     namespace = vars(sys.modules["__main__"])
 
-    def stop_at_entry(frame: FrameType, *_: object) -> None:
+    def stop_at_entry(frame: "FrameType", *_: object) -> None:
         if frame.f_globals is namespace:
             raise _Compiled(frame.f_code)
 
@@ -44,84 +49,87 @@ def take_over() -> None:
         sys.excepthook = sys.__excepthook__
         line = wire.Line()
         if not isinstance(error, _Compiled):
-            _report_loaded(line, crash=wire.traceback_of(error))
+            line.reply_loaded(crash=wire.traceback_of(error))
         elif line.header["task"] == "reference":
             serve_reference(line, error.args[0])
+        elif line.header["task"] == "inspect":
+            return _inspect(line, error.args[0], namespace)
         else:
-            _serve_function(line, error.args[0], namespace)
+            _serve(line, error.args[0], namespace)
         _exit(0)
 
     sys.excepthook = drive
     sys.setprofile(stop_at_entry)
 
 
-def _serve_function(line: wire.Line, code: CodeType, namespace: dict[str, Any]) -> None:
-    name = line.header["function"]
-    if not (name or may_define_a_function(code)):
-        return _report_loaded(line)
-    loader, crash, stdin = Loader(namespace), "", dup(0)
+def _inspect(line: wire.Line, code: "CodeType", namespace: "dict[str, Any]") -> None:
+    """A program may leave its reading and printing to a thread, or to an exit hook. So this
+    returns, for CPython to shut down as usual, and replies from the last hook of all."""
+    import atexit
+
+    stdin = dup(0)
+    function, crash = None, ""
+
+    @atexit.register
+    def report() -> None:
+        line.reply_loaded(function is not None, _drain(stdin) < line.header["stdin_bytes"], crash)
+        _exit(0)
+
+    function, crash = _load(line.header, code, namespace)
+
+
+def _serve(line: wire.Line, code: "CodeType", namespace: "dict[str, Any]") -> None:
+    header = line.header
+    function, crash = _load(header, code, namespace)
+    line.reply_loaded(function is not None, crash=crash)
+    if function is None or crash:
+        return
+    reshape, gives, most = _TAKES.get(header["takes"]), header["gives"], header["most_output"]
+    is_text = header["task"] == "text"
+    for args in line.requests:
+        result = None
+        try:
+            result = function(*(map(reshape, args) if reshape else args))
+            if is_text:
+                reply = b"value", results.as_text(result, gives, most)
+            else:
+                reply = b"value", results.as_json(result, most, lazy=gives == "iterator")
+        except results.Unusable as cause:
+            reply = b"other", results.as_json([str(cause), results.shown(result)])
+        except results.TooLarge:
+            reply = b"large", b"null"
+        except BaseException as error:
+            if isinstance(error, SystemExit) and not error.code:
+                reply = b"other", b'"NoneType"' if is_text and gives else b'""'
+            else:
+                reply = b"crash", results.as_json(wire.traceback_of(error))
+        del result  # It may be a file whose buffer is the output.
+        line.reply(*reply)
+
+
+def _load(
+    header: "dict[str, Any]", code: "CodeType", namespace: "dict[str, Any]"
+) -> "tuple[Any, str]":
+    """Run the top level. Returns its function or None, and the traceback if it crashed."""
+    name, loader, crash = header["function"], Loader(namespace), ""
     try:
         if name:
             exec(code, namespace)  # There is no need to watch which function it offers.
         else:
-            with open(sys.argv[0], "rb") as file:
-                source = file.read()
-            loader.load(source, code.co_filename)
+            loader.load(_statements(code))
     except SystemExit:
         pass
     except BaseException as error:
         crash = wire.traceback_of(error)
-    function = loader.function(name)
-    if not line.requests:
-        _finish_as_a_program()
-    _report_loaded(line, function is not None, _drain(stdin) < line.header["stdin_bytes"], crash)
-    if function is None or crash:
-        return None
-    is_text = line.header["task"] == "text"
-    for request in line.requests:
-        try:
-            result = function(*wire.decode(request))
-        except SystemExit as stop:
-            line.reply(
-                b"crash" if stop.code else b"other",
-                wire.encode(wire.traceback_of(stop) if stop.code else ""),
-            )
-        except BaseException as error:
-            line.reply(b"crash", wire.encode(wire.traceback_of(error)))
-        else:
-            if is_text and not issubclass(type(result), str):
-                kind = "" if result is None else type(result).__name__
-                del result  # It may be a file whose buffer is the output.
-                line.reply(b"other", wire.encode(kind))
-            else:
-                _reply_with(line, result)
-    return None
+    function = namespace.get(name) if name else loader.function(header["arguments"])
+    return function if callable(function) else None, crash
 
 
-def _finish_as_a_program() -> None:
-    """A program may leave its reading and printing to a thread, or to an exit hook."""
-    if threading := sys.modules.get("threading"):
-        threading._shutdown()
-    if atexit := sys.modules.get("atexit"):
-        atexit._run_exitfuncs()
-
-
-def _reply_with(line: wire.Line, result: object) -> None:
-    try:
-        line.reply(b"value", wire.encode(result))
-    except RecursionError:
-        line.reply(b"other", wire.encode("it is nested too deeply"))
-    except (TypeError, ValueError) as error:
-        line.reply(b"other", wire.encode(str(error)))
-    except BaseException as error:
-        line.reply(b"crash", wire.encode(wire.traceback_of(error)))
-
-
-def _report_loaded(
-    line: wire.Line, has_function: bool = False, read_input: bool = False, crash: str = ""
-) -> None:
-    facts = {"has_function": has_function, "read_input": read_input, "crash": crash}
-    line.reply(b"loaded", wire.encode(facts))
+def _statements(code: "CodeType") -> "list[CodeType]":
+    """The source is let go before any of it runs, so that an entry cannot find it in a frame."""
+    with open(sys.argv[0], "rb") as file:
+        source = file.read()
+    return [] if is_plainly_a_program(code, source) else statements(source, code.co_filename)
 
 
 def _drain(fd: int) -> int:

@@ -1,4 +1,8 @@
-"""Runs an entry's top level, and notes which function it offers.
+"""Runs an entry's top level, and finds the function that its golfer meant.
+
+That is the last bare lambda. Without one it is the last function bound, unless that is a
+helper: then it is the function that uses it. A callable that the entry did not write, such as
+`str.upper`, counts if it wraps one of the entry's, or if there is nothing else.
 
 This module has no `from __future__` import, because an entry's `exec` would inherit it.
 """
@@ -8,25 +12,53 @@ import sys
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterable, Iterator
     from types import CodeType
     from typing import Any
+
+    Links = dict[str, set[str]]
 
 # A copy, so that the functions below survive an entry that overwrites a builtin.
 __builtins__ = dict(vars(builtins))  # type: ignore[assignment]
 
 _FUNCTION = type(lambda: 0)
 _CODE = type((lambda: 0).__code__)
-_LAZY_ANNOTATIONS = 0x1000000  # The flag of `from __future__ import annotations`.
+# Documented flags, whose modules take milliseconds to import.
+_ONLY_AST = 0x400  # ast.PyCF_ONLY_AST
+_LAZY_ANNOTATIONS = 0x1000000  # __future__.annotations.compiler_flag
+_VARARGS = 0x4  # inspect.CO_VARARGS
+
+_BARE = ""  # The name under which the value of an expression statement is noted.
+_SIGNS = {"input": b"input(", "open": b"open(0", "print": b"print("}
 _MOST_DECORATORS = 10
+_MOST_UNPACKED = 1 << 16
 
 
-def may_define_a_function(code: "CodeType") -> bool:
-    """False only when running the code would be a waste."""
-    return bool({"exec", "eval"} & set(code.co_names)) or any(
-        isinstance(inner, _CODE)
-        and (inner.co_name == "<lambda>" or inner.co_name[0] != "<" or may_define_a_function(inner))
-        for inner in code.co_consts
-    )
+def is_plainly_a_program(code: "CodeType", source: bytes) -> bool:
+    """It reads or prints and writes no function, so running it would tell nothing new."""
+    is_active = any(name in code.co_names and call in source for name, call in _SIGNS.items())
+    return is_active and not _may_write_a_function(code)
+
+
+def statements(source: "Any", file_name: str) -> "list[CodeType]":
+    """The code of each top-level statement. That of an expression gives its value."""
+    limit = sys.getrecursionlimit()
+    sys.setrecursionlimit(max(limit, 4000))  # Up to 3.11 a tree may nest a third as deep as a text.
+    try:
+        tree: Any = compile(source, file_name, "exec", _ONLY_AST)
+        expression: Any = compile("0", "", "eval", _ONLY_AST)
+        codes: list[CodeType] = []
+        flags = 0
+        for node in tree.body:
+            is_bare = type(node).__name__ == "Expr"
+            if is_bare and (codes or type(node.value).__name__ != "Constant"):
+                codes.append(compile(type(expression)(node.value), file_name, "eval", flags))
+            else:
+                codes.append(compile(type(tree)([node], []), file_name, "exec", flags))
+                flags = codes[-1].co_flags & _LAZY_ANNOTATIONS
+        return codes
+    finally:
+        sys.setrecursionlimit(limit)
 
 
 class Loader:
@@ -37,23 +69,46 @@ class Loader:
 
     def __init__(self, namespace: "dict[str, Any]") -> None:
         self._namespace = namespace
-        self._bound: dict[str, object] = {}
-        self._last_bare: Any = None
-        self._last_bound: Any = None
+        self._bare_lambda: Any = None
+        self._callables: dict[str, Any] = {}  # By name, in the order of binding.
+        self._spent: set[str] = set()  # Named again by a later statement.
+        self._uses: Links = {}  # For each name, those in the statements that bound it.
+        self._values = dict(namespace)
+        self._has_unpacked = False
 
-    def load(self, source: bytes, file_name: str) -> None:
+    def load(self, codes: "list[CodeType]") -> None:
         builtins.exec = self._exec
         try:
-            self._run(source, file_name)
+            for code in codes:
+                self._run(code)
         finally:
             builtins.exec = exec
-            self._note_bindings()
 
-    def function(self, name: "str | None") -> "Any":
-        if name is None:
-            return self._last_bare or self._last_bound
-        named = self._namespace.get(name)
-        return named if callable(named) else None
+    def function(self, arguments: "int | None") -> "Any":
+        """The one to call with this many arguments, or None."""
+        if self._bare_lambda is not None:
+            return self._bare_lambda
+        found = {name: self._namespace.get(name, each) for name, each in self._callables.items()}
+        users: Links = {}
+        for name, used in self._uses.items():
+            for each in used:
+                users.setdefault(each, set()).add(name)
+        own = {name for name, value in found.items() if self._own_function(value)}
+        on_own = _reach(own, users, set())
+        unused = [name for name in found if name not in own and name not in self._spent]
+        wrappers = {name for name in unused if name in on_own and not isinstance(found[name], type)}
+        written = [name for name in found if name in own or name in wrappers]
+        fitting = [name for name in written if self._accepts(found[name], arguments)]
+        if not fitting:
+            # A class or an alias that the entry's functions use is no entry.
+            names = [name for name in unused if name not in users] or written
+            return found[names[-1]] if names else None
+        if written[-1] not in fitting and fitting[-1] in _reach(written[-1:], self._uses, set()):
+            return found[written[-1]]  # Its helper takes these arguments, but is not the entry.
+        callers = _reach(fitting[-1:], users, set())
+        latest_first = [name for name in reversed(fitting) if name in callers]
+        heads = _heads(_heads(latest_first, self._uses)[::-1], self._uses)
+        return found[heads[-1]]
 
     def _exec(self, source: "Any", /, *scopes: "Any", **options: "Any") -> None:
         caller = sys._getframe(1)
@@ -64,54 +119,101 @@ class Loader:
             # `exec` forgives an indented start, `compile` does not.
             source = source.lstrip(" \t") if isinstance(source, str) else source.lstrip(b" \t")
             code = compile(source, "<string>", "exec")
-            if may_define_a_function(code):
-                return self._run(source, "<string>")
+            # Golfers also loop by `exec`, and that must stay quick.
+            may_unpack = not self._has_unpacked and len(source) < _MOST_UNPACKED
+            self._has_unpacked = True
+            if may_unpack or _may_write_a_function(code):
+                for statement in statements(source, "<string>"):
+                    self._run(statement)
+                return None
             source = code
         return exec(source, *scopes, **options)
 
-    def _run(self, source: "str | bytes", file_name: str) -> None:
-        import _ast  # Setting it up takes a millisecond, which a named function is spared.
+    def _run(self, code: "CodeType") -> None:
+        namespace, size = self._namespace, len(self._namespace)
+        used = set(_names(code))
+        self._spent |= used
+        value = eval(code, namespace)
+        # Only these can have changed, and a look at all would make a long source quadratic.
+        # Added names that it does not spell out come from `globals()` or `import *`.
+        added = [name for _, name in zip(range(len(namespace) - size), reversed(namespace))]
+        for name in dict.fromkeys((*code.co_names, *reversed(added), *sorted(used))):
+            bound = namespace.get(name)
+            if bound is not self._values.get(name) and name != "__annotate__":  # The compiler's.
+                # Holding any other value would keep alive a file that the entry has let go.
+                self._values[name] = bound if callable(bound) else None
+                if name in used or self._own_function(bound):
+                    self._note(name, bound, used)
+        own = self._own_function(value)
+        if own and getattr(value, "__name__", "") == "<lambda>":
+            self._bare_lambda = value
+        elif callable(value) and not own:
+            self._uses.pop(_BARE, None)
+            self._note(_BARE, value, used)
 
-        tree = _compile(source, file_name, "exec", _ast.PyCF_ONLY_AST)
-        flags = 0
-        for position, statement in enumerate(tree.body):
-            is_bare = isinstance(statement, _ast.Expr)
-            if is_bare and (position or not isinstance(statement.value, _ast.Constant)):
-                code = _compile(_ast.Expression(statement.value), file_name, "eval", flags)
-                value = eval(code, self._namespace)
-                if self._is_own(value) and getattr(value, "__name__", "") == "<lambda>":
-                    self._last_bare = value
-                del value  # A discarded file must be closed now, as it would be in a module.
-            else:
-                code = _compile(_ast.Module([statement], []), file_name, "exec", flags)
-                flags = code.co_flags & _LAZY_ANNOTATIONS
-                exec(code, self._namespace)
-            self._note_bindings()
+    def _note(self, name: str, value: object, used: "set[str]") -> None:
+        if name in self._uses and not callable(value) and name not in self._callables:
+            return  # Perhaps only read, as its value was not kept.
+        self._uses.setdefault(name, set()).update(used - {name})
+        self._spent.discard(name)
+        self._callables.pop(name, None)
+        if callable(value):
+            self._callables[name] = value
 
-    def _note_bindings(self) -> None:
-        bound = {name: value for name, value in self._namespace.items() if self._is_own(value)}
-        bound.pop("__annotate__", None)  # From 3.14 the compiler writes this one.
-        for name, value in bound.items():
-            if self._bound.get(name) is not value:
-                self._last_bound = value
-        self._bound = bound
-
-    def _is_own(self, value: "Any") -> bool:
-        """Whether the entry wrote this function itself, decorated or not, or only imported it."""
+    def _own_function(self, value: "Any") -> "Any":
+        """The function that the entry wrote, from under any decorators; or else None."""
         for _ in range(_MOST_DECORATORS):
             if type(value) is _FUNCTION and value.__globals__ is self._namespace:
-                return True
+                return value
             if isinstance(value, type) or not callable(value):
                 break
             value = getattr(value, "__wrapped__", None)
-        return False
+        return None
+
+    def _accepts(self, value: object, arguments: "int | None") -> bool:
+        function = self._own_function(value)
+        if arguments is None or function is None:
+            return True
+        code = function.__code__
+        fewest = code.co_argcount - len(function.__defaults__ or ())
+        return bool(
+            fewest <= arguments and (arguments <= code.co_argcount or code.co_flags & _VARARGS)
+        )
 
 
-def _compile(source: "Any", file_name: str, mode: str, flags: int) -> "Any":
-    """Up to 3.11 a tree may nest only a third as deep as a text, so this makes up for it."""
-    limit = sys.getrecursionlimit()
-    sys.setrecursionlimit(max(limit, 4000))
-    try:
-        return compile(source, file_name, mode, flags)
-    finally:
-        sys.setrecursionlimit(limit)
+def _may_write_a_function(code: "CodeType") -> bool:
+    return bool({"exec", "eval"} & set(code.co_names)) or any(
+        isinstance(inner, _CODE)
+        and (inner.co_name == "<lambda>" or inner.co_name[0] != "<" or _may_write_a_function(inner))
+        for inner in code.co_consts
+    )
+
+
+def _names(code: "CodeType") -> "Iterator[str]":
+    """The globals that code may use, with those in the strings that it may evaluate."""
+    codes = [code]
+    for each in codes:
+        yield from each.co_names
+        evaluates = "eval" in each.co_names or "exec" in each.co_names
+        for constant in each.co_consts:
+            if isinstance(constant, _CODE):
+                codes.append(constant)
+            elif evaluates and isinstance(constant, str):
+                yield from "".join(c if c.isalnum() or c == "_" else " " for c in constant).split()
+
+
+def _reach(names: "Iterable[str]", links: "Links", seen: "set[str]") -> "set[str]":
+    """Add the names to `seen`, with all that the links lead to."""
+    waiting = list(names)
+    while waiting:
+        name = waiting.pop()
+        if name not in seen:
+            seen.add(name)
+            waiting += links.get(name, ())
+    return seen
+
+
+def _heads(names: "list[str]", uses: "Links") -> "list[str]":
+    """Those that no earlier one uses, directly or not."""
+    seen: set[str] = set()
+    return [name for name in names if name not in seen and _reach([name], uses, seen)]

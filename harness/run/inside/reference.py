@@ -5,6 +5,7 @@ from __future__ import annotations
 import sys
 
 from . import wire
+from .results import as_json
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -41,46 +42,58 @@ def serve_reference(line: wire.Line, code: CodeType) -> None:
     try:
         exec(code, vars(module))
     except BaseException as error:
-        return line.reply(b"loaded", wire.encode({"crash": wire.traceback_of(error)}))
-    line.reply(b"loaded", wire.encode({"has_function": True}))
+        return line.reply_loaded(crash=wire.traceback_of(error))
+    line.reply_loaded(has_function=True)
     for request in line.requests:
         try:
-            line.reply(b"value", _answer(module, line.header["is_call"], *wire.decode(request)))
+            line.reply(b"value", _answer(module, line.header["is_call"], *request))
         except BaseException as error:
-            line.reply(b"crash", wire.encode(wire.traceback_of(error)))
+            line.reply_crash(error)
     return None
 
 
-def _answer(module: Any, is_call: bool, verb: str, subject: Any) -> str:
+def _answer(module: Any, is_call: bool, verb: str, subject: Any) -> bytes:
     if verb == "solve":
-        return f"[{_solved(module, is_call, subject)}]"
+        return b"[%b]" % _solved(module, is_call, subject)
     from random import Random
 
-    def generated(rng: Random) -> str:
+    def generated(rng: Random) -> bytes:
         made = module.generate(rng)
         return _solved(module, is_call, made if is_call else [made])
 
     if verb == "generate":
-        return f"[{generated(Random(subject))}]"
+        return b"[%b]" % generated(Random(subject))
     drawn: Draws = []
     rng = _taped(drawn, Random(subject), []) if verb == "record" else _taped(drawn, None, subject)
     try:
-        return f"[{generated(rng)},{wire.encode(drawn)}]"
+        return b"[%b,%b]" % (generated(rng), as_json(drawn))
     except (Exception, _Unreplayable):
-        return "[]"  # No seed need ever lead to such draws, so it is no fault of the puzzle.
+        return b"[]"  # No seed need ever lead to such draws, so it is no fault of the puzzle.
 
 
-def _solved(module: Any, is_call: bool, args: Any) -> str:
+def _solved(module: Any, is_call: bool, args: Any) -> bytes:
     if not isinstance(args, (list, tuple)):
         raise TypeError("generate() must return the list of arguments")
     if not is_call and not isinstance(args[0], str):
         raise TypeError("generate() must return a string")
-    # Through JSON, so that `solve` gets what an entry gets, and may change it.
-    written = wire.encode(args)
-    result = module.solve(*wire.decode(written))
+    # A copy, so that `solve` gets what an entry gets, and may change it.
+    written = as_json(args)
+    result = module.solve(*_as_if_sent(args))
     if not is_call and not isinstance(result, str):
         raise TypeError("solve() must return a string")
-    return f"{written},{wire.encode(result)}"
+    return b"%b,%b" % (written, as_json(result))
+
+
+def _as_if_sent(value: Any) -> Any:
+    """What JSON makes of a value: lists for tuples, strings for keys, and no part shared."""
+    if isinstance(value, (list, tuple)):
+        return [_as_if_sent(item) for item in value]
+    if isinstance(value, dict):
+        return {
+            key if isinstance(key, str) else as_json(key).decode(): _as_if_sent(item)
+            for key, item in value.items()
+        }
+    return value
 
 
 def _site(code: Any, offset: int) -> int:

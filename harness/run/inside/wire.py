@@ -1,40 +1,27 @@
 """A driver's side of its talk with the harness; `harness.run.calls` describes the format."""
 
-from __future__ import annotations
-
-import json
+import builtins
 import sys
+from marshal import loads
 from os import dup2, write
 from resource import RUSAGE_SELF, getrusage
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any, NoReturn
+from .results import as_json
+
+# A copy, so that the functions below survive an entry that overwrites a builtin.
+__builtins__ = dict(vars(builtins))  # type: ignore[assignment]
 
 _REQUESTS, _REPLIES, _ERRORS = 3, 200, 201
 _MOST_FRAMES_SHOWN = 8
-
-
-def decode(line: str) -> Any:
-    return json.loads(line)
-
-
-def encode(value: object) -> str:
-    """Raises TypeError, ValueError or RecursionError for what is not a JSON value."""
-    return json.dumps(value, separators=(",", ":"), allow_nan=False, default=_refuse)
-
-
-def _refuse(value: object) -> NoReturn:
-    raise TypeError(f"a {type(value).__name__} has no JSON form")
 
 
 class Line:
     """The open line to the harness: what it asks for, and the way to answer."""
 
     def __init__(self) -> None:
-        with open(_REQUESTS, "rb") as requests:
-            header, *self.requests = requests.read().decode().split("\n")
-        self.header = decode(header)
+        with open(_REQUESTS, "rb", buffering=0) as file:
+            self.header, requests = loads(file.read())
+        self.requests = map(loads, requests)
         self._marker = self.header["marker"].encode()
         self._streams = sys.stdout, sys.stderr
         # Copies, because golfers close the standard streams in passing.
@@ -42,8 +29,9 @@ class Line:
         dup2(2, _ERRORS)
         self._cpu_before = 0.0
 
-    def reply(self, kind: bytes, payload: str) -> None:
-        for stream in (sys.stdout, *self._streams):
+    def reply(self, kind: bytes, json: bytes) -> None:
+        is_replaced = sys.stdout is not self._streams[0]
+        for stream in (sys.stdout, *self._streams) if is_replaced else self._streams:
             try:
                 stream.flush()
             except Exception:
@@ -52,9 +40,18 @@ class Line:
         cpu = usage[0] + usage[1]
         spent, self._cpu_before = cpu - self._cpu_before, cpu
         write(_ERRORS, self._marker)
-        frame = b"%b%b %f %d %b\n" % (self._marker, kind, spent, usage[2], payload.encode())
+        frame = b"%b%b %f %d %b\n" % (self._marker, kind, spent, usage[2], json)
         while frame:
             frame = frame[write(_REPLIES, frame) :]
+
+    def reply_loaded(
+        self, has_function: bool = False, read_input: bool = False, crash: str = ""
+    ) -> None:
+        facts = {"has_function": has_function, "read_input": read_input, "crash": crash}
+        self.reply(b"loaded", as_json(facts))
+
+    def reply_crash(self, error: BaseException) -> None:
+        self.reply(b"crash", as_json(traceback_of(error)))
 
 
 def traceback_of(error: BaseException) -> str:
@@ -72,4 +69,5 @@ def traceback_of(error: BaseException) -> str:
         detail = ""
     summary = f"{type(error).__name__}: {detail}" if detail else type(error).__name__
     heading = ["Traceback (most recent call last):"] if lines else []
-    return "\n".join([*heading, *lines[-_MOST_FRAMES_SHOWN:], summary, ""])
+    text = "\n".join([*heading, *lines[-_MOST_FRAMES_SHOWN:], summary, ""])
+    return text.encode(errors="backslashreplace").decode()
