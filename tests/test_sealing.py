@@ -1,15 +1,12 @@
 """Opening a round, and making and reading seals."""
 
 import codecs
-import os
 import stat
 import subprocess
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
-from harness import FileError, GolfError, Judge, Repository
+from harness import FileError, GolfError, Judge, Options, Repository
 from harness.entry.seal import bytes_inside, ciphertext_of, new_key, public_key_of, seal
 from harness.rounds.steps import open_round, seal_file
 from tests.git_support import commit, git
@@ -92,10 +89,10 @@ def test_a_seal_opens_as_people_save_it_or_is_invalid_with_the_cause(repo):
             assert keys or (each.score, each.source) == (None, b"")
 
 
-@given(st.sampled_from([0, 1, 65_524, 65_525, 131_060, 131_061]), st.integers(0, 2))
-def test_the_size_inside_a_seal_is_known_without_the_key(size, more):
-    armour = seal("reverse", "you", b"#" * (size + more), PUBLIC)
-    assert bytes_inside(ciphertext_of(armour)) == len("reverse/you\n") + size + more
+@pytest.mark.parametrize("size", [12, 65_535, 65_536, 65_537, 131_072, 131_073])
+def test_the_size_inside_a_seal_is_known_without_the_key(size):
+    armour = seal("reverse", "you", b"#" * (size - len("reverse/you\n")), PUBLIC)
+    assert bytes_inside(ciphertext_of(armour)) == size
 
 
 def test_a_round_is_refused_with_nothing_written(repo, tmp_path):
@@ -140,15 +137,14 @@ def test_a_broken_round_is_named(repo, text, cause):
     assert "AGE-SECRET" not in str(raised.value)
 
 
-def test_only_a_passing_entry_is_sealed_and_git_overlooks_its_plain_file(repo, caplog, monkeypatch):
-    monkeypatch.setattr(os, "environ", repo.env)
+def test_only_a_passing_entry_is_sealed_and_git_overlooks_its_plain_file(repo, caplog):
     for name in ("reverse", "free", "late"):
         repo.puzzle(name)
     late = round_file("late", key=new_key(), deadline="2020-01-01T01:00:00+01:00")
     commit(repo, {ROUND: round_file(), "rounds/late.toml": late, "tracked.py": SHORT})
     draft, wrong = repo.write("my [1] draft.v2.py", SHORT), repo.write(entry("bad"), WRONG)
 
-    with Judge(Repository(repo.root)) as judge:
+    with Judge(Repository(repo.root), Options(cache=False)) as judge:
         assert seal_file(judge, wrong)[1] is None
         for puzzle, golfer, cause in [
             ("free", "you", "in no open round"),
