@@ -13,6 +13,7 @@ from harness.errors import GolfError
 _ENVIRONMENT = {"LC_ALL": "C", "GIT_LITERAL_PATHSPECS": "1", "GIT_NO_REPLACE_OBJECTS": "1"}
 # A hook's environment names its own repository, and the other pathspec modes clash with ours.
 _OVERRULED = (
+    "GOLF_ROUND_KEYS",  # No hook or filter needs to see them.
     *("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX", "GIT_COMMON_DIR"),
     *("GIT_GLOB_PATHSPECS", "GIT_NOGLOB_PATHSPECS", "GIT_ICASE_PATHSPECS"),
 )
@@ -80,6 +81,25 @@ def is_modified(root: Path, *paths: str) -> bool:
         return False  # A bare repository has no files to be uncommitted.
 
 
+def is_tracked(file: Path) -> bool:
+    return bool(git(file.parent, "ls-files", "--", file.name))
+
+
+def would_add(file: Path) -> bool:
+    """Whether the file is neither tracked nor ignored."""
+    return bool(git(file.parent, "ls-files", "--others", "--exclude-standard", "--", file.name))
+
+
+def exclude_file(root: Path) -> Path:
+    """Where this clone alone lists what it ignores."""
+    return root / os.fsdecode(git(root, "rev-parse", "--git-path", "info/exclude")[:-1])
+
+
+def prefix_of(root: Path) -> str:
+    """The way down from the top of the working tree."""
+    return os.fsdecode(git(root, "rev-parse", "--show-prefix")).removesuffix("\n")
+
+
 def commit_of(root: Path, ref: str) -> str:
     try:
         found = git(root, "rev-parse", "--verify", "--end-of-options", f"{ref}^{{commit}}")
@@ -101,7 +121,7 @@ def merge_base(root: Path, base: str, head: str) -> str:
 
 
 def read_tree(root: Path, commit: str) -> Tree:
-    prefix = os.fsdecode(git(root, "rev-parse", "--show-prefix")).removesuffix("\n")
+    prefix = prefix_of(root)
     listing = git(root, "ls-tree", "-r", "-z", "--long", "--full-tree", commit)
     tree = {}
     for line in os.fsdecode(listing).split("\0")[:-1]:

@@ -123,6 +123,7 @@ def test_a_round_is_refused_with_nothing_written(repo, tmp_path):
     [
         (round_file("revers"), "did you mean 'reverse'"),
         (round_file(), "also in the open round a"),
+        (round_file("other"), "has the key of rounds/a.toml"),
         (round_file().replace("age1", "age2"), "not an age public key"),
         (round_file() + f'secret_key = "{new_key()}"', "not the key that belongs"),
         (round_file() + "dedline = 2027-03-01", "did you mean 'deadline'"),
@@ -130,6 +131,7 @@ def test_a_round_is_refused_with_nothing_written(repo, tmp_path):
 )
 def test_a_broken_round_is_named(repo, text, cause):
     repo.puzzle()
+    repo.puzzle("other")
     repo.write("rounds/a.toml", round_file(deadline="2027-03-01"))
     repo.write(ROUND, text)
     with pytest.raises(FileError, match=f"spring.toml: .*{cause}") as raised:

@@ -1,7 +1,7 @@
 """The board: every entry of some puzzles, judged and ranked, and what there is to tell of it."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import pairwise
 
@@ -9,6 +9,8 @@ from msgspec import Struct, field
 
 from harness.board.history import History, Record
 from harness.board.ranking import Row, Standing, best_rows, rank, ranked_rows, standings
+from harness.board.rounds import placings
+from harness.entry.round import Placing, Round
 from harness.judge.result import Result
 from harness.language import Language
 from harness.puzzle.config import Config
@@ -51,6 +53,7 @@ class Board(Struct, frozen=True, dict=True):
     puzzles: list[Puzzle]
     rows: list[Row]
     history: History = field(default_factory=dict)
+    rounds: tuple[Round, ...] = ()
 
     @property
     def is_large(self) -> bool:
@@ -62,7 +65,13 @@ class Board(Struct, frozen=True, dict=True):
 
     @cached_property
     def failing(self) -> list[Row]:
-        return [row for row in self.rows if not row.rank and row.result.verdict != "skipped"]
+        unranked = (row for row in self.rows if not row.rank)
+        return [row for row in unranked if row.result.verdict not in ("skipped", "sealed")]
+
+    @cached_property
+    def unopened(self) -> list[Row]:
+        """Sealed entries whose key is missing. With any of these, a board is not to be written."""
+        return [row for row in self.rows if row.result.verdict == "sealed"]
 
     @cached_property
     def skipped(self) -> list[Row]:
@@ -81,6 +90,12 @@ class Board(Struct, frozen=True, dict=True):
     def counted(self) -> list[Ranking]:
         """The rankings that earn points."""
         return [r for r in self.rankings if r.rows and r.language.name in self.config.standings]
+
+    def standings_of(self, contest: Round) -> Sequence[Placing]:
+        if not contest.is_open:
+            return contest.standings
+        puzzles = set(contest.puzzles)
+        return placings((r.result for r in self.rows if r.entry.puzzle in puzzles), self.config)
 
     def title(self, ranking: Ranking) -> str:
         """The language is named unless the board has only the one."""
@@ -119,9 +134,19 @@ class Board(Struct, frozen=True, dict=True):
 
 
 def make_board(
-    config: Config, puzzles: list[Puzzle], results: Iterable[Result], history: History | None = None
+    config: Config,
+    puzzles: list[Puzzle],
+    results: Iterable[Result],
+    history: History | None = None,
+    rounds: Iterable[Round] = (),
 ) -> Board:
-    """Without a history, ties go by path."""
+    """Without a history, ties go by path. A board holds no sealed source, so it can show none."""
+    results = (
+        Result(each.entry.with_only(each.entry.score), each.judgement)
+        if each.entry.sealed
+        else each
+        for each in results
+    )
     history = dict(sorted((history or {}).items()))
     pasts = {path: past for each in history.values() for path, past in each.pasts.items()}
-    return Board(config, puzzles, rank(results, pasts), history)
+    return Board(config, puzzles, rank(results, pasts), history, tuple(rounds))

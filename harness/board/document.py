@@ -20,7 +20,7 @@ def document(rows: Iterable[Row], sandbox: bool, runtimes: Mapping[str, str]) ->
 
 
 def entry_object(row: Row) -> dict[str, Any]:
-    entry, receipt = row.entry, row.entry.receipt
+    entry, receipt = row.entry, None if row.entry.sealed else row.entry.receipt
     return {
         "path": entry.path,
         "puzzle": entry.puzzle,
@@ -32,6 +32,7 @@ def entry_object(row: Row) -> dict[str, Any]:
         "file_bytes": receipt and receipt.file_bytes,
         "chars": receipt and receipt.chars,
         "packed": entry.packed,
+        "sealed": entry.sealed,
         "rank": row.rank,
         "history": list(row.history),
         "failure": msgspec.to_builtins(row.result.failure),

@@ -119,7 +119,7 @@ def place_of(
     timeline = read_timeline(repository, today, cache) if is_tied else Timeline(today, {}, [])
     rows = _board(repository, timeline, [Result(entry, Judgement("pass")), *passing]).rows
     order = [row.entry for row in rows]
-    above = order[: order.index(entry)]
+    above = order[: [each.path for each in order].index(entry.path)]
     return Place(len(above) + 1, above[-1] if above else None, near.count(None))
 
 
@@ -164,4 +164,5 @@ def _board(
     """Those of today's entries that have a result get a row; the other results are history."""
     today = {entry.path: entry for entry in timeline.today}
     current = [result for result in results if today.get(result.entry.path) == result.entry]
-    return make_board(repository.config, list(puzzles), current, history_of(timeline, results))
+    history = history_of(timeline, results)
+    return make_board(repository.config, list(puzzles), current, history, repository.rounds)

@@ -74,6 +74,7 @@ class _Judged(Struct, frozen=True):
     verdict: Verdict
     form: Form | None
     failure: Failure | None
+    score: Annotated[int, Meta(ge=0)] | None
 
 
 class _Document(Struct, frozen=True):
@@ -180,10 +181,12 @@ def join(repository: Repository, paths: Sequence[Path]) -> Merged:
             "differently; make them all from the same files"
         )
     judgements = {each.path: Judgement(each.verdict, each.form, each.failure) for each in judged}
+    scores = {each.path: each.score for each in judged}  # So that no key is needed here.
+    entries = [entry.with_only(scores[entry.path]) if entry.sealed else entry for entry in entries]
     results = [Result(entry, judgements[entry.path]) for entry in entries]
     history = {name: past for _, shard in shards for name, past in shard.stamp.history.items()}
     return Merged(
-        make_board(repository.config, puzzles, results, history),
+        make_board(repository.config, puzzles, results, history, repository.rounds),
         all(shard.sandbox for _, shard in shards),
         runtimes,
     )
@@ -261,7 +264,9 @@ def _harness() -> str:
 
 def _content(repository: Repository, entries: Sequence[Entry]) -> str:
     puzzles = [(each.name, each.rules, Suite(each).digest) for each in repository.puzzles()]
-    return digest([repository.config, puzzles, [(e.path, e.source, e.fault) for e in entries]])
+    # A seal is the same without its key, and confirms no guess at what is in it.
+    read = [(e.path, e.seal) if e.sealed else (e.path, e.source, e.fault) for e in entries]
+    return digest([repository.config, repository.rounds, puzzles, read])
 
 
 def digest(value: object) -> str:

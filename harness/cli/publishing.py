@@ -8,6 +8,7 @@ import typer
 from harness.board.board import Board
 from harness.cli.board_view import show_board
 from harness.cli.console import err, print_json
+from harness.entry.seal import KEYS_VARIABLE
 from harness.errors import MachineError
 from harness.notices import log
 from harness.pages.disk import stale_pages, write_pages
@@ -25,12 +26,23 @@ RequireLanguagesFlag = Annotated[
 
 
 def refuse_skipped(board: Board) -> None:
+    if board.unopened:
+        raise MachineError(_no_key(board))
     if skipped := [row.entry for row in board.rows if row.result.verdict == "skipped"]:
         titles = {board.config.languages[entry.language or ""].title for entry in skipped}
         raise MachineError(
             f"the board would leave out {plural(len(skipped), 'skipped entry', 'skipped entries')}"
             f", such as {skipped[0].path}; install {' and '.join(sorted(titles))} and judge again"
         )
+
+
+def _no_key(board: Board) -> str:
+    puzzles = {row.entry.puzzle for row in board.unopened}
+    names = [r.name for r in board.rounds if r.is_open and puzzles.intersection(r.puzzles)]
+    return (
+        f"{KEYS_VARIABLE} does not hold the key of the round {' or '.join(names)}, so the board "
+        f"would leave out {plural(len(board.unopened), 'sealed entry', 'sealed entries')}"
+    )
 
 
 def publish(
@@ -42,12 +54,18 @@ def publish(
     strict: bool,
 ) -> None:
     """Write the pages and print the ranking, or a `document`. A part of a board has no `root`."""
+    if board.unopened and check:
+        raise MachineError(_no_key(board))
+    if board.unopened:
+        root = None
     stale = (stale_pages if check else write_pages)(root, render(board)) if root else []
     if document:
         print_json(document)
     else:
         show_board(board)
-    if check and stale:
+    if board.unopened:
+        log.warning(f"{_no_key(board)}. {SCOREBOARD} is left as it is; it has their scores.")
+    elif check and stale:
         log.warning(f"{stale[0]} is stale; run this without --check to rewrite it.")
     elif root:
         err.print(f"{SCOREBOARD} {'updated' if stale else 'is up to date'}.", style="dim")

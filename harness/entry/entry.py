@@ -14,11 +14,12 @@ from harness.entry.receipt import Receipt, count, source_text
 from harness.entry.seal import SUFFIX, BrokenSeal, bytes_inside, ciphertext_of, unseal
 from harness.errors import FileError, did_you_mean
 from harness.language import PYTHON, Language
-from harness.puzzle.rules import Rules
+from harness.puzzle.rules import Count, Rules
 
 SYMLINK = "it is a symbolic link; an entry is a plain file"
 UTF16 = "the file is saved as UTF-16; save it as UTF-8"
 
+_NO_RECEIPT = count(b"", Count())[1]
 _SEAL_SLACK_BYTES = 1024
 """What a seal may hold beyond the source: its first line, and what an editor adds."""
 
@@ -56,6 +57,11 @@ class Entry(Struct, frozen=True):
 
     def refused(self, fault: str) -> "Entry":
         return structs.replace(self, fault=fault)
+
+    def with_only(self, score: int | None) -> "Entry":
+        """All that may be known of a sealed entry."""
+        receipt = None if score is None else structs.replace(_NO_RECEIPT, score=score)
+        return structs.replace(self, source=b"", receipt=receipt)
 
 
 def name_entry(path: str, puzzle: str, languages: Mapping[str, Language]) -> Entry:

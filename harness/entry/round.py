@@ -72,6 +72,8 @@ def load_rounds(root: Path, puzzles: Collection[str]) -> list[Round]:
                 raise FileError(path, cause)
             if other := next((r for r in rounds if r.is_open and name in r.puzzles), None):
                 raise FileError(path, f"'{name}' is also in the open round {other.name}")
+        if twin := next((r for r in rounds if r.public_key == found.public_key), None):
+            raise FileError(path, f"has the key of {twin.path}, which closing either publishes")
         rounds.append(found)
     return rounds
 

@@ -8,7 +8,7 @@ from harness.entry.entry import Entry
 from harness.puzzle.rules import Form
 
 Verdict = Literal[
-    "pass", "wrong", "error", "timeout", "memory", "output-limit", "invalid", "skipped"
+    "pass", "wrong", "error", "timeout", "memory", "output-limit", "invalid", "skipped", "sealed"
 ]
 
 ACTUAL_KEPT = 65_536

@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from harness import files
-from harness.git import GitError, git
+from harness.git import GitError, exclude_file, is_tracked, prefix_of, would_add
 from harness.notices import log
 from harness.repository import SOLUTIONS
 
@@ -29,8 +29,8 @@ def no_longer_ignoring(root: Path, puzzles: Collection[str]) -> dict[Path, bytes
         if _RULES in (text := _text(path)):
             changes[path] = text.replace(_RULES, b"") or None
     with suppress(GitError):
-        path = _exclude_file(root)
-        folders = b"|".join(re.escape(_pattern(root / SOLUTIONS, name)) for name in puzzles)
+        path, top = exclude_file(root), prefix_of(root) + SOLUTIONS
+        folders = b"|".join(re.escape(_pattern(f"{top}/{name}")) for name in puzzles)
         text, found = re.subn(rb"%b(%b)/.*\n" % (re.escape(_MARK), folders), b"", _text(path))
         if found:
             changes[path] = text
@@ -40,24 +40,19 @@ def no_longer_ignoring(root: Path, puzzles: Collection[str]) -> dict[Path, bytes
 def exclude(file: Path) -> None:
     """Have the clone around a plain file ignore it, or say that it is too late for that."""
     with suppress(GitError):  # Outside a clone there is nothing to commit it to.
-        if git(file.parent, "ls-files", "--", file.name):
+        if is_tracked(file):
             log.warning(
                 f"git tracks the plain {file}, and whoever sees it can copy it. Take it out with "
                 "`git rm --cached`, and push no commit that holds it."
             )
-        elif git(file.parent, "ls-files", "--others", "--exclude-standard", "--", file.name):
-            path = _exclude_file(file.parent)
+        elif would_add(file):
+            path, line = exclude_file(file.parent), _pattern(prefix_of(file.parent) + file.name)
             path.parent.mkdir(exist_ok=True)
-            files.replace(path, _appended(path, _MARK + _pattern(file.parent, file.name) + b"\n"))
+            files.replace(path, _appended(path, _MARK + line + b"\n"))
 
 
-def _exclude_file(folder: Path) -> Path:
-    return folder / os.fsdecode(git(folder, "rev-parse", "--git-path", "info/exclude")[:-1])
-
-
-def _pattern(folder: Path, name: str) -> bytes:
-    path = b"/" + git(folder, "rev-parse", "--show-prefix")[:-1] + os.fsencode(name)
-    return re.sub(rb"[][*?\\ ]", rb"\\\g<0>", path).replace(b"\n", b"?")
+def _pattern(path: str) -> bytes:
+    return re.sub(rb"[][*?\\ ]", rb"\\\g<0>", os.fsencode(f"/{path}")).replace(b"\n", b"?")
 
 
 def _text(path: Path) -> bytes:

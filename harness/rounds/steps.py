@@ -14,7 +14,7 @@ from harness.entry import seal as seals
 from harness.entry.entry import Entry
 from harness.entry.round import ROUNDS, Round
 from harness.errors import FileError, GolfError
-from harness.git import GitError, git
+from harness.git import GitError, read_changes, top_of
 from harness.judge.judge import Judge
 from harness.judge.result import Result
 from harness.notices import log
@@ -72,16 +72,17 @@ def _check_new(repository: Repository, made: Round) -> None:
             cause = f"is a public entry that anyone could copy, so '{entry.puzzle}' fits no round"
             raise FileError(entry.path, cause)
     with suppress(GitError):
-        for puzzle in made.puzzles:
-            if git(repository.root, "rev-list", "-1", "HEAD", "--", f"{SOLUTIONS}/{puzzle}/"):
-                log.warning(f"Anyone can still read what {SOLUTIONS}/{puzzle}/ once held in git.")
+        past = {change.path for change in read_changes(repository.root, "HEAD", SOLUTIONS)}
+        entered = {entry.puzzle for entry in map(repository.name_entry, past) if entry}
+        for puzzle in sorted(entered.intersection(made.puzzles)):
+            log.warning(f"Anyone can still read the earlier entries for '{puzzle}' in git.")
     if made.is_past_deadline:
         log.warning(f"The deadline {made.deadline_text} has passed already.")
 
 
 def _top_of(root: Path) -> Path:
     try:
-        return root / os.fsdecode(git(root, "rev-parse", "--show-cdup")).strip()
+        return root / top_of(root)
     except GitError:
         return root
 
