@@ -80,10 +80,11 @@ def _git_processes(root: Path, workspace: Path) -> int:
 
 
 def _reading(root: Path) -> float:
-    """All but the verdicts: git, counting each version, ties, earlier scores and records."""
+    """All but the verdicts: git, counting each version, ties, earlier scores, records, copies."""
     repository = Repository(root)
     entries = repository.entries()
     started = time.perf_counter()
     timeline = read_timeline(repository, entries)
-    history_of(timeline, (Result(e, Judgement("pass")) for e in [*entries, *timeline.earlier]))
+    results = (Result(entry, Judgement("pass")) for entry in [*entries, *timeline.earlier])
+    history_of(timeline, results, cache=None)
     return time.perf_counter() - started

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
+from functools import cache
 
 log = logging.getLogger("harness")
 """A warning here is a notice. The command prints them; a library's caller sees them if it asks."""
@@ -20,7 +21,7 @@ def no_progress(label: str, total: float | None) -> Iterator[Callable[[float], N
 class Listener(logging.Handler):
     def __init__(self, notify: Callable[[str], None]) -> None:
         super().__init__()
-        self._notify = notify
+        self._notify = cache(notify)  # Each notice is given once.
 
     def emit(self, record: logging.LogRecord) -> None:
         self._notify(record.getMessage())

@@ -154,6 +154,30 @@ def test_committing_an_entry_and_its_board_changes_nothing(repo, steps):
     assert write_board(board_of(repo), repo.root) == []
 
 
+SAME, OTHER, PADDED = "lambda t:t[::-1]", "lambda s:s[-1::-1]", "lambda s : s[::-1]"
+
+COPIES = {
+    "later": ([{"zed": A}, {"ann": SAME}, {"bob": OTHER}], {"ann": "zed"}),
+    "shorter": ([{"zed": PADDED}, {"ann": SAME}], {"ann": "zed"}),
+    "in one commit": ([{"zed": A, "ann": A}], {}),
+    "one's own": ([{"zed": A}, {"Zed.b": SAME}], {}),
+    "the first of many": ([{"zed": A}, {"bob": B}, {"ann": B}], {"ann": "zed", "bob": "zed"}),
+    "the original is tidied": ([{"zed": PADDED}, {"ann": SAME}, {"zed": A}], {"ann": "zed"}),
+    "the original is golfed on": ([{"zed": OTHER}, {"ann": OTHER}, {"zed": A}], {"ann": "zed"}),
+    "the original is renamed": ([{"z": A}, {"a": B}, {"z": None, "z.b": A}], {"a": "z.b"}),
+    "the original is withdrawn": ([{"zed": A}, {"ann": B}, {"zed": None}], {}),
+    "the copy moves on": ([{"zed": OTHER}, {"ann": OTHER}, {"ann": A}], {}),
+}
+
+
+@pytest.mark.parametrize(("steps", "expected"), COPIES.values(), ids=COPIES)
+def test_a_copy_is_of_another_golfers_earlier_entry(repo, steps, expected):
+    play(repo, *steps)
+    for _ in "cold", "warm":
+        copies = {row.entry.path: row.copy_of for row in board_of(repo).rows if row.copy_of}
+        assert copies == {at(copy): at(original) for copy, original in expected.items()}
+
+
 def test_earlier_versions_are_judged_by_todays_cases(repo):
     repo.puzzle(cases=[("aba", "aba")])
     play(repo, {"ann": wrong(30)}, {"ann": A})

@@ -128,6 +128,11 @@ def test_merge_writes_what_one_run_writes_without_git_or_a_runtime(repo, shards)
     assert len(entries) == 7
     [leader] = [e for e in entries if e["puzzle"] == "one" and e["rank"] == 1]
     assert (leader["golfer"], leader["history"]) == ("zed", [len(LONG)])
+    assert [e["copy_of"] for e in entries if e["copy_of"]] == ["solutions/one/zed.py"]
+    assert json.loads(merged)["standings"] == [
+        {"golfer": "zed", "rank": 1, "points": 2000, "solved": 2},
+        {"golfer": "abe", "rank": 2, "points": 1000, "solved": 1},
+    ]
     repo.golf("merge", "--check", *shards)
     repo.golf("merge", "--strict", *shards, status=1)
 
@@ -205,13 +210,29 @@ def test_damage_is_refused_but_another_layout_is_not(repo, shards):
     repo.golf("merge", shards[0], file)
 
 
-def test_a_shard_of_another_runtime_is_refused(repo, shards):
-    document = json.loads(shards[1].read_text())
+def with_runtimes(repo, shard, name, **versions):
+    document = json.loads(shard.read_text())
     del document["checksum"]
-    document["runtimes"]["python"] = "3.8.0"
-    file = repo.temp / "old.json"
+    document["runtimes"] |= versions
+    file = repo.temp / name
     file.write_text(json.dumps(document | {"checksum": digest(document)}))
+    return file
+
+
+def test_a_shard_of_another_python_is_refused(repo, shards):
+    file = with_runtimes(repo, shards[1], "old.json", python="3.8.0")
     assert "old.json: is a foreign shard: its python is 3.8.0" in refusal(repo, shards[0], file)
+
+
+def test_other_runtimes_may_differ_and_the_oldest_is_named(repo, shards):
+    first = with_runtimes(repo, shards[0], "a.json", javascript="20.19.0", powershell="7.4.6")
+    second = with_runtimes(repo, shards[1], "b.json", javascript="20.9.0", powershell="7.5.0")
+    for files in (first, second), (second, first):
+        done = repo.golf("merge", "--json", *files)
+        runtimes = json.loads(done.stdout)["runtimes"]
+        assert (runtimes["javascript"], runtimes["powershell"]) == ("20.9.0", "7.4.6")
+        assert "javascript on 20.9.0 and 20.19.0" in done.stderr
+    assert pages(repo)
 
 
 def test_a_board_with_skipped_entries_can_be_refused(repo):

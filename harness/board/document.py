@@ -5,6 +5,7 @@ from typing import Any
 
 import msgspec
 
+from harness.board.board import Board
 from harness.board.ranking import Row
 
 FORMAT = 1
@@ -17,6 +18,14 @@ def document(rows: Iterable[Row], sandbox: bool, runtimes: Mapping[str, str]) ->
         "runtimes": dict(runtimes),
         "entries": [entry_object(row) for row in rows],
     }
+
+
+def board_document(board: Board, sandbox: bool, runtimes: Mapping[str, str]) -> dict[str, Any]:
+    standings = [
+        {"golfer": each.golfer, "rank": each.rank, "points": each.points, "solved": each.solved}
+        for each in board.standings
+    ]
+    return document(board.rows, sandbox, runtimes) | {"standings": standings}
 
 
 def entry_object(row: Row) -> dict[str, Any]:
@@ -35,5 +44,6 @@ def entry_object(row: Row) -> dict[str, Any]:
         "sealed": entry.sealed,
         "rank": row.rank,
         "history": list(row.history),
+        "copy_of": row.copy_of,
         "failure": msgspec.to_builtins(row.result.failure),
     }

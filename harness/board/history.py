@@ -1,14 +1,16 @@
-"""What the versions of a puzzle's entries amount to: who came first, earlier scores, records."""
+"""What a puzzle's versions amount to: who came first, earlier scores, records, copies."""
 
+import sys
 from collections import defaultdict
 from collections.abc import Container, Iterable, Iterator, Sequence
 from itertools import groupby
 
-from msgspec import Struct, field
+from msgspec import Struct, field, structs
 
 from harness.board.ranking import Past
 from harness.board.timeline import Timeline, Version, work
 from harness.entry.entry import Entry
+from harness.judge.cache import Cache, key_of
 from harness.judge.result import Result
 
 
@@ -36,13 +38,25 @@ _Line = tuple[Entry, ...]
 """The versions of one entry, oldest first."""
 
 
-def history_of(timeline: Timeline, results: Iterable[Result]) -> History:
+def history_of(
+    timeline: Timeline, results: Iterable[Result], cache: Cache | None, with_copies: bool = True
+) -> History:
     """A version with no passing result among these counts as failing."""
     passing = {work(result.entry) for result in results if result.passed}
-    return {name: _recount(versions, passing) for name, versions in timeline.versions.items()}
+    history = {}
+    for name, versions in timeline.versions.items():
+        lines = _lines(versions)
+        history[name] = past = _recount(versions, lines, passing)
+        for path, original, is_outdated in _copies(versions, lines, cache) if with_copies else ():
+            past.pasts[path] = structs.replace(
+                past.pasts[path], copy_of=original, is_copy_outdated=is_outdated
+            )
+    return history
 
 
-def _recount(versions: Sequence[Version], passing: Container[object]) -> PuzzleHistory:
+def _recount(
+    versions: Sequence[Version], lines: dict[str, _Line], passing: Container[object]
+) -> PuzzleHistory:
     """One puzzle's history. `passing` holds the `work` of the versions that pass today."""
     arrivals: dict[tuple[_Owner, bytes], int] = {}
     passes = []
@@ -52,7 +66,7 @@ def _recount(versions: Sequence[Version], passing: Container[object]) -> PuzzleH
             if work(entry) in passing:
                 passes.append((version.step, entry))
     pasts, standing = {}, []
-    for path, line in _lines(versions).items():
+    for path, line in lines.items():
         entry = line[-1]
         scores = [score for score, _ in groupby(e.score or 0 for e in line if work(e) in passing)]
         if work(entry) in passing:
@@ -119,3 +133,56 @@ def _records(passes: Iterable[tuple[int, Entry]], standing: Sequence[Entry]) -> 
         if counts and score < best.get(language, score + 1):
             best[language] = score
             yield Record(language, entry.golfer, score, step)
+
+
+def _copies(
+    versions: Sequence[Version], lines: dict[str, _Line], cache: Cache | None
+) -> Iterator[tuple[str, str, bool]]:
+    """Each copy's path, its original's, and whether the original has changed since.
+
+    Any version counts, so an original stays one when it is tidied or golfed on. An entry that
+    was sealed could not be read, so it counts from when its golfer had it, but as an original
+    only from when it was opened.
+    """
+    plain = {path: line for path, line in lines.items() if not line[-1].sealed}
+    if len({_owner(line[-1]) for line in plain.values()}) < 2:
+        return
+    held = [(version.step, version.entry) for version in versions if version.entry]
+    shapes = _shapes([entry for _, entry in held], cache)
+    first: dict[tuple[_Owner, int], int] = {}
+    public: dict[tuple[_Owner, int], int] = {}
+    for step, entry in held:
+        key = _owner(entry), shapes[work(entry)]
+        first.setdefault(key, step)
+        if not entry.sealed:
+            public.setdefault(key, step)
+    originals: dict[int, tuple[int, bool, str]] = {}
+    for path, line in plain.items():
+        owner, latest = _owner(line[-1]), shapes[work(line[-1])]
+        for shape in {shapes[work(entry)] for entry in line if not entry.sealed}:
+            claim = public[owner, shape], shape != latest, path
+            originals[shape] = min(claim, originals.get(shape, claim))
+    for path, line in plain.items():
+        shape = shapes[work(line[-1])]
+        step, is_outdated, original = originals[shape]
+        if step < first[_owner(line[-1]), shape]:
+            yield path, original, is_outdated
+
+
+def _shapes(entries: Iterable[Entry], cache: Cache | None) -> dict[object, int]:
+    """By `work`, a number that sources share if they differ only in names and layout.
+
+    The cache gets these numbers, since a fingerprint would confirm a guess at a sealed source.
+    """
+    distinct = {work(entry): entry for entry in entries}
+    sources = (part for e in distinct.values() for part in (e.language or "", e.seal or e.source))
+    key = key_of("shapes", sys.version, *sources)
+    shapes = cache.get(key, list[int]) if cache else None
+    if shapes is None:
+        from harness.board.fingerprint import fingerprint
+
+        numbers: dict[bytes, int] = {}
+        shapes = [numbers.setdefault(fingerprint(e), len(numbers)) for e in distinct.values()]
+        if cache:
+            cache.put(key, shapes)
+    return dict(zip(distinct, shapes, strict=True))

@@ -51,7 +51,7 @@ def judge_board(
     timeline = read_timeline(repository, today, judge.cache, revision, checkout)
     # One pass judges today's and the earlier versions, so that a puzzle is read once.
     results = _judged(judge, timeline, [*timeline.today, *timeline.earlier], progress, shown)
-    return _board(repository, timeline, results, shown)
+    return _board(repository, timeline, results, judge.cache, shown)
 
 
 def read_history(
@@ -67,7 +67,7 @@ def read_history(
     with listening(notify):
         timeline = read_timeline(repository, entries, judge.cache, revision, checkout)
         results = _judged(judge, timeline, [*timeline.today, *timeline.earlier], no_progress)
-    return history_of(timeline, results)
+    return history_of(timeline, results, judge.cache)
 
 
 def rows_of(
@@ -97,7 +97,7 @@ def rows_of(
     for entry in *entries, *rivals:
         own.pop(work(entry), None)
     others = _judged(judge, timeline, [*rivals, *own.values()], progress)
-    board = _board(judge.repository, timeline, [*results, *others])
+    board = _board(judge.repository, timeline, [*results, *others], judge.cache)
     rows = {row.entry.path: row for row in board.rows}
     return [rows[entry.path] for entry in entries]
 
@@ -117,7 +117,8 @@ def place_of(
     today = [entry, *(rival for rival, _ in known)]
     is_tied = any(result.entry.score == entry.score for result in passing)
     timeline = read_timeline(repository, today, cache) if is_tied else Timeline(today, {}, [])
-    rows = _board(repository, timeline, [Result(entry, Judgement("pass")), *passing]).rows
+    results = [Result(entry, Judgement("pass")), *passing]
+    rows = _board(repository, timeline, results, cache, with_copies=False).rows
     order = [row.entry for row in rows]
     above = order[: [each.path for each in order].index(entry.path)]
     return Place(len(above) + 1, above[-1] if above else None, near.count(None))
@@ -159,10 +160,12 @@ def _board(
     repository: Repository,
     timeline: Timeline,
     results: Sequence[Result],
+    cache: Cache | None,
     puzzles: Iterable[Puzzle] = (),
+    with_copies: bool = True,
 ) -> Board:
     """Those of today's entries that have a result get a row; the other results are history."""
     today = {entry.path: entry for entry in timeline.today}
     current = [result for result in results if today.get(result.entry.path) == result.entry]
-    history = history_of(timeline, results)
+    history = history_of(timeline, results, cache, with_copies)
     return make_board(repository.config, list(puzzles), current, history, repository.rounds)

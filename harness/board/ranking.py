@@ -17,12 +17,17 @@ class Past(Struct, frozen=True):
     """When its counted source reached the branch, as a position in first-parent order."""
     scores: tuple[int, ...] = ()
     """Its earlier passing scores, oldest first."""
+    copy_of: str | None = None
+    """Another golfer's entry that was public first, and the same but for names and layout."""
+    is_copy_outdated: bool = False
+    """That entry has changed since."""
 
 
 class Row(Struct, frozen=True):
     result: Result
     rank: int | None = None
     history: tuple[int, ...] = ()
+    copy_of: str | None = None
 
     @property
     def entry(self) -> Entry:
@@ -56,7 +61,7 @@ def rank(results: Iterable[Result], pasts: Mapping[str, Past] | None = None) -> 
 
     `pasts` is by path. An entry without one counts as the latest to arrive.
     """
-    known = pasts or {}
+    known, nothing = pasts or {}, Past(0)
 
     def order(result: Result) -> tuple[object, ...]:
         entry, past = result.entry, known.get(result.entry.path)
@@ -68,9 +73,9 @@ def rank(results: Iterable[Result], pasts: Mapping[str, Past] | None = None) -> 
     for result in sorted(results, key=order):
         group = result.entry.puzzle, result.entry.language
         places[group] += 1
-        past = known.get(result.entry.path)
+        past = known.get(result.entry.path, nothing)
         rows.append(
-            Row(result, places[group] if result.passed else None, past.scores if past else ())
+            Row(result, places[group] if result.passed else None, past.scores, past.copy_of)
         )
     return rows
 

@@ -18,6 +18,8 @@ from harness.entry.entry import Entry
 from harness.errors import FileError, GolfError
 from harness.git import GitError, read_changes
 from harness.judge.result import Failure, Judgement, Result, Verdict
+from harness.language import PYTHON
+from harness.notices import log
 from harness.puzzle.documents import convert, parse_json
 from harness.puzzle.puzzle import Puzzle
 from harness.puzzle.rules import Form
@@ -240,20 +242,35 @@ def _check_set(shards: Sequence[tuple[Path, _Document]]) -> None:
 
 
 def _runtimes(shards: Sequence[tuple[Path, _Document]]) -> dict[str, str]:
-    """The version of each language, which must be the same wherever it was needed."""
-    found: dict[str, tuple[Path, str | None]] = {}
+    """The version of each language: the oldest, where a runner image is being rolled out.
+
+    Python's is chosen by golf.toml, so it must agree. So must whether a language is installed.
+    """
+    found: dict[str, dict[str | None, Path]] = {}
     for path, shard in shards:
         skipped = (each.language or "" for each in shard.entries if each.verdict == "skipped")
         versions: Mapping[str, str | None] = {**dict.fromkeys(skipped), **shard.runtimes}
         for language, version in versions.items():
-            other, usual = found.setdefault(language, (path, version))
-            if version != usual:
+            seen = found.setdefault(language, {version: path})
+            usual, other = next(iter(seen.items()))
+            if version != usual and (language == PYTHON or None in (version, usual)):
                 raise FileError(
                     path,
                     f"is a foreign shard: its {language} is {version or 'not installed'}, "
                     f"and that of {other} is {usual or 'not installed'}",
                 )
-    return {language: version for language, (_, version) in sorted(found.items()) if version}
+            seen.setdefault(version, path)
+    oldest = {}
+    for language, seen in sorted(found.items()):
+        if used := sorted(filter(None, seen), key=_in_version_order):
+            oldest[language] = used[0]
+            if used[1:]:
+                log.warning(f"The shards judged {language} on {' and '.join(used)}.")
+    return oldest
+
+
+def _in_version_order(version: str) -> tuple[list[int], str]:
+    return [int(number) for number in re.findall("[0-9]{1,9}", version)], version
 
 
 @cache

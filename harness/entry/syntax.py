@@ -4,11 +4,11 @@ import ast
 import warnings
 
 
-def parse(text: str) -> ast.Module | None:
+def parse(text: str, grammar: tuple[int, int] | None = None) -> ast.Module | None:
     """None for what the harness's own Python cannot parse."""
     try:
         with warnings.catch_warnings(action="ignore"):  # Golfed code is full of `1if` and `\_`.
-            return ast.parse(text.removeprefix("\ufeff"))
+            return ast.parse(text.removeprefix("\ufeff"), feature_version=grammar)
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return None
 

@@ -3,7 +3,7 @@ from typing import Annotated
 
 import typer
 
-from harness.board.document import document
+from harness.board.document import board_document
 from harness.board.shards import join
 from harness.cli.options import JsonFlag, open_repository
 from harness.cli.publishing import (
@@ -35,5 +35,5 @@ def command(
     board, sandbox, runtimes = join(repository, files)
     if require_languages:
         refuse_skipped(board)
-    printed = document(board.rows, sandbox, runtimes) if as_json else None
+    printed = board_document(board, sandbox, runtimes) if as_json else None
     publish(board, repository.root, printed, check=check, strict=strict)

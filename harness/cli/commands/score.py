@@ -2,7 +2,7 @@ from typing import Annotated
 
 import typer
 
-from harness.board.document import document
+from harness.board.document import board_document
 from harness.board.placing import judge_board
 from harness.board.shards import Shard, origin_of, stamp, take_shard
 from harness.cli.console import out, progress
@@ -56,7 +56,7 @@ def command(
         board = judge_board(judge, entries, puzzles, progress=progress)
     if require_languages:
         refuse_skipped(board)
-    printed = document(board.rows, judge.sandbox, judge.runtimes.versions) if as_json else None
+    printed = board_document(board, judge.sandbox, judge.runtimes.versions) if as_json else None
     if shard and printed:
         printed = stamp(printed, shard, origin, board)
     elif shard and not entries:
