@@ -1,7 +1,6 @@
 """The faults that end a command. An entry's own faults are verdicts, never these."""
 
 from collections.abc import Iterable
-from difflib import get_close_matches
 from os import PathLike
 
 
@@ -28,5 +27,18 @@ class MachineError(GolfError):
 
 def did_you_mean(word: str, known: Iterable[str]) -> str:
     """A clause to append to an error message, or nothing when no known word is near."""
-    near = get_close_matches(word.lower(), list(known), n=1, cutoff=0.5)
-    return f"; did you mean '{near[0]}'?" if near else ""
+    near = nearest(word, known)
+    return f"; did you mean '{near}'?" if near else ""
+
+
+def nearest(word: str, known: Iterable[str]) -> str | None:
+    """The known word that this one misspells, shuffles or begins."""
+    from difflib import get_close_matches
+
+    word, names = word.lower(), {name.lower(): name for name in known}
+    near = get_close_matches(word, names, n=1, cutoff=0.75) or [
+        name
+        for name in names
+        if sorted(name) == sorted(word) or (len(word) > 2 and name.startswith(word))
+    ]
+    return names[near[0]] if near else None

@@ -9,6 +9,7 @@ from msgspec import Meta, Struct, field, to_builtins
 from harness import files
 from harness.errors import FileError, did_you_mean
 from harness.language import BUILT_IN, PYTHON, Language
+from harness.notices import log
 from harness.puzzle.documents import convert, read_settings
 from harness.puzzle.rules import Rules, override
 
@@ -37,6 +38,9 @@ class _Written(Rules, frozen=True):
 
 def load_config(root: Path) -> Config:
     path = files.find(root, "golf.toml")
+    for ending in ("txt", "toml"):  # As Windows saves it, with the last extension hidden.
+        if stray := files.find(root, f"golf.toml.{ending}"):
+            log.warning(f"{stray} is not read; the settings file is named golf.toml.")
     if path is None:
         return Config()
     table = read_settings(path)
@@ -45,6 +49,10 @@ def load_config(root: Path) -> Config:
             path, 'python: write the version in quotes, as "3.10"; unquoted that is 3.1'
         )
     written = convert(path, table, _Written)
+    if written.title is not None:
+        log.warning(
+            f"{path}: `title` is every puzzle's default title; `name` sets the board's heading."
+        )
     languages = _languages(path, written.languages)
     for name in written.standings:
         if name not in languages:

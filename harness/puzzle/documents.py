@@ -3,6 +3,7 @@
 import re
 import tomllib
 from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -14,6 +15,20 @@ from harness.errors import FileError, did_you_mean
 MOST_SETTINGS_MIB = 1
 MOST_NESTING = 100
 TOO_DEEP = f"is nested deeper than the limit of {MOST_NESTING} levels"
+MOST_KEY_PARTS = 16
+MOST_KEY_DOTS = 50_000
+
+_KEY_PART = r"""(?:[\w-]++|"(?:[^"\\\n]++|\\.)*+"|'[^'\n]*+')"""
+# Strings and comments are matched too, to be passed over. One left open runs to its end.
+_LONG_KEY = "|".join(
+    [
+        r'"""(?:[^"\\]++|\\[\s\S]|"(?!""))*+"{0,5}',
+        r"'''(?:[^']++|'(?!''))*+'{0,5}",
+        rf"(?P<key>{_KEY_PART}(?:[ \t]*+\.[ \t]*+{_KEY_PART}){{2,}}+)",
+        _KEY_PART,
+        r"""[#"'].*""",
+    ]
+)
 
 T = TypeVar("T")
 
@@ -31,12 +46,31 @@ def read_settings(path: Path) -> dict[str, Any]:
 
 
 def parse_toml(path: Path, data: bytes) -> dict[str, Any]:
+    text = files.decode(path, data)
+    _refuse_long_keys(path, text)
     try:
-        return tomllib.loads(files.decode(path, data))
+        return tomllib.loads(text)
     except ValueError as error:
         raise FileError(path, f"is not valid TOML: {error}") from error
     except RecursionError as error:
         raise FileError(path, TOO_DEEP) from error
+
+
+def _refuse_long_keys(path: Path, text: str) -> None:
+    """`tomllib` takes a kilobyte for each part of a dotted key, and the square for a long one."""
+    dots = 0
+    for found in re.finditer(_LONG_KEY, text) if text.count(".") >= MOST_KEY_PARTS else ():
+        if found["key"]:
+            parts = sum(1 for _ in islice(re.finditer(_KEY_PART, found[0]), MOST_KEY_PARTS + 1))
+            dots += parts - 1
+            if parts > MOST_KEY_PARTS:
+                line = text.count("\n", 0, found.start()) + 1
+                cause = f"line {line} has a key of more than the limit of {MOST_KEY_PARTS} parts"
+                raise FileError(path, cause)
+            if dots > MOST_KEY_DOTS:
+                raise FileError(
+                    path, f"its keys hold more than the limit of {MOST_KEY_DOTS:,} dots"
+                )
 
 
 def parse_json(path: Path, data: bytes, shape: type[T]) -> T:
