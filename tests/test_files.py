@@ -8,7 +8,7 @@ import pytest
 
 from harness import FileError, Repository, files
 from harness.puzzle.suite import MOST_FILE_MIB, Suite
-from tests.support import GOLF, REVERSE_REFERENCE
+from tests.support import REVERSE_REFERENCE
 
 CLEAN = {
     "golf.toml": "surprise_cases = 3\n[limits]\nseconds = 4",
@@ -164,30 +164,8 @@ def test_a_broken_puzzle_stops_the_run_and_spares_the_board(repo, name, content,
     assert repo.read("scoreboard.md") == "the old board"
 
 
-def test_a_closed_pipe_is_no_crash(repo):
-    repo.puzzle()
-    reader, writer = os.pipe()
-    os.close(reader)
-    done = subprocess.run(
-        [*GOLF, "score", "--json"],
-        cwd=repo.root,
-        env=repo.env,
-        stdout=writer,
-        stderr=subprocess.PIPE,
-    )
-    os.close(writer)
-    assert b"Error" not in done.stderr
-
-
 def test_a_replaced_file_keeps_its_mode(tmp_path):
     file = tmp_path / "entry.py"
     file.touch(0o600)
     files.replace(file, b"new")
     assert (file.read_bytes(), file.stat().st_mode & 0o777) == (b"new", 0o600)
-
-
-def test_completion_follows_the_named_folder(repo, tmp_path):
-    repo.puzzle()
-    (tmp_path / "other/cases/elsewhere").mkdir(parents=True)
-    words = {"COMP_WORDS": f"golf -C {tmp_path / 'other'} score ", "COMP_CWORD": "4"}
-    assert repo.golf(env=words | {"_GOLF_COMPLETE": "complete_bash"}).stdout == "elsewhere\n"

@@ -1,29 +1,38 @@
-"""The `golf` command."""
+"""The `golf` command: finding the subcommand, its help, and how it ends."""
 
 import os
 import signal
 import sys
+from collections import Counter
 from importlib import import_module
+from keyword import iskeyword
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperCommand, TyperGroup, TyperOption
 
 from harness.cli.console import notify, show_error
-from harness.errors import FileError, GolfError, MachineError
+from harness.errors import FileError, GolfError, MachineError, did_you_mean, nearest
 from harness.notices import Listener, log
 
+# Each is the `command` of its module in `commands/`.
+_COMMANDS = {
+    "For golfers": ["check", "score", "count", "hunt", "pack", "post", "seal"],
+    "For puzzle authors": ["new", "import", "verify"],
+    "For organisers": ["init", "round", "review", "merge", "doctor", "github"],
+}
+_HELP = ["-h", "--help"]
 _INTERRUPTED = 130
-_ORDER = "score check count hunt pack post review new init verify import merge doctor github"
 
 
 def main() -> None:
-    _insist_on_utf8()
     log.addHandler(Listener(notify))
     try:
         for ending in (signal.SIGINT, signal.SIGTERM):
             signal.signal(ending, signal.default_int_handler)
-        _build(sys.argv[1:])(prog_name="golf")
+        arguments = _with_help_last(sys.argv[1:])
+        _build(arguments)(arguments, prog_name="golf")
     except (GolfError, OSError) as error:
         show_error(str(error))
         sys.exit((error if isinstance(error, GolfError) else MachineError).exit_code)
@@ -31,19 +40,35 @@ def main() -> None:
         sys.exit(_INTERRUPTED)
 
 
+def _with_help_last(arguments: list[str]) -> list[str]:
+    """`golf --help check` and `golf help check` mean `golf check --help`."""
+    at = 2 if arguments[:1] == ["-C"] else 0
+    if arguments[at:] and arguments[at] in ("help", *_HELP):
+        return [*arguments[:at], *arguments[at + 1 :], "--help"]
+    return arguments
+
+
 def _build(arguments: list[str]) -> typer.Typer:
     """Only the command that is asked for is imported, so that each starts fast."""
-    app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
+    app = typer.Typer(
+        cls=_Golf,
+        no_args_is_help=True,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+        suggest_commands=False,
+        context_settings={"help_option_names": _HELP},
+    )
     app.callback()(_golf)
-    folder = Path(__file__).with_name("commands")
-    modules = {file.stem.rstrip("_"): file.stem for file in folder.glob("[a-z]*.py")}
-    names = sorted(modules, key=lambda name: f"{_ORDER} {name}".split().index(name))
-    for name in [name for name in names if name in arguments] or names:
-        command = import_module(f"harness.cli.commands.{modules[name]}").command
+    names = [name for group in _COMMANDS.values() for name in group]
+    first = arguments[2:3] if arguments[:1] == ["-C"] else arguments[:1]
+    for name in [name for name in first if name in names] or names:
+        command = import_module(f"harness.cli.commands.{name}{'_' * iskeyword(name)}").command
         if isinstance(command, typer.Typer):
+            for subcommand in command.registered_commands:
+                subcommand.cls = _Command
             app.add_typer(command, name=name)
         else:
-            app.command(name)(command)
+            app.command(name, cls=_Command)(command)
     return app
 
 
@@ -63,9 +88,41 @@ def _golf(
             raise FileError(folder, f"cannot be entered: {error.strerror}") from error
 
 
-def _insist_on_utf8() -> None:
-    """File names, arguments and output mean the same under every locale."""
-    if sys.getfilesystemencoding() != "utf-8":
-        os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
-    for stream in (sys.stdout, sys.stderr):
-        stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
+class _Golf(TyperGroup):
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        _check_options(self, ctx, args)
+        return super().parse_args(ctx, args)
+
+    def resolve_command(self, ctx: Any, args: list[str]) -> Any:
+        if args[0] not in self.commands and not ctx.resilient_parsing:
+            ctx.fail(f"No such command {args[0]!r}{did_you_mean(args[0], self.commands) or '.'}")
+        return super().resolve_command(ctx, args)
+
+    def format_commands(self, ctx: Any, formatter: Any) -> None:
+        for heading, names in _COMMANDS.items():
+            with formatter.section(heading):
+                rows = [(name, self.commands[name].get_short_help_str(80)) for name in names]
+                formatter.write_dl(rows)
+
+
+class _Command(TyperCommand):
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        _check_options(self, ctx, args)
+        return super().parse_args(ctx, args)
+
+
+def _check_options(command: TyperCommand | TyperGroup, ctx: Any, args: list[str]) -> None:
+    """Typer would keep only the last of a repeated option, and offer far names for a wrong one."""
+    try:
+        _, _, given = command.make_parser(ctx).parse_args(args.copy())
+    except typer.TyperException as error:
+        if offered := getattr(error, "possibilities", None):
+            bare = {name.lstrip("-"): name for name in offered}
+            near = nearest(vars(error)["option_name"].lstrip("-"), bare)
+            vars(error)["possibilities"] = [bare[near]] if near else None
+        raise
+    for option, times in Counter(given).items():
+        takes_one = isinstance(option, TyperOption) and not (option.multiple or option.is_flag)
+        if times > 1 and takes_one and not ctx.resilient_parsing:
+            cause = "takes one value; run the command once for each"
+            raise GolfError(f"{option.opts[0]} is given {times} times, but {cause}")

@@ -1,7 +1,11 @@
 """What the commands share: finding the repository, and the flags of those that judge."""
 
 import inspect
-from collections.abc import Callable
+import re
+import shutil
+import sys
+from collections import Counter
+from collections.abc import Callable, Iterable
 from functools import wraps
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -9,9 +13,13 @@ from typing import Annotated, Any, Literal
 import typer
 
 from harness.cli.console import notify
+from harness.entry.entry import Entry
+from harness.entry.seal import SUFFIX
 from harness.errors import GolfError
 from harness.judge.judge import Judge, Options
+from harness.notices import log
 from harness.repository import Repository, find_root
+from harness.run.runtime import python_at
 
 
 def open_repository(near: Path | None = None) -> Repository:
@@ -28,6 +36,25 @@ def open_repository(near: Path | None = None) -> Repository:
 
 def open_judge(repository: Repository, options: Options) -> Judge:
     return Judge(repository, options, notify)
+
+
+def note_labels(repository: Repository, entries: Iterable[Entry]) -> None:
+    """Say how `anna.smith.py` is read, unless `anna` shows by another file that she knows."""
+    labelled = {_golfer_and_label(entry.path): entry for entry in entries if entry.language}
+    if any(label for _, label in labelled):
+        on_disk = {_golfer_and_label(file.name) for file in repository.root.glob("solutions/*/*")}
+        names_used = Counter(golfer for golfer, _ in on_disk | labelled.keys())
+        for (golfer, label), entry in labelled.items():
+            if label and names_used[golfer] == 1:
+                log.warning(
+                    f"{entry.path} is by {entry.golfer}: '{label}' is read as a label. "
+                    f"If it is part of the name, write {golfer}-{label.replace('.', '-')}."
+                )
+
+
+def _golfer_and_label(path: str) -> tuple[str, str]:
+    golfer, *rest = path.rpartition("/")[2].lower().removesuffix(SUFFIX).split(".")
+    return golfer, ".".join(rest[:-1])
 
 
 def complete_puzzle(ctx: typer.Context, incomplete: str) -> list[str]:
@@ -72,14 +99,29 @@ def _options(
         typer.Option(help="Fork a warm interpreter per case, or start a fresh one."),
     ] = None,
     python: Annotated[
-        str | None, typer.Option(metavar="EXE", help="The CPython that runs entries.")
+        str | None,
+        typer.Option(metavar="EXE", help="The CPython that runs entries, or its version."),
     ] = None,
     require_sandbox: Annotated[
         bool, typer.Option("--require-sandbox", help="Refuse to run entries unconfined.")
     ] = False,
 ) -> Options:
+    if python and re.fullmatch(r"\d+(\.\d+){0,2}t?", python):
+        python = _python_of(python)
     return Options(
         jobs=jobs, cache=not no_cache, engine=engine, python=python, require_sandbox=require_sandbox
+    )
+
+
+def _python_of(version: str) -> str:
+    """The command that starts a version such as 3.13, 3.13.2 or 3.14t."""
+    release = version.removesuffix("t")
+    command = "python" + ".".join(release.split(".")[:2]) + version[len(release) :]
+    for each in filter(shutil.which, [sys.executable] * (release == version) + [command]):
+        if f"{python_at(each).version}.".startswith(f"{release}."):
+            return each
+    raise GolfError(
+        f"--python {version}: no Python {version} is on PATH as {command}; give its path instead"
     )
 
 

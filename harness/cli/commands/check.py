@@ -4,7 +4,14 @@ from typing import Annotated
 import typer
 
 from harness.cli import checking
-from harness.cli.options import JsonFlag, PuzzleFlag, judging, open_judge, open_repository
+from harness.cli.options import (
+    JsonFlag,
+    PuzzleFlag,
+    judging,
+    note_labels,
+    open_judge,
+    open_repository,
+)
 from harness.errors import GolfError
 from harness.judge.judge import Options
 from harness.judge.lane import Lane
@@ -54,6 +61,7 @@ def command(
         entry = repository.entry_at(file, puzzle)
         entries[entry.path] = entry
         arguments[entry.path] = [str(file), *(["--puzzle", puzzle] if puzzle else [])]
+    note_labels(repository, entries.values())
     with Lane(open_judge(repository, options), _RIVALS_AT_ONCE) as lane:
         results = checking.judge_in_order(lane.judge, list(entries.values()))
         is_well = all(result.passed for result in results)

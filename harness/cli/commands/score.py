@@ -6,7 +6,14 @@ from harness.board.document import board_document
 from harness.board.placing import judge_board
 from harness.board.shards import Shard, origin_of, stamp, take_shard
 from harness.cli.console import out, progress
-from harness.cli.options import JsonFlag, PuzzleNames, judging, open_judge, open_repository
+from harness.cli.options import (
+    JsonFlag,
+    PuzzleNames,
+    judging,
+    note_labels,
+    open_judge,
+    open_repository,
+)
 from harness.cli.publishing import (
     CheckFlag,
     RequireLanguagesFlag,
@@ -45,6 +52,7 @@ def command(
         raise GolfError("--shard divides the whole repository, so it takes no puzzle names")
     repository = open_repository()
     puzzles, entries = repository.puzzles(names or ()), repository.entries(names or ())
+    note_labels(repository, entries)
     if shard:
         origin = origin_of(repository, entries)
         puzzles, entries = take_shard(shard, puzzles, entries)
