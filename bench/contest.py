@@ -11,8 +11,8 @@ from typing import Any
 
 from bench import mock_contest as mock
 from bench.measure import IMPORT_BASELINE, Finding, at_most, faster, golf, run, side_by_side
-from harness.create.importers.arc import Grid, puzzle_name
-from harness.create.importers.sources import read_sources
+from harness.create.arc import Grid, puzzle_name
+from harness.create.sources import read_sources
 from harness.text import plural
 
 _CORES = 2

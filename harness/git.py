@@ -120,6 +120,21 @@ def merge_base(root: Path, base: str, head: str) -> str:
         ) from error
 
 
+def remotes(root: Path) -> dict[str, str]:
+    """Each remote's URL, by its name."""
+    lines = (line.split() for line in os.fsdecode(git(root, "remote", "--verbose")).splitlines())
+    return {words[0]: words[1] for words in lines if words[2:3] == ["(fetch)"]}
+
+
+def newest_pushed(root: Path, remote: str) -> str | None:
+    """The newest commit up to HEAD that the remote had when it was last heard from."""
+    branches = git(root, "for-each-ref", "--format=%(objectname)", f"refs/remotes/{remote}/")
+    try:
+        return git(root, "merge-base", "HEAD", *branches.decode().split()).decode().strip()
+    except GitError:
+        return None
+
+
 def read_tree(root: Path, commit: str) -> Tree:
     prefix = prefix_of(root)
     listing = git(root, "ls-tree", "-r", "-z", "--long", "--full-tree", commit)

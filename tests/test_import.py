@@ -1,4 +1,4 @@
-"""`golf import`."""
+"""`golf import`: archives, writing all or nothing, and the formats arc and exercism."""
 
 import gzip
 import io
@@ -12,11 +12,11 @@ from pathlib import Path
 
 import pytest
 
-from harness.create.importers import sources
-from harness.create.importers.arc import read_tasks
-from harness.create.importers.exercism import read_exercise
-from harness.create.importers.importing import Team
-from harness.create.importers.staging import staged
+from harness.create import sources
+from harness.create.arc import read_tasks
+from harness.create.exercism import read_exercise
+from harness.create.importing import Entries
+from harness.create.staging import staged
 from harness.errors import FileError, GolfError, MachineError
 from harness.repository import Repository
 
@@ -120,13 +120,14 @@ def test_several_paths_are_one_import(repo):
 def test_keys_that_hold_no_examples_are_passed_over(tmp_path):
     task = json.dumps({"name": "input", "tags": [{"kind": "flip"}], "train": [EXAMPLE]}).encode()
     [draft] = read_tasks(bundle(tmp_path / "in", {"a.json": task}))
-    assert draft.cases == 1
+    assert len(json.loads(draft.files["cases.json"])) == 1
 
 
-def test_an_example_without_an_output_is_counted(tmp_path):
+def test_an_example_without_an_output_is_named(tmp_path):
     task = json.dumps({"train": [EXAMPLE], "test": [{"input": [[1]]}]}).encode()
     [draft] = read_tasks(bundle(tmp_path / "in", {"a.json": task}))
-    assert (draft.cases, draft.left_out) == (1, {"without an output": 1})
+    assert len(json.loads(draft.files["cases.json"])) == 1
+    assert draft.left_out == {"without an output": ["a test 1"]}
 
 
 @pytest.mark.parametrize("name", ["a.zip", "a.tar"])
@@ -190,7 +191,7 @@ def test_an_archive_cut_short_is_never_taken_for_a_whole_one(tmp_path, name):
 @pytest.mark.parametrize("golfer", ["", "../x", "a/b", ".hidden", "a b", "x\n"])
 def test_a_golfer_is_a_plain_name(tmp_path, golfer):
     with pytest.raises(GolfError, match="cannot name a golfer"):
-        Team(golfer, tmp_path)
+        Entries(golfer, tmp_path)
 
 
 def replace_three(root):
@@ -211,7 +212,7 @@ def test_a_failed_rename_undoes_the_others(repo, monkeypatch, failing):
         return rename(path, target)
 
     monkeypatch.setattr(Path, "rename", unreliable)
-    with pytest.raises(MachineError, match="nothing was imported"):
+    with pytest.raises(MachineError, match="nothing was changed"):
         replace_three(repo.root)
     assert tree(repo.root) == before
 
@@ -230,8 +231,8 @@ def test_ctrl_c_leaves_nothing_or_everything(repo, monkeypatch):
 
 
 def test_imports_take_turns_and_clear_up_after_a_killed_one(repo):
-    repo.write(".import.tmp/0/left", "behind")
-    with staged(repo.root, overwrite=False), pytest.raises(GolfError, match="another import"):
+    repo.write(".golf.tmp/0/left", "behind")
+    with staged(repo.root, overwrite=False), pytest.raises(GolfError, match="another golf command"):
         replace_three(repo.root)
     assert os.listdir(repo.root) == ["cases"]
 
@@ -242,7 +243,8 @@ def case(uuid, given, expected, function="minus", **more):
 
 
 def exercise(folder, cases, name="sums"):
-    (folder / "data.json").write_text(json.dumps({"exercise": name, "cases": cases}, indent=2))
+    data = {"exercise": name, "comments": ["poem.txt holds: la la"], "cases": cases}
+    (folder / "data.json").write_text(json.dumps(data, indent=2))
     return folder / "data.json"
 
 
@@ -260,7 +262,7 @@ def test_an_exercise_becomes_a_call_puzzle(repo):
     ]
     command = "import", "exercism", exercise(repo.temp, cases)
 
-    assert "minus (3 cases), wrap (1 case)" in repo.golf(*command, status=2).stderr
+    assert "minus (2 cases), wrap (1 case)" in repo.golf(*command, status=2).stderr
     report = repo.golf(*command, "--property", "minus").stdout
     assert "--name" in repo.golf(*command, "--property", "wrap", status=2).stderr
     repo.golf(*command, "--property", "wrap", "--name", "wrap")
@@ -288,11 +290,54 @@ def test_null_is_a_result_and_stands_in_for_a_missing_argument(tmp_path):
         ([], "sums", None, "has no cases"),
         ([case("a", {}, 1)], "../up", None, "cannot name a puzzle"),
         ([case("a", {}, 1)], "sums", "minsu", "did you mean 'minus'"),
-        ([case("a", {}, {"error": ""})], "sums", None, "expects an error"),
+        ([case("a", {}, {"error": ""})], "sums", None, "1 case expecting an error"),
         ([{"description": "a"}], "sums", None, "case 'a' needs"),
-        ([case("a", {}, json.loads("[" * 150 + "]" * 150))], "sums", None, "nested deeper"),
     ],
 )
 def test_a_bad_exercise_is_refused(tmp_path, cases, name, wanted, cause):
     with pytest.raises(FileError, match=cause):
         read_exercise(exercise(tmp_path, cases, name), wanted)
+
+
+def test_what_the_judge_would_refuse_is_not_imported(repo):
+    data = exercise(repo.temp, [case("a", {}, json.loads("[" * 150 + "]" * 150))])
+    said = repo.golf("import", "exercism", data, status=2).stderr
+    assert "cases/sums/cases.json" in said and "nested deeper" in said
+    assert tree(repo.root) == {repo.root / "cases": False}
+
+
+@pytest.mark.parametrize(
+    ("odd", "reason"),
+    [
+        ([case("odd", {"a": 5}, 3, scenarios=["random"])], "chance"),
+        ([case("odd", {"a": 5, "f": "(x, y) -> x + y"}, 3)], "function in words"),
+        ([case("odd", {"a": 5, "f": "fn(x) -> true"}, 3)], "function in words"),
+        ([case("odd", {"a": 5}, {"size": "size >= 3 && size <= 9"})], "expression"),
+        ([case("odd", {"a": 5, "b": "sums.minus"}, 3)], "expression"),
+        ([case("odd", {"a": 5, "b": "minus(a)"}, 3)], "expression"),
+        ([case("odd", {"a": [0, "ln(2)/2"]}, 3)], "expression"),
+        ([case("odd", {"a": 5}, "pi")], "expression"),
+        ([case("odd", {"a": 5, "from": ["poem.txt"]}, 3)], "files"),
+        ([case("odd", {"a": 5, "files": ["other.txt"]}, 3)], "files"),
+        ([case("odd", {"a": 5, "b": 6}, 3), case("odd", {"b": 6, "a": 5}, 4)], "different results"),
+    ],
+)
+def test_a_case_that_only_describes_a_test_is_named_and_left_out(tmp_path, odd, reason):
+    made = read_exercise(exercise(tmp_path, [case("plain", {"a": 1}, 2), *odd]))
+    [(why, names)] = made.left_out.items()
+    assert reason in why and names == ["odd"] * len(odd)
+    assert json.loads(made.files["cases.json"]) == [{"name": "plain", "args": [1], "returns": 2}]
+
+
+def test_text_that_only_looks_like_code_is_kept(tmp_path):
+    texts = ["A + A == B", "x(y)z", "e", "pi", "example.com", "(a) b"]
+    cases = [case(text, {"text": text, "size": 1}, text) for text in texts]
+    assert read_exercise(exercise(tmp_path, cases)).left_out == {}
+
+
+def test_a_property_that_cannot_be_judged_is_passed_over_or_refused(tmp_path):
+    steps = [case("steps", {"operations": [{"do": "pop", "expected": 1}]}, {}, "run")]
+    data = exercise(tmp_path, [*steps, case("plain", {"a": 1}, 2)])
+    assert list(read_exercise(data).left_out.values()) == [["steps"]]
+    with pytest.raises(FileError, match=r"'run' cannot be judged.*steps.*these can: minus"):
+        read_exercise(data, "run")

@@ -1,1 +1,1 @@
-"""Starting repositories and puzzles: `init`, `new` and the importers."""
+"""Making repositories and puzzles: `init`, `new`, and an importer for each format."""

@@ -1,19 +1,25 @@
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from harness.cli.console import notify, out, progress
-from harness.create.importers.arc import read_tasks
-from harness.create.importers.draft import Draft
-from harness.create.importers.exercism import read_exercise
-from harness.create.importers.importing import Report, Team, add_entries, add_puzzle
-from harness.create.importers.staging import ExistsError, staged
+from harness.cli.console import out, progress
+from harness.create.arc import read_tasks
+from harness.create.code_golf import read_holes
+from harness.create.draft import Draft, LeftOut
+from harness.create.exercism import read_exercise
+from harness.create.importing import Entries, Imported, run_import
+from harness.create.kattis import read_packages
+from harness.create.staging import ExistsError
 from harness.errors import GolfError
+from harness.notices import log
 from harness.puzzle.config import load_config
-from harness.repository import CASES, SOLUTIONS, Repository, find_root
+from harness.repository import CASES, SOLUTIONS, find_root
 from harness.text import plural, visible
+
+_CASES_NAMED = 6
 
 command = typer.Typer(
     no_args_is_help=True,
@@ -48,13 +54,12 @@ def arc(
     """
     if (entries is None) != (golfer is None):
         raise GolfError("--entries DIR and --golfer NAME go together")
-    team = None if entries is None or golfer is None else Team(golfer, entries)
+    team = None if entries is None or golfer is None else Entries(golfer, entries)
     if not (paths or team):
         raise GolfError("name the tasks to import: a .json file, a folder or an archive")
-    root = find_root(Path()) or Path()
-    rule = load_config(root).points
-    if _import(root, read_tasks(*paths or ()), force, team) and rule != "championship":
-        notify('For the championship\'s points, put points = "championship" in golf.toml.')
+    done = _import(read_tasks(*paths or ()), force, team)
+    if done.puzzles and load_config(_root()).points != "championship":
+        log.warning('For the championship\'s points, put points = "championship" in golf.toml.')
 
 
 @command.command()
@@ -70,46 +75,94 @@ def exercism(
     ] = None,
     force: ForceFlag = False,
 ) -> None:
-    """An Exercism exercise. Cases that expect an error are left out.
+    """An Exercism exercise. Cases that cannot be judged are named, and left out.
 
     Example: golf import exercism canonical-data.json --property allergicTo
     """
     try:
-        _import(find_root(Path()) or Path(), [read_exercise(file, wanted, name)], force)
+        _import([read_exercise(file, wanted, name)], force)
     except ExistsError as error:
         # An exercise's second property would take the name, and the place, of its first.
         raise GolfError(f"{error}, and --name NAME puts this one beside it") from error
 
 
-def _import(root: Path, drafts: Iterable[Draft], force: bool, team: Team | None = None) -> bool:
-    """Whether any puzzle was written."""
-    existing = Repository(root).puzzle_names if (root / CASES).is_dir() else []
-    report = Report()
-    with staged(root, force) as staging, progress("Importing", None) as advance:
-        for draft in drafts:
-            add_puzzle(staging, report, Path(CASES, draft.name), draft)
-            advance(1)
-        if team:
-            add_entries(staging, report, Path(SOLUTIONS), team, existing)
-    for line in _summary(report, root, team):
+@command.command()
+def kattis(
+    paths: Annotated[
+        list[Path],
+        typer.Argument(metavar="PATH...", help="A package's folder or zip, or a folder of them."),
+    ],
+    force: ForceFlag = False,
+) -> None:
+    """Kattis problem packages, in the legacy or the current format.
+
+    Example: golf import kattis problemtools/examples
+    """
+    _import(read_packages(*paths), force)
+
+
+@command.command("code-golf")
+def code_golf(
+    clone: Annotated[Path, typer.Argument(metavar="DIR", help="A clone of code-golf/code-golf.")],
+    holes: Annotated[
+        list[str] | None, typer.Argument(metavar="[HOLE]...", help="Only the holes with these ids.")
+    ] = None,
+    force: ForceFlag = False,
+) -> None:
+    """The holes of code.golf whose answers are data, under its rules.
+
+    Example: golf import code-golf ../code-golf fizz-buzz emojify
+    """
+    _import(read_holes(clone, holes or ()), force)
+
+
+def _root() -> Path:
+    return find_root(Path()) or Path()
+
+
+def _import(
+    drafts: Iterable[Draft | LeftOut], force: bool, entries: Entries | None = None
+) -> Imported:
+    root = _root()
+    done = run_import(root, drafts, entries, force, progress)
+    for line in _summary(done, root, entries):
         out.print(visible(line), soft_wrap=True)
-    if report.strays:
-        count = plural(len(report.strays), "file")
-        notify(f"Left out {count} named after no puzzle here, such as {report.strays[0]}.")
-    return bool(report.puzzles)
+    for draft in done.puzzles:
+        for note in draft.notes:
+            log.warning(note)
+    if done.strays:
+        count = plural(len(done.strays), "file")
+        log.warning(f"Left out {count} named after no puzzle here, such as {done.strays[0]}.")
+    return done
 
 
-def _summary(report: Report, root: Path, team: Team | None) -> Iterable[str]:
-    if names := sorted(report.puzzles):
+def _summary(done: Imported, root: Path, entries: Entries | None) -> Iterator[str]:
+    if names := sorted(draft.name for draft in done.puzzles):
         where = f"{root / CASES / names[0]}{f' to {names[-1]}' if names[1:] else ''}"
-        yield f"Imported {plural(len(names), 'puzzle')}, {plural(report.cases, 'case')}: {where}"
-    for reason, count in report.left_out.items():
-        yield f"Left out {plural(count, 'case')} {reason}."
-    if team and report.entries:
-        entries = plural(report.entries, "entry", "entries")
-        where = str(root / SOLUTIONS / "*" / f"{team.golfer}.py")
-        yield f"Imported {entries}, {plural(report.entry_bytes, 'byte')}: {where}"
-    if report.unchanged_puzzles:
-        yield f"Already here, unchanged: {plural(len(report.unchanged_puzzles), 'puzzle')}."
-    if report.unchanged_entries:
-        yield f"Already here, unchanged: {plural(report.unchanged_entries, 'entry', 'entries')}."
+        yield f"Imported {plural(len(names), 'puzzle')}, {plural(done.cases, 'case')}: {where}"
+    if entries and (sizes := done.entry_sizes):
+        count, where = plural(len(sizes), "entry", "entries"), str(root / SOLUTIONS)
+        yield f"Imported {count}, {plural(sum(sizes), 'byte')}: {where}/*/{entries.golfer}.py"
+    if done.unchanged_puzzles:
+        yield f"Already here, unchanged: {plural(done.unchanged_puzzles, 'puzzle')}."
+    if done.unchanged_entries:
+        yield f"Already here, unchanged: {plural(done.unchanged_entries, 'entry', 'entries')}."
+    yield from _left_out(done)
+
+
+def _left_out(done: Imported) -> Iterator[str]:
+    cases: dict[str, list[str]] = defaultdict(list)
+    for draft in done.puzzles:
+        for reason, names in draft.left_out.items():
+            cases[reason] += names
+    for reason, names in cases.items():
+        if names:
+            named = [f"'{name}'" for name in names[:_CASES_NAMED]] + ["…"] * (
+                len(names) > _CASES_NAMED
+            )
+            yield f"Left out {plural(len(names), 'case')} {reason}: {', '.join(named)}"
+    puzzles = defaultdict(list)
+    for each in done.left_out:
+        puzzles[each.reason].append(each.name)
+    for reason, names in puzzles.items():
+        yield f"Left out {plural(len(names), 'puzzle')} ({reason}): {', '.join(names)}"

@@ -5,9 +5,11 @@ from typing import Annotated
 import typer
 from rich.text import Text
 
-from harness.cli.console import notify, out
+from harness.cli.console import out
+from harness.create.init import FIRST_KIND, FIRST_PUZZLE, REQUIREMENTS, Started, start_repository
+from harness.create.new import example_of
 from harness.create.origin import is_local, own_origin, stated_origin
-from harness.create.starter import FIRST_PUZZLE, REQUIREMENTS, start_repository
+from harness.notices import log
 from harness.text import visible
 
 
@@ -44,22 +46,39 @@ def command(
     if not (folder / ".git").exists():
         steps.append("git init --initial-branch=main")
     if any(FIRST_PUZZLE in path.parts for path in started.written):
-        steps.append(f"echo 'print(*input().split()[::-1])' > solutions/{FIRST_PUZZLE}/you.py")
+        steps.append(example_of(FIRST_KIND).saving_command(Path(), FIRST_PUZZLE))
+    _show_choices(folder, started.written, origin)
     out.print("", Text("Next:", "bold"), sep="\n")
     steps.append("make score" if folder / "Makefile" in started.written else "golf score")
     for step in steps:
         out.print(f"  {visible(step)}", soft_wrap=True)
     if folder / "README.md" in started.written:
         out.print("", "README.md says how to add puzzles and how to put it on GitHub.", sep="\n")
+    _warn(folder, started, origin, is_stated=harness is not None)
+
+
+def _show_choices(folder: Path, written: list[Path], origin: str) -> None:
+    """What was decided for the organiser, and where to decide otherwise."""
+    if folder / "golf.toml" in written:
+        out.print(
+            "\nThe `―` discount is on: up to ten of them in an entry count as one byte each.",
+            "To count plain bytes, set `count.discount = {}` in golf.toml.",
+            sep="\n",
+        )
+    if folder / REQUIREMENTS in written and not is_local(origin):
+        out.print(f"\n{REQUIREMENTS} installs the harness from {origin}", soft_wrap=True)
+
+
+def _warn(folder: Path, started: Started, origin: str, is_stated: bool) -> None:
     if folder / ".gitattributes" in started.kept:
-        notify(
+        log.warning(
             ".gitattributes was kept. So that git converts no line ends in entries and cases, "
             "it needs the lines `solutions/** -text` and `cases/** -text`."
         )
-    if folder / REQUIREMENTS in started.kept and harness:
-        notify(f"{REQUIREMENTS} was kept, so --harness changed nothing; edit that file.")
+    if folder / REQUIREMENTS in started.kept and is_stated:
+        log.warning(f"{REQUIREMENTS} was kept, so --harness changed nothing; edit that file.")
     elif folder / REQUIREMENTS in started.written and is_local(origin):
-        notify(
+        log.warning(
             f"{REQUIREMENTS} installs the harness from this machine, which GitHub cannot reach. "
             "Before you push, put the harness's git+https:// URL there."
         )

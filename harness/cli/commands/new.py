@@ -1,3 +1,4 @@
+import shlex
 from typing import Annotated
 
 import typer
@@ -5,33 +6,47 @@ from rich.text import Text
 
 from harness.cli.console import out, table
 from harness.cli.options import open_repository
-from harness.create.scaffold import scaffold_puzzle
-from harness.repository import SOLUTIONS
+from harness.create.new import example_of, examples, start_puzzle
 from harness.text import visible
 
 _PURPOSES = {
     "README.md": "the statement",
     "cases.toml": "the cases that every entry must pass",
     "puzzle.toml": "the rules",
-    "reference.py": "a readable solution, and a generator of more cases",
+    "reference.py": "a readable solution, or a generator of more cases, or both",
+    "checker.py": "decides whether an output is right",
 }
 
 
 def command(
     name: Annotated[str, typer.Argument(metavar="PUZZLE", help="The name of its folder.")],
+    kind: Annotated[
+        str, typer.Option("--kind", metavar="KIND", help="Which kind of puzzle to start.")
+    ] = "input",
 ) -> None:
-    """Start a puzzle: write a small working one to edit.
-
-    Example: golf new roman-numerals
-    """
-    root = open_repository().root
-    written = scaffold_puzzle(root, name)
-    entries = root / SOLUTIONS / name
-    entries.mkdir(parents=True, exist_ok=True)
-    grid = table("", "", title=f"Started {name}. For now it asks to reverse the words of a line.")
+    example, root = example_of(kind), open_repository().root
+    written = start_puzzle(root, name, example)
+    out.print(Text(f"Started {name}. For now its task is: {example.goal.lower()}.", "bold"))
+    grid = table("", "")
     grid.show_header = False
     for path in written:
         grid.add_row(visible(str(path)), Text(_PURPOSES[path.name], "dim"))
     out.print(grid)
-    out.print(Text.assemble("\nMake these yours, then run ", (f"golf verify {name}", "bold"), "."))
-    out.print(f"Entries go in {visible(str(entries))}/.")
+    out.print(
+        "\nThis enters an answer:",
+        f"  {example.saving_command(root, name)}",
+        sep="\n",
+        soft_wrap=True,
+    )
+    verify = f"golf verify {shlex.quote(name)}"
+    out.print(Text.assemble("\nMake the files yours, then run ", (verify, "bold"), "."))
+
+
+# `\b` keeps the lines of a paragraph apart.
+command.__doc__ = "\n".join(
+    [
+        "Start a puzzle: write a small working one to edit.\n\n\b\nThe kinds:",
+        *(f"  {kind:10} {example.purpose}" for kind, example in examples().items()),
+        "\nExample: golf new roman-numerals --kind argv",
+    ]
+)

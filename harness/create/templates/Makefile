@@ -1,7 +1,8 @@
 PYTHON ?= python3
 
 # The `golf` that is installed, or else one that is set up in .venv on first use.
-GOLF ?= $(if $(shell command -v golf),golf,.venv/bin/golf)
+# Without the semicolon, make before 4.3 looks for a program named `command`.
+GOLF ?= $(if $(shell command -v golf;),golf,.venv/bin/golf)
 READY := $(filter .venv/bin/golf,$(GOLF))
 
 # A file's name reaches the shell through the environment, so that it stays text.

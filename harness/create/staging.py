@@ -1,4 +1,4 @@
-"""Adding many files to a repository: all of them, or none."""
+"""The one way in which files are added to a repository: all of them, or none."""
 
 import fcntl
 import os
@@ -8,71 +8,71 @@ from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
+from harness import files
 from harness.errors import FileError, GolfError, MachineError
 
-_FOLDER = ".import.tmp"
+_FOLDER = ".golf.tmp"
 
 
 class ExistsError(FileError):
-    """The import would overwrite something, and was not asked to."""
+    """Something would be overwritten, and that was not asked for."""
 
 
 class Staging:
-    """Collects files in a hidden folder. Its methods say whether there is anything to change."""
+    """Collects new files and folders in a hidden one."""
 
     def __init__(self, root: Path, overwrite: bool) -> None:
         self._root, self._overwrite = root, overwrite
         self._moves: list[tuple[Path, Path]] = []
 
-    def add_file(self, path: Path, data: bytes) -> bool:
-        if _holds(self._root / path, data):
-            return False
-        self._claim(path).write_bytes(data)
-        return True
+    def add_file(self, path: Path, content: str | bytes) -> Path | None:
+        return self.add_folder(path, {"": content})
 
-    def add_folder(self, path: Path, contents: Mapping[str, bytes]) -> bool:
-        if all(_holds(self._root / path / name, data) for name, data in contents.items()):
-            return False
-        draft = self._claim(path)
-        draft.mkdir()
-        for name, data in contents.items():
-            (draft / name).write_bytes(data)
-        return True
-
-    def _claim(self, path: Path) -> Path:
-        target = self._root / path
-        for parent in (self._root / each for each in path.parents[:-1]):
-            if parent.is_symlink() or (parent.exists() and not parent.is_dir()):
-                raise FileError(parent, "is not a plain folder; nothing was imported")
+    def add_folder(self, path: Path, contents: Mapping[str, str | bytes]) -> Path | None:
+        """Where it waits, or None if the repository holds all of it already."""
+        data = {name: c.encode() if isinstance(c, str) else c for name, c in contents.items()}
+        target = self._target(path)
+        if all(_holds(target / name, data[name]) for name in data):
+            return None
         if os.path.lexists(target) and not self._overwrite:
             raise ExistsError(
-                target, "exists and differs, so nothing was imported; --force replaces it"
+                target, "exists and differs, so nothing was written; --force replaces it"
             )
-        draft = self._root / _FOLDER / str(len(self._moves))
-        self._moves.append((draft, target))
-        return draft
+        waiting = self._root / _FOLDER / str(len(self._moves))
+        self._moves.append((waiting, target))
+        for name in data:
+            (waiting / name).parent.mkdir(parents=True, exist_ok=True)
+            (waiting / name).write_bytes(data[name])
+        return waiting
+
+    def _target(self, path: Path) -> Path:
+        for depth, parent in enumerate(self._root / each for each in reversed(path.parents[:-1])):
+            if (os.path.lexists(parent) and not parent.is_dir()) or (depth and parent.is_symlink()):
+                raise FileError(parent, "is not a folder, so nothing was written; move it away")
+        return existing(self._root / path) or self._root / path
 
     def commit(self) -> None:
         """Rename everything into place, and back again if one rename fails."""
         with _uninterrupted(), ExitStack() as undo:
-            for draft, target in self._moves:
+            for waiting, target in self._moves:
                 for parent in reversed(target.parents):
                     if not parent.exists():
                         parent.mkdir()
                         undo.callback(parent.rmdir)
                 if self._overwrite and os.path.lexists(target):
-                    undo.callback(target.rename(draft.with_suffix(".old")).rename, target)
-                undo.callback(draft.rename(target).rename, draft)
+                    undo.callback(target.rename(waiting.with_suffix(".old")).rename, target)
+                undo.callback(waiting.rename(target).rename, waiting)
             undo.pop_all()
 
 
 @contextmanager
-def staged(root: Path, overwrite: bool) -> Iterator[Staging]:
+def staged(root: Path, overwrite: bool = False) -> Iterator[Staging]:
     """What the block adds reaches the repository only if the block ends normally."""
     folder = root / _FOLDER
     try:
+        root.mkdir(parents=True, exist_ok=True)
         with _locked(root):
-            shutil.rmtree(folder, ignore_errors=True)  # A killed import leaves it behind.
+            shutil.rmtree(folder, ignore_errors=True)  # A killed command leaves it behind.
             try:
                 folder.mkdir()
                 staging = Staging(root, overwrite)
@@ -84,8 +84,13 @@ def staged(root: Path, overwrite: bool) -> Iterator[Staging]:
     except OSError as error:
         place = error.filename2 or error.filename or root.absolute()
         raise MachineError(
-            f"{place}: cannot be written: {error.strerror}; nothing was imported"
+            f"{place}: cannot be written: {error.strerror}; nothing was changed"
         ) from error
+
+
+def existing(path: Path) -> Path | None:
+    """What is there in any letter case: two such names could not both be checked out on macOS."""
+    return files.find(path.parent, path.name) if path.parent.is_dir() else None
 
 
 @contextmanager
@@ -95,7 +100,7 @@ def _locked(root: Path) -> Iterator[None]:
         try:
             fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError as error:
-            raise GolfError(f"{root.absolute()}: another import is running here") from error
+            raise GolfError(f"{root.absolute()}: another golf command is writing here") from error
         yield
     finally:
         os.close(descriptor)

@@ -7,10 +7,11 @@ from pathlib import Path
 
 from msgspec import Raw, Struct, field
 
-from harness.create.importers.draft import NAME_RULE, CallCase, Draft, draft, is_name, verbatim
-from harness.create.importers.sources import Source, read_sources
+from harness.create.draft import CallCase, Draft, Names, cases_file, verbatim
+from harness.create.sources import Source, read_sources
 from harness.errors import FileError, did_you_mean
 from harness.puzzle.documents import parse_json
+from harness.puzzle.puzzle import RULES_FILE
 from harness.text import plural
 
 Grid = list[list[int]]
@@ -68,15 +69,9 @@ class _Task(Struct):
 
 def read_tasks(*paths: Path) -> Iterator[Draft]:
     """A puzzle for each task in files, folders or archives, named after the task's file."""
-    seen: dict[str, Path] = {}
+    names = Names()
     for source in chain.from_iterable(map(_task_files, paths)):
-        name = puzzle_name(source.path)
-        if not is_name(name):
-            raise FileError(source.path, f"cannot name a puzzle: {NAME_RULE}")
-        if name in seen:
-            raise FileError(source.path, f"would be the puzzle '{name}', as would {seen[name]}")
-        seen[name] = source.path
-        yield _draft(name, source)
+        yield _draft(names.claim(puzzle_name(source.path), source.path), source)
 
 
 def puzzle_name(file: Path) -> str:
@@ -106,12 +101,12 @@ def _parse(path: Path, data: bytes) -> _Task:
 def _draft(name: str, source: Source) -> Draft:
     task = _parse(*source)
     groups = dict(zip(_GROUPS, (task.train, task.test, task.generated), strict=True))
-    cases = [
+    examples = [
         CallCase(f"{group} {number}", [example.input], example.output)
         for group, examples in groups.items()
         for number, example in enumerate(examples, 1)
-        if example.output is not None
     ]
+    cases = [case for case in examples if case.returns is not None]
     if not cases:
         raise FileError(source.path, "has no example with an output")
     shown = cases[: min(_EXAMPLES_SHOWN, len(task.train) or 1)]
@@ -121,8 +116,13 @@ def _draft(name: str, source: Source) -> Draft:
         cases=plural(len(cases), "case"),
         generated=_GENERATED if task.generated else "",
     )
-    unanswered = sum(map(len, groups.values())) - len(cases)
-    return draft(name, statement, _RULES, cases, {"without an output": unanswered})
+    files: dict[str, str | bytes] = {
+        "README.md": statement,
+        RULES_FILE: _RULES,
+        "cases.json": cases_file(cases),
+    }
+    unanswered = [f"{name} {case.name}" for case in examples if case.returns is None]
+    return Draft(name, files, {"without an output": unanswered})
 
 
 def _drawn(case: CallCase) -> str:

@@ -1,13 +1,15 @@
-"""Reading the files of a folder or an archive, one at a time. No archive is ever unpacked."""
+"""Reading the files of a folder or an archive, one at a time. Nothing in an archive is trusted."""
 
 import bz2
 import gzip
 import lzma
+import os
 import stat
 import tarfile
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from io import BufferedIOBase
 from pathlib import Path, PureWindowsPath
@@ -20,6 +22,7 @@ from harness.puzzle.suite import MOST_FILE_MIB, MOST_FOLDER_DEPTH
 MOST_MEMBERS = 20_000
 MOST_UNPACKED_MIB = 1024
 MOST_HEADER_KIB = 16
+ARCHIVES = (".zip", ".kpp", ".tar", ".gz", ".tgz", ".bz2", ".xz", ".zst", ".7z", ".rar")
 
 _OPENERS: dict[bytes, Callable[[Path], BufferedIOBase]] = {
     b"\x1f\x8b": gzip.GzipFile,
@@ -39,8 +42,11 @@ class Source(NamedTuple):
     data: bytes
 
 
-def read_sources(path: Path, extension: str) -> Iterator[Source]:
-    """The files with this extension in a folder or an archive; any other file, as it is."""
+def read_sources(path: Path, extension: str = "") -> Iterator[Source]:
+    """The files with this extension in a folder or an archive; any other file, as it is.
+
+    Without an extension, all the files of an archive.
+    """
     if path.is_dir():
         yield from _from_folder(path, extension)
         return
@@ -55,13 +61,36 @@ def read_sources(path: Path, extension: str) -> Iterator[Source]:
         elif opener or start[257:263] in (b"ustar\0", b"ustar ") or path.suffix.lower() == ".tar":
             with opener(path) if opener else path.open("rb") as stream:
                 yield from _from_tar(path, _Metered(path, stream), extension)
-        elif path.suffix.lower() in (".zip", ".gz", ".tgz", ".bz2", ".xz", ".zst", ".7z", ".rar"):
+        elif path.suffix.lower() in ARCHIVES:
             raise FileError(path, "is not a zip, tar, tar.gz, tar.bz2 or tar.xz archive")
         else:
             yield Source(path, files.read_bytes(path, MOST_FILE_MIB))
     except _DAMAGE as error:
         cause = getattr(error, "strerror", None) or f"the archive is damaged ({error})"
         raise FileError(path, f"cannot be read: {cause}") from error
+
+
+def inside(path: Path, folder: Path) -> Path:
+    """A link out of the folder could bring a private file into a repository that is published."""
+    if not Path(os.path.realpath(path)).is_relative_to(os.path.realpath(folder)):
+        raise FileError(path, f"is a link that leads outside {folder.resolve().name}/")
+    return path
+
+
+def read_text(path: Path, folder: Path) -> str:
+    """A text file of the folder that is being imported."""
+    return files.decode(path, files.read_bytes(inside(path, folder), MOST_FILE_MIB))
+
+
+@contextmanager
+def reported_as(temporary: Path, shown: Path) -> Iterator[None]:
+    """An error about a file in a temporary folder names it as the user knows it."""
+    try:
+        yield
+    except FileError as error:
+        if not Path(error.path).is_relative_to(temporary):
+            raise
+        raise FileError(shown / Path(error.path).relative_to(temporary), error.cause) from error
 
 
 def _from_folder(folder: Path, extension: str, depth: int = 0) -> Iterator[Source]:
@@ -99,8 +128,9 @@ class _Gate:
         if self._members > MOST_MEMBERS:
             raise FileError(self._archive, f"has more than the limit of {MOST_MEMBERS:,} members")
         _check_unpacked(self._archive, self._bytes)
-        is_wanted = member.suffix.lower() == self._extension
-        return path if is_wanted and not any(map(files.is_clutter, member.parts)) else None
+        is_clutter = any(map(files.is_clutter, member.parts))
+        is_wanted = member.suffix.lower() == self._extension and not is_clutter
+        return path if is_wanted or not self._extension else None
 
 
 def _check_unpacked(archive: Path, size: int) -> None:

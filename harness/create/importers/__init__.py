@@ -1,1 +1,0 @@
-"""Puzzles from other people's formats: read them, draft our files, write all or none."""

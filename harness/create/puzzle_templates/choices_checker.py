@@ -1,0 +1,24 @@
+"""Each argument has several right answers, and any one of them will do."""
+
+from itertools import zip_longest
+
+SEPARATOR = "\n"
+IGNORE_CASE = False
+ANSWERS: dict[str, list[str]] = {}
+
+
+def check(given: list[str], expected: str | None, output: str, source: bytes) -> str | None:
+    """None if the output is right, or else a sentence that says why not."""
+    trimmed = "\n".join(line.rstrip(" \t\v\f\r") for line in output.split("\n")).rstrip("\n")
+    for argument, answer in zip_longest(given, trimmed.split(SEPARATOR) if trimmed else []):
+        if argument is None:
+            return f"There are more answers than the {len(given)} arguments."
+        if answer is None:
+            return f"The output ends before the answer for {argument!r}."
+        if folded(answer) not in map(folded, ANSWERS.get(argument, ())):
+            return f"{answer[:200]!r} is no right answer for {argument!r}."
+    return None
+
+
+def folded(text: str) -> str:
+    return text.lower() if IGNORE_CASE else text

@@ -1,0 +1,42 @@
+"""The default output validator of the Kattis problem package format, with a problem's flags."""
+
+import re
+from hashlib import sha256
+from itertools import zip_longest
+from typing import Any
+
+FLAGS: dict[str, Any] = {}
+# The cases that have other flags, by the SHA-256 of their input.
+OTHER_FLAGS: dict[str, dict[str, Any]] = {}
+
+NUMBER = re.compile(rb"[-+]?(\d+(\.\d*)?|\.\d+)([eE][-+]?\d+)?")
+
+
+def check(given: str | None, expected: str, output: str, source: bytes) -> str | None:
+    """None if the output is right, or else a sentence that says why not."""
+    flags = OTHER_FLAGS.get(sha256(str(given).encode()).hexdigest(), FLAGS)
+    # As bytes, since only ASCII has letter case and white space here.
+    right, printed = expected.encode(), output.encode(errors="backslashreplace")
+    for number, (wanted, got) in enumerate(zip_longest(right.split(), printed.split()), 1):
+        if wanted is None or got is None or not matches(wanted, got, flags):
+            return f"Word {number} should be {shown(wanted)}, but is {shown(got)}."
+    if "space_change_sensitive" in flags and re.split(rb"\S+", right) != re.split(rb"\S+", printed):
+        return "The words are right, but the white space around them differs."
+    return None
+
+
+def matches(wanted: bytes, got: bytes, flags: dict[str, Any]) -> bool:
+    absolute = flags.get("float_absolute_tolerance")
+    relative = flags.get("float_relative_tolerance")
+    if (absolute, relative) != (None, None) and is_number(wanted):
+        allowed = max(absolute or 0, (relative or 0) * abs(float(wanted)))
+        return is_number(got) and bool(abs(float(got) - float(wanted)) <= allowed)
+    return wanted == got if "case_sensitive" in flags else wanted.lower() == got.lower()
+
+
+def is_number(word: bytes) -> bool:
+    return bool(NUMBER.fullmatch(word)) and abs(float(word)) != float("inf")
+
+
+def shown(word: bytes | None) -> str:
+    return "the end of the output" if word is None else repr(word[:60].decode(errors="replace"))
