@@ -30,7 +30,7 @@ def _observe(report: Path, watches_work: bool) -> None:
 
     def on_call(frame: FrameType, _event: str, _argument: object) -> None:
         if frame.f_code is Trial.__init__.__code__:
-            ran.add(frame.f_locals["job"].source.decode("latin-1"))
+            ran.add(frame.f_locals["runner"].job.source.decode("latin-1"))
         elif frame.f_code is from_json.__code__:
             parsed.add(frame.f_locals["path"].parent.name)
 

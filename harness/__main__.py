@@ -17,6 +17,7 @@ def main() -> None:
     if sys.getfilesystemencoding() != "utf-8":  # Names and arguments mean the same in any locale.
         os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
     gc.set_threshold(100_000)  # A command makes many objects that stay, and few cycles.
+    sys.set_int_max_str_digits(100_000)  # For a huge number in a TOML file, or in JSON output.
     atexit.register(gc.freeze)  # Spares the collection at exit.
     # A standard descriptor that was closed would go to the next file opened.
     while (null := os.open(os.devnull, os.O_RDWR)) <= 2:

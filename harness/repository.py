@@ -13,6 +13,7 @@ from harness.errors import FileError, GolfError, did_you_mean
 from harness.puzzle.config import load_config
 from harness.puzzle.puzzle import Puzzle, load_puzzle
 from harness.puzzle.rules import Rules
+from harness.puzzle.suite import Suite
 
 CASES = "cases"
 SOLUTIONS = "solutions"
@@ -53,6 +54,10 @@ class Repository:
     def puzzles(self, names: Iterable[str] = ()) -> list[Puzzle]:
         """The named puzzles, or all of them, in the order of their names."""
         return [self.puzzle(name) for name in sorted(set(names) or self._folders)]
+
+    def suite(self, name: str) -> Suite:
+        """A puzzle's files as they are now."""
+        return Suite(self.puzzle(name))
 
     def rules(self, puzzle: str) -> Rules:
         """A puzzle's rules; the repository's defaults for an unknown one."""

@@ -27,7 +27,7 @@ def test_an_entry_runs_again_exactly_when_something_that_matters_changes(repo, t
     seen.append(witnessed(repo, "--engine", "plain"))
     seen.append(witnessed(repo, env={"GOLF_LANDLOCK_ABI": "0"}))
     shutil.copytree(PROJECT / "harness", tmp_path / "other/harness")
-    with open(tmp_path / "other/harness/judge/compare.py", "a") as code:
+    with open(tmp_path / "other/harness/judge/explain.py", "a") as code:
         code.write("# changed\n")
     other = {"PYTHONPATH": str(tmp_path / "other")}
     seen.append(witnessed(repo, env=other))
@@ -75,11 +75,11 @@ def test_two_runs_can_share_the_cache(repo):
 
 def test_the_cache_is_bounded_and_drops_the_oldest(tmp_path, monkeypatch):
     monkeypatch.setattr(cache, "MOST_MIB", 1)
-    store = cache.Cache(tmp_path / "cache", pytest.fail)
+    store = cache.Cache(tmp_path / "cache")
     for number in range(40):
         store.put(bytes([number]), os.urandom(60_000).hex())
     store.close()
-    store = cache.Cache(tmp_path / "cache", pytest.fail)
+    store = cache.Cache(tmp_path / "cache")
     kept = [number for number in range(40) if store.get(bytes([number]), str)]
     store.close()
     assert kept == list(range(kept[0], 40))

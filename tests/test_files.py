@@ -7,7 +7,8 @@ import subprocess
 import pytest
 
 from harness import FileError, Repository, files
-from harness.puzzle.suite import MOST_FILE_MIB, Suite
+from harness.puzzle.cases import MOST_FILE_MIB
+from harness.puzzle.suite import Suite
 from tests.support import REVERSE_REFERENCE
 
 CLEAN = {
@@ -105,7 +106,7 @@ def test_clutter_is_ignored_and_strays_are_invalid(repo):
         ("a.toml", "[case]\ninput='a'\noutput='a'", "double brackets"),
         ("a.toml", "[[case]]\ninput='a'\nouptut='a'", "did you mean 'output'?"),
         ("a.toml", "[[case]]\ninput=1\noutput='a'", "input"),
-        ("a.toml", "[[case]]\ninput='a'", "needs input and output"),
+        ("a.toml", "[[case]]\ninput='a'", "needs output"),
         ("a.toml", "[[case]]\nargs=[nan]\nreturns=1", "not a JSON value"),
         ("a.toml", "[[case]]\nargs=" + "[" * 5000, "deeper than the limit"),
         ("a.toml", "x".encode("utf-16"), "UTF-16"),

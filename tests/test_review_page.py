@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from harness.github.comment import MOST_COMMENT_CHARS, Run, comment_body
 from harness.github.summary import MOST_SUMMARY_BYTES, annotations, summary
 from harness.judge.result import Failure
-from harness.review.excerpts import difference
+from harness.pages.failure import failure_block
 from harness.review.page import render
 from harness.review.report import (
     Breakage,
@@ -165,5 +165,5 @@ def test_an_annotation_names_the_crash():
 def test_a_difference_shows_the_lines_and_columns_around_it():
     right = "\n".join(["same"] * 20 + ["x" * 200 + "a b"])
     failure = Failure(expected=right, actual=right + " \n", message="", reason="")
-    marked = [line for line in difference(failure).split("\n") if line[0] in "+-"]
-    assert marked == [f"+21 │ …{'x' * 41}a·b", f"-21 │ …{'x' * 41}a·b·"]
+    marked = [line for line in failure_block(failure).split("\n") if line[0] == "▶"]
+    assert marked == [f"▶21 │ …{'x' * 41}a·b", f"▶21 │ …{'x' * 41}a·b·"]

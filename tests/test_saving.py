@@ -2,9 +2,8 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from harness.puzzle.cases import Case
-from harness.puzzle.saving import save_case
-from harness.puzzle.suite import Suite
+from harness.case.kinds import CALL, Case
+from harness.puzzle.suite import Suite, save_case
 from harness.repository import Repository
 
 OLD_TOML = '# mine\n[[case]]\ninput = "x"\noutput = "x"'
@@ -26,7 +25,7 @@ def inputs_of(repo):
     ("name", "old", "case"),
     [
         ("hunted.toml", OLD_TOML, Case("", "a \nb", "b\n a")),
-        ("Hunted.JSON", OLD_JSON, Case("", "[null]", "[1]", is_call=True)),
+        ("Hunted.JSON", OLD_JSON, Case("", "[null]", "[1]", kind=CALL)),
     ],
 )
 def test_a_file_keeps_its_cases_and_its_line_ends(repo, mark, newline, ending, name, old, case):
@@ -49,13 +48,13 @@ def test_a_file_that_cannot_grow_is_left_alone(repo):
 def test_an_emptied_list_takes_a_case(repo):
     repo.puzzle(cases=[{"args": [1], "returns": 1}])
     repo.write("cases/reverse/hunted.json", "[ ]\n")
-    assert save_case(puzzle_of(repo), Case("", "[2]", "2", is_call=True)).name == "hunted.json"
+    assert save_case(puzzle_of(repo), Case("", "[2]", "2", kind=CALL)).name == "hunted.json"
     assert inputs_of(repo) == ["[1]", "[2]"]
 
 
 def test_a_duplicate_is_not_saved_however_it_is_spelt(repo):
     repo.write("cases/reverse/a.json", '[{"args": [{"b": 1, "a": "é"}], "returns": 1}]')
-    assert save_case(puzzle_of(repo), Case("", '[{"a":"\\u00e9","b":1}]', "1", True)) is None
+    assert save_case(puzzle_of(repo), Case("", '[{"a":"\\u00e9","b":1}]', "1", CALL)) is None
     assert len(inputs_of(repo)) == 1
 
 

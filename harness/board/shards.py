@@ -14,6 +14,7 @@ from msgspec import Meta, Struct, field
 from harness import files
 from harness.board.board import Board, make_board
 from harness.board.history import History
+from harness.case.kinds import Form
 from harness.entry.entry import Entry
 from harness.errors import FileError, GolfError
 from harness.git import GitError, read_changes
@@ -22,7 +23,6 @@ from harness.language import PYTHON
 from harness.notices import log
 from harness.puzzle.documents import convert, parse_json
 from harness.puzzle.puzzle import Puzzle
-from harness.puzzle.rules import Form
 from harness.puzzle.suite import Suite
 from harness.repository import SOLUTIONS, Repository
 

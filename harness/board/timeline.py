@@ -85,7 +85,7 @@ def work(entry: Entry) -> tuple[str, str | None, bytes]:
 def _changes(
     checkout: Path, revision: str, known_as: bytes | None, cache: Cache | None
 ) -> list[Change]:
-    key = known_as and key_of("changes by commit", known_as)
+    key = known_as and key_of("changes by commit", known_as, code=("git.py",))
     changes = cache.get(key, list[Change]) if cache and key else None
     if changes is None:
         changes = read_changes(checkout, revision, SOLUTIONS)

@@ -4,6 +4,7 @@ import os
 import signal
 import sys
 from collections import Counter
+from functools import cache
 from importlib import import_module
 from keyword import iskeyword
 from pathlib import Path
@@ -27,7 +28,7 @@ _INTERRUPTED = 130
 
 
 def main() -> None:
-    log.addHandler(Listener(notify))
+    log.addHandler(Listener(cache(notify)))  # Each notice is given once.
     try:
         for ending in (signal.SIGINT, signal.SIGTERM):
             signal.signal(ending, signal.default_int_handler)

@@ -2,15 +2,15 @@
 
 from collections.abc import Iterator
 
+from msgspec.structs import replace
 from rich.console import Group, RenderableType
 from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
+from harness.case.difference import Difference, Grid, look_alike
 from harness.cli.console import out
-from harness.cli.grid_view import Grid, draw_grids, is_grid, is_rows
-from harness.cli.value_text import NO_VALUE, comparable, parse
-from harness.judge.difference import first_difference, look_alike
+from harness.cli.grid_view import draw_grids
 from harness.judge.result import ACTUAL_KEPT, Failure
 from harness.text import plural, visible
 
@@ -21,62 +21,57 @@ _INDENT = 2
 _SIGNS = {" ": "·", "\t": "→", "\n": "↵"}
 
 
-def failure_view(failure: Failure) -> RenderableType:
-    return Padding(Group(*_parts(failure)), (0, 0, 0, _INDENT), expand=False)
+def failure_view(
+    failure: Failure, headings: tuple[str, str] | None = None, most_lines: int = _LINES_SHOWN
+) -> RenderableType:
+    parts = _parts(failure, headings, most_lines)
+    return Padding(Group(*parts), (0, 0, 0, _INDENT), expand=False)
 
 
-def _parts(failure: Failure) -> Iterator[RenderableType]:
+def _parts(
+    failure: Failure, headings: tuple[str, str] | None, most_lines: int
+) -> Iterator[RenderableType]:
     if failure.case is not None:
         yield Text.assemble(("case   ", "dim"), visible(failure.case))
-    if failure.input is not None:
-        yield from _arguments(failure.input) if failure.is_call else [_input(failure.input)]
-    if failure.expected is not None and failure.actual is not None:
-        yield Text()
-        yield from (_values if failure.is_call else _outputs)(failure.expected, failure.actual)
-        yield Text()
-    yield Text(visible(failure.message), "bold")
-    if failure.stderr.strip():
-        yield Text()
-        lines = failure.stderr.rstrip().split("\n")[-_LINES_SHOWN:]
-        yield labelled("stderr", Text("\n".join(visible(line)[:300] for line in lines), "dim"))
+    if given := failure.given():
+        grid = given.grid
+        yield Group("", _grids(input=grid)) if grid else labelled(given.label, excerpt(given.text))
+    answers = Group(*_answers(failure, headings, most_lines))
+    errors = "\n".join(visible(line)[:300] for line in failure.error_lines(_LINES_SHOWN))
+    sections = [
+        Text(visible(failure.message), "bold") if failure.message else None,
+        labelled("stderr", Text(errors, "dim")) if errors else None,
+    ]
+    # The cause comes first, and a crash is the cause of what is missing.
+    for section in [*sections, answers] if failure.crashed else [answers, *sections]:
+        if section and (section is not answers or answers.renderables):
+            yield from [Text()] * (failure.input is not None or section is not sections[0])
+            yield section
 
 
-def _input(text: str) -> Table:
-    return labelled("input", excerpt(text))
-
-
-def _arguments(text: str) -> Iterator[RenderableType]:
-    match parse(text):
-        case [grid] if is_grid(grid):
-            yield Text()
-            yield _grids(input=grid)
-        case _:
-            yield labelled("args", excerpt(text[1:-1]))
-
-
-def _outputs(expected: str, actual: str) -> Iterator[RenderableType]:
-    if len(actual) >= ACTUAL_KEPT and expected.startswith(actual):
-        yield Text(f"Only the first {ACTUAL_KEPT:,} characters are kept; those are right.", "dim")
-    else:
-        yield side_by_side(expected, actual)
-
-
-def _values(expected: str, actual: str) -> Iterator[RenderableType]:
-    wanted, got = parse(expected), parse(actual)
-    if is_grid(wanted) and is_rows(got):
-        yield _grids(expected=wanted, actual=got)
-    elif is_grid(wanted):
-        yield _grids(expected=wanted)
-        if actual:
-            yield Text()
+def _answers(
+    failure: Failure, headings: tuple[str, str] | None, most_lines: int
+) -> Iterator[RenderableType]:
+    difference, actual = failure.difference(), failure.actual or ""
+    if difference and difference.grids:
+        wanted, got = difference.grids
+        yield _grids(expected=wanted, actual=got) if got else _grids(expected=wanted)
+        if not got:
             yield labelled("actual", excerpt(actual))
-    elif wanted is NO_VALUE or got is NO_VALUE:
-        yield from _outputs(expected, actual)
-    elif isinstance(wanted, str) and isinstance(got, str) and "\n" in wanted + got:
-        # Here a final newline is a difference, so neither side may be lent one.
-        yield side_by_side(f'"{wanted}"', f'"{got}"')
-    else:
-        yield side_by_side(*comparable(wanted, got, _side_width()), shows_line_ends=False)
+    elif difference and (difference.expected or difference.actual or not actual):
+        is_usual = headings and difference.headings == ("expected", "actual")
+        yield _side_by_side(
+            replace(difference, headings=headings) if is_usual else difference, most_lines
+        )
+    elif failure.is_cut and (failure.expected or "").startswith(actual):
+        yield Text(f"Only the first {ACTUAL_KEPT:,} characters are kept; those are right.", "dim")
+    elif actual:
+        yield labelled(
+            "result" if failure.is_call else "output", excerpt(actual.removesuffix("\n"))
+        )
+    for label, text in ("returned", failure.returned), ("printed", failure.printed):
+        if text:
+            yield labelled(label, Text(visible(text.removesuffix("\n"), keep="\n")))
 
 
 def _grids(**grids: Grid) -> Text:
@@ -100,48 +95,24 @@ def excerpt(text: str) -> Text:
     return Text("\n").join(shown) if text else Text("(empty)", "dim")
 
 
-def side_by_side(
-    expected: str,
-    actual: str,
-    headings: tuple[str, str] = ("expected", "actual"),
-    *,
-    most_lines: int = _LINES_SHOWN,
-    shows_line_ends: bool = True,
-) -> Table:
-    """The lines around the first difference, and of long lines the columns around it."""
-    place = first_difference(expected, actual)
-    left, right = _lines(expected + "\n" * actual.endswith("\n")), _lines(actual)
-    if not shows_line_ends:
-        left, right = ([line.removesuffix("\n") for line in side] for side in (left, right))
-    total = max(len(left), len(right))
-    top = max(0, min(place.line - most_lines // 2, total - most_lines))
-    width = _side_width()
-    start = 0 if place.column < width else place.column - width // 2
+def _side_by_side(difference: Difference, most_lines: int) -> Table:
+    width = max(8, min(_MOST_COLUMNS, (out.width - 16) // 2))
+    lines, start, more = difference.window(most_lines, width)
     grid = Table(box=None, header_style="dim", padding=(0, 2, 0, 0))
     grid.add_column(justify="right", style="dim", no_wrap=True)
-    for heading in headings:
+    for heading in difference.headings:
         grid.add_column(heading, overflow="fold")
-    for index in range(top, min(total, top + most_lines)):
-        wanted, got = ("".join(side[index : index + 1]) for side in (left, right))
+    for number, wanted, got in lines:
         grid.add_row(
-            f"{'▶ ' if wanted != got else ''}{index + 1}",
+            f"{'▶ ' if wanted != got else ''}{number}",
             _window(wanted, start, width, got, "bold green"),
             _window(got, start, width, wanted, "bold reverse red")
-            if actual or index
+            if difference.actual or number > 1
             else Text("(nothing)", "dim"),
         )
-    if more := max(0, total - top - most_lines):
+    if more:
         grid.add_row("…", Text(plural(more, "more line"), "dim"))
     return grid
-
-
-def _side_width() -> int:
-    return max(8, min(_MOST_COLUMNS, (out.width - 16) // 2))
-
-
-def _lines(text: str) -> list[str]:
-    *whole, rest = text.split("\n")
-    return [f"{line}\n" for line in whole] + ([rest] if rest else [])
 
 
 def _window(line: str, start: int, width: int, other: str | None = None, style: str = "") -> Text:

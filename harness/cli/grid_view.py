@@ -1,13 +1,12 @@
 """Grids of numbers in ARC's colours, with the cells that differ marked."""
 
 from collections.abc import Iterator, Mapping
-from typing import Any, NamedTuple, TypeGuard
+from typing import Any, NamedTuple
 
 from rich.text import Text
 
+from harness.case.difference import Grid, is_cell
 from harness.text import plural
-
-Grid = list[list[Any]]
 
 _MOST_ROWS = 40
 _ODD = "?"
@@ -35,21 +34,6 @@ _COLOURS = {
     "8": _Colour("#87d7ff", "#5f87af", _BLACK),
     "9": _Colour("#870000", "#af5f5f", _WHITE),
 }
-
-
-def is_rows(value: object) -> TypeGuard[Grid]:
-    """Whether it can be drawn as a grid, whatever its cells hold."""
-    return isinstance(value, list) and bool(value) and all(isinstance(r, list) for r in value)
-
-
-def is_grid(value: object) -> TypeGuard[Grid]:
-    """Whether it is meant as a grid: a rectangle of small whole numbers."""
-    return (
-        is_rows(value)
-        and bool(value[0])
-        and all(len(row) == len(value[0]) for row in value)
-        and all(_label(cell) != _ODD for row in value for cell in row)
-    )
 
 
 def draw_grids(grids: Mapping[str, Grid], width: int, colours: str | None) -> Text:
@@ -173,5 +157,4 @@ def _heading(name: str, grid: Grid) -> str:
 
 def _label(cell: object) -> str:
     """One odd cell must not widen all the others, so it gets a sign."""
-    is_small = isinstance(cell, int | float) and abs(cell) < 1000 and cell == int(cell)
-    return f"{cell:.0f}".replace("-0", "0") if is_small else _ODD
+    return f"{cell:.0f}".replace("-0", "0") if is_cell(cell) else _ODD

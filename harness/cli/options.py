@@ -12,7 +12,6 @@ from typing import Annotated, Any, Literal
 
 import typer
 
-from harness.cli.console import notify
 from harness.entry.entry import Entry
 from harness.entry.seal import SUFFIX
 from harness.errors import GolfError
@@ -35,7 +34,7 @@ def open_repository(near: Path | None = None) -> Repository:
 
 
 def open_judge(repository: Repository, options: Options) -> Judge:
-    return Judge(repository, options, notify)
+    return Judge(repository, options)
 
 
 def note_labels(repository: Repository, entries: Iterable[Entry]) -> None:

@@ -1,17 +1,18 @@
 """One entry's verdict and place, for `check` and its watch."""
 
+import shlex
 from collections.abc import Iterator
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 
 from rich.console import Group, RenderableType
-from rich.padding import Padding
 from rich.text import Text
 
 from harness.board.placing import Place
+from harness.check.sample import Sample
 from harness.cli.console import verdict_text
-from harness.cli.failure_view import excerpt, labelled, side_by_side
+from harness.cli.failure_view import failure_view
+from harness.entry.entry import Entry
 from harness.judge.result import Result
-from harness.judge.sample import Sample
 from harness.puzzle.rules import Rules
 from harness.text import plural, visible
 
@@ -27,7 +28,7 @@ def headline(result: Result, earlier_score: int | None = None) -> Text:
     verdict.stylize("bold")
     line = Text.assemble(verdict, "  ", visible(result.entry.path))
     if (score := result.entry.score) is not None:
-        line.append(f"  {plural(score, 'byte')}", "bold")
+        line.append(f"  {amount(score, result.entry)}", "bold")
         if change := score - (score if earlier_score is None else earlier_score):
             line.append(f" ({change:+,})", "green" if change < 0 else "yellow")
     if result.form:
@@ -40,48 +41,39 @@ def place_facts(result: Result, place: Place, rules: Rules) -> Iterator[Text]:
     rank = f"{place.rank}{' at best' * bool(place.unjudged)}{' if it passed' * (not result.passed)}"
     yield fact("rank", (rank, "bold" if result.passed else ""), _next_rank(result, place))
     if (par := rules.par.get(entry.language or "")) is not None:
-        over = (entry.score or 0) - par
-        gap = f"{plural(abs(over), 'byte')} {'to go' if over > 0 else 'under'}" if over else "level"
+        over = result.score - par
+        gap = f"{amount(abs(over), entry)} {'to go' if over > 0 else 'under'}" if over else "level"
         yield fact("par", f"{par}; {gap}")
 
 
 def _next_rank(result: Result, place: Place) -> str:
     if place.unjudged:
         return f"; {plural(place.unjudged, 'rival')} not judged yet"
-    if place.ahead is None:
+    if place.ahead is None or place.ahead.score is None:
         return "; in the lead" * result.passed
     # A tie goes to whoever was first, so it takes one byte more.
-    needed = (result.entry.score or 0) - (place.ahead.score or 0) + 1
+    needed = result.score - place.ahead.score + 1
     name = visible(PurePosixPath(place.ahead.path).name)
-    return f"; {plural(needed, 'byte')} to overtake {name} ({place.ahead.score})"
+    return f"; {amount(needed, result.entry)} to overtake {name} ({place.ahead.score})"
 
 
-def reading_facts(result: Result) -> Iterator[Text]:
-    reading = result.judgement.reading
-    uses = [visible(f"{printed} for {usual}") for usual, printed in reading.substitutes]
-    if reading.other_newline:
-        uses.append(f"input {'without' if result.form == 'program' else 'with'} a final newline")
-    if uses:
-        yield fact("uses", "; ".join(uses))
+def sample_view(sample: Sample, path: str) -> RenderableType:
+    bad = "fails" if sample.shown.expected is None else "differs"
+    good = "same" if sample.shown.compare else "right"
+    words = {True: (good, "bold green"), False: (bad, "bold red"), None: ("ran", "bold")}
+    body = failure_view(sample.shown, (sample.answered_by, "entry"), _SAMPLE_LINES)
+    return Group(Text.assemble(words[sample.matches], "  ", visible(path)), body)
 
 
-def sample_headline(sample: Sample, path: str) -> Text:
-    bad = "fails" if sample.expected is None else "differs"
-    words = {True: ("same", "bold green"), False: (bad, "bold red"), None: ("ran", "bold")}
-    return Text.assemble(words[sample.matches], "  ", visible(path))
+def amount(number: int, entry: Entry) -> str:
+    """In the unit of an entry's score."""
+    return plural(number, entry.receipt.noun if entry.receipt else "byte")
 
 
-def sample_view(sample: Sample, is_call: bool, answered_by: str | None) -> RenderableType:
-    parts: list[RenderableType] = [labelled("args" if is_call else "input", excerpt(sample.input))]
-    if sample.expected is None:
-        shown = Text(visible(sample.actual.removesuffix("\n"), keep="\n"))
-        parts.append(labelled("result" if is_call else "output", shown or Text("(nothing)", "dim")))
-    else:
-        headings = answered_by or "expected", "entry"
-        both = side_by_side(sample.expected, sample.actual, headings, most_lines=_SAMPLE_LINES)
-        parts += [Text(), both, Text()]
-    if sample.message:
-        parts.append(Text(visible(sample.message), "bold"))
-    if sample.stderr.strip():
-        parts.append(labelled("stderr", Text(visible(sample.stderr.rstrip(), keep="\n"), "dim")))
-    return Padding(Group(*parts), (0, 0, 0, 2), expand=False)
+def size_of(entry: Entry) -> str:
+    return "not counted" if entry.score is None else amount(entry.score, entry)
+
+
+def named(file: Path, puzzle: str | None) -> str:
+    """The arguments that name an entry, for a command to copy."""
+    return shlex.join([str(file), *(["--puzzle", puzzle] if puzzle else [])])

@@ -1,7 +1,6 @@
 """The screen of `check --watch`."""
 
 import os
-import shlex
 import termios
 import tty
 from collections.abc import Callable, Iterator
@@ -17,13 +16,13 @@ from rich.text import Text
 from harness.board.document import document
 from harness.board.placing import place_of
 from harness.board.ranking import Row
-from harness.cli.console import err, notify, out, print_json
+from harness.cli.console import err, out, print_json
 from harness.cli.failure_view import failure_view
-from harness.cli.verdict_view import fact, headline, place_facts
+from harness.cli.verdict_view import fact, headline, named, place_facts, sample_view, size_of
 from harness.judge.judge import Options
-from harness.judge.result import Result
+from harness.notices import listening
 from harness.repository import Repository
-from harness.text import plural, visible
+from harness.text import visible
 from harness.watch.watch import Snapshot, Watch
 
 # The status, the verdict and the facts, above a failure.
@@ -31,17 +30,21 @@ _TOP_LINES = 6
 
 
 def watch(
-    repository: Repository, file: Path, puzzle: str | None, options: Options, as_json: bool
+    repository: Repository,
+    file: Path,
+    puzzle: str | None,
+    options: Options,
+    inputs: list[str],
+    as_json: bool,
 ) -> None:
     """Until Ctrl-C. With `as_json`, the document of the last verdict is printed then."""
     notices: set[str] = set()
+    with listening(notices.add):
+        session = Watch(repository, file, puzzle, options, inputs)
+        _follow(session, Snapshot(repository), notices, named(file, puzzle), as_json)
 
-    def notify_once(notice: str) -> None:
-        if notice not in notices:
-            notices.add(notice)
-            notify(notice)
 
-    session, last = Watch(repository, file, puzzle, options, notify_once), Snapshot(repository)
+def _follow(session: Watch, last: Snapshot, notices: set[str], name: str, as_json: bool) -> None:
     console = err if as_json else out
     try:
         with closing(session.snapshots()) as snapshots, _screen(console, notices) as show:
@@ -55,12 +58,10 @@ def watch(
         if last.result and is_current and console.is_terminal:
             console.print(headline(last.result), soft_wrap=True)
         if last.shortest:
-            words = [str(file), *(["--puzzle", puzzle] if puzzle else [])]
-            size = plural(last.shortest.score or 0, "byte")
-            place = session.shelf.path_of(last.shortest)
+            place = session.kept.path_of(last.shortest)
             lines = (
-                f"The shortest passing version, {size}, is kept in {place}",
-                f"To put it back: golf check --restore {shlex.join(words)}",
+                f"The shortest passing version, {size_of(last.shortest)}, is kept in {place}",
+                f"To put it back: golf check --restore {name}",
             )
             judged = last.result and last.result.entry.source
             is_in_place = is_current and judged == last.shortest.source
@@ -121,19 +122,12 @@ def _frame(now: Snapshot, notices: set[str], console: Console) -> Iterator[Rende
     yield from (Text(visible(notice), "yellow") for notice in sorted(notices))
     yield Text()
     facts, failure = list(_facts(now)), console.render_lines(Group(*_failure(now)), pad=False)
-    if now.result and failure and len(failure) > console.height - _TOP_LINES - len(notices):
-        facts.append(fact("why", (visible(_last_word(now.result)), "bold")))
+    is_too_long = len(failure) > console.height - _TOP_LINES - len(notices)
+    if now.result and now.result.failure and is_too_long:
+        facts.append(fact("why", (visible(now.result.failure.message), "bold")))
     # While a new save is judged, what is on the screen is of the one before.
     body = Group(*facts, SegmentLines(failure, new_lines=True))
     yield Styled(body, "dim" if now.is_judging else "")
-
-
-def _last_word(result: Result) -> str:
-    """What a failure ends with, for a screen that is too short to show its end."""
-    if not (failure := result.failure):
-        return ""
-    crash = failure.stderr.strip().rpartition("\n")[2] if result.verdict == "error" else ""
-    return crash[:200] or failure.message
 
 
 def _facts(now: Snapshot) -> Iterator[Text]:
@@ -148,10 +142,13 @@ def _facts(now: Snapshot) -> Iterator[Text]:
     if now.shortest:
         is_here = now.result and now.result.passed and now.result.entry.score == now.shortest.score
         advice = "" if is_here and not now.problem else "; `check --restore` puts it back"
-        yield fact("kept", plural(now.shortest.score or 0, "byte"), (advice, "dim"))
+        yield fact("kept", size_of(now.shortest), (advice, "dim"))
 
 
 def _failure(now: Snapshot) -> Iterator[RenderableType]:
+    if now.result and not now.problem:
+        for each in now.samples:
+            yield Group("", sample_view(each, now.result.entry.path))
     if now.result and now.result.failure and not now.problem:
         yield Text()
         yield failure_view(now.result.failure)

@@ -10,11 +10,12 @@ import msgspec
 from msgspec import Raw, Struct
 
 from harness import files
+from harness.case.kinds import MOST_NESTING
 from harness.create.draft import CallCase, Draft, cases_file, check_name, rules_file, verbatim
 from harness.errors import FileError, did_you_mean
-from harness.puzzle.documents import MOST_NESTING, TOO_DEEP, parse_json
+from harness.puzzle.cases import MOST_FILE_MIB
+from harness.puzzle.documents import TOO_DEEP, parse_json
 from harness.puzzle.puzzle import RULES_FILE
-from harness.puzzle.suite import MOST_FILE_MIB
 from harness.text import plural
 
 _EXERCISES = "https://github.com/exercism/problem-specifications/tree/main/exercises/"

@@ -13,7 +13,7 @@ from harness.create import latex
 from harness.create.draft import verbatim
 from harness.create.sources import inside, read_text
 from harness.pages import markdown
-from harness.puzzle.suite import MOST_FILE_MIB
+from harness.puzzle.cases import MOST_FILE_MIB
 from harness.text import visible
 
 _LICENCES = {

@@ -17,7 +17,8 @@ from typing import NamedTuple
 
 from harness import files
 from harness.errors import FileError
-from harness.puzzle.suite import MOST_FILE_MIB, MOST_FOLDER_DEPTH
+from harness.puzzle.cases import MOST_FILE_MIB
+from harness.puzzle.suite import MOST_FOLDER_DEPTH
 
 MOST_MEMBERS = 20_000
 MOST_UNPACKED_MIB = 1024

@@ -42,6 +42,8 @@ class Receipt(Struct, frozen=True):
     chars: int
     encoding: str
     wide: tuple[WideCharacter, ...]
+    noun: str = "byte"
+    """What the score counts."""
 
 
 def count(data: bytes, rule: Count, language: str = PYTHON) -> tuple[bytes, Receipt]:
@@ -65,6 +67,7 @@ def count(data: bytes, rule: Count, language: str = PYTHON) -> tuple[bytes, Rece
         chars=len(text),
         encoding=encoding,
         wide=wide,
+        noun=rule.noun,
     )
 
 

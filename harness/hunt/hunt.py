@@ -1,26 +1,36 @@
-"""Hunting for an input that an entry gets wrong."""
+"""Hunting for an input that an entry gets wrong, and making it a shared case."""
 
+import math
+import secrets
+import threading
 import time
+from collections.abc import Callable, Sequence
+from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
+from contextlib import suppress
+from itertools import count
+from pathlib import Path
 
 from msgspec import Struct
 from msgspec.structs import replace
 
+from harness.case.kinds import Case
 from harness.entry.entry import Entry
-from harness.hunt.luck import Luck, measure
-from harness.hunt.search import Search
-from harness.hunt.suspect import Lead, Suspect
-from harness.judge.batches import divide
+from harness.hunt.examine import Examiner, Find, Luck, new_hash_seed, shuffled
 from harness.judge.judge import Judge
-from harness.judge.reference import surprise_seeds
+from harness.judge.reference import Reference, surprise_seeds
 from harness.judge.result import Result
-from harness.judge.runner import Run
+from harness.judge.runner import Run, Runner, Stop
+from harness.judge.trial import divide
 from harness.notices import Progress
-from harness.puzzle.cases import Case
-from harness.puzzle.suite import Suite
-from harness.run.facts import HASH_SEEDS
+from harness.puzzle.puzzle import Puzzle
+from harness.puzzle.suite import Suite, save_case
+from harness.run.facts import HASH_SEEDS, Stopped
 
 _FEWEST_SHRINK_SECONDS = 10
 _FEWEST_LUCK_SECONDS = 2
+_FEWEST_INPUTS, _MOST_INPUTS = 4, 250
+_TURN_SECONDS = 0.25
+_SHARE_FOR_LUCK = 0.2
 
 
 class Hunt(Struct, frozen=True, kw_only=True):
@@ -37,6 +47,8 @@ class Hunt(Struct, frozen=True, kw_only=True):
     shrunk_from: int | None = None
     """The length of the input that was found first."""
     luck: Luck | None = None
+    failing_call: int | None = None
+    """Of a function that keeps state: which call in one process fails, though right alone."""
 
     @property
     def failed_shared_case(self) -> str | None:
@@ -48,21 +60,29 @@ class Hunt(Struct, frozen=True, kw_only=True):
         return round(self.inputs / self.seconds) if self.seconds else 0
 
 
+class Saved(Struct, frozen=True):
+    file: Path | None
+    """None when every case was there already."""
+    broken: list[Result]
+    """The entries that passed before, and no longer do."""
+
+
 def hunt(judge: Judge, entry: Entry, seconds: float, progress: Progress) -> Hunt:
-    suite = Suite(judge.repository.puzzle(entry.puzzle))
-    reference = judge.reference(suite)
+    suite = judge.repository.suite(entry.puzzle)
+    reference = judge.reference(suite) if suite.kind.has_input else None
     with progress("Judging", None):
         judged = judge.judge(entry, suite)
         if judged.failure and judged.failure.case is None:
             return Hunt(judged=judged, result=judged)  # It did not get as far as an input.
-        suspect = Suspect(judge, suite, judged)
-        lead = known = _lead_from_judge(suspect, judged)
-    search = Search(reference, suite.cases if judged.passed else [])
+        examiner = Examiner(judge, suite, judged)
+        find = known = _judges_own_find(judge, suite, judged, examiner)
+    search = _Search(reference, suite.cases if judged.passed else [])
     # A shared case that always fails is no news, but a generated one may be simpler.
-    if not (known and (known.cause or known.seed)):
-        lead = _search(suspect, search, seconds, progress) or known
-    if lead and known and lead.cause and not known.cause:
-        lead = known
+    if not (known and (known.cause or known.seed or not reference)):
+        with progress("Hunting", seconds) as advance:
+            find = search.first_find(examiner, time.monotonic() + seconds, advance) or known
+    if find and known and find.cause and not known.cause:
+        find = known
     hunted = Hunt(
         judged=judged,
         result=judged,
@@ -70,49 +90,117 @@ def hunt(judge: Judge, entry: Entry, seconds: float, progress: Progress) -> Hunt
         seconds=search.seconds,
         reshuffles=search.reshuffles,
     )
-    if lead is None or not (lead.cause or lead.seed):
-        return hunted if lead is None else _with_miss(hunted, suspect, lead.run)
-    if lead.cause:
+    if find is None:
+        return hunted
+    run = find.run
+    if find.cause:
         with progress("Measuring luck", None):
             budget = max(_FEWEST_LUCK_SECONDS, seconds - search.seconds)
-            luck = measure(suspect.runner, lead.run, suite.cases, lead.cause, budget)
-        return replace(_with_miss(hunted, suspect, lead.run), luck=luck)
-    with progress("Shrinking", None):
-        run = suspect.shrunk(lead, max(_FEWEST_SHRINK_SECONDS, seconds))
-    hunted = _with_miss(hunted, suspect, run)
-    return replace(hunted, found=run.last, shrunk_from=len(lead.run.last.input))
-
-
-def _search(suspect: Suspect, search: Search, seconds: float, progress: Progress) -> Lead | None:
-    deadline = time.monotonic() + seconds
-    with progress("Hunting", seconds) as advance:
-        while lead := search.next_lead(suspect.runner, deadline, advance):
-            if (confirmed := suspect.confirm(lead)) or time.monotonic() > deadline:
-                return confirmed
-    return None
-
-
-def _lead_from_judge(suspect: Suspect, judged: Result) -> Lead | None:
-    """The judge's own failure, met again so that its hash seed and order are known."""
-    if judged.failure is None:
-        return None
-    suite, source, runner = suspect.suite, judged.entry.source, suspect.runner
-    cases, seed_of = suite.cases, {}
-    if judged.failure.generated:
-        seeds = surprise_seeds(source, suite.puzzle.rules.surprise_cases)
-        cases = suspect.judge.surprise_cases(judged.entry, suite)
-        seed_of = dict(zip(cases, seeds, strict=True))
-    for batch in divide(cases, runner.form, source):
-        run = runner.run(batch.cases, batch.hash_seed)
-        if run.miss:
-            return suspect.confirm(Lead(run, seed_of.get(run.last)))
-    # What failed before has just passed.
-    case = next((case for case in cases if case.name == judged.failure.case), cases[0])
-    return Lead(Run([case], HASH_SEEDS[0]), cause="random")
-
-
-def _with_miss(hunted: Hunt, suspect: Suspect, run: Run) -> Hunt:
+            luck = examiner.measure(run, find.cause, budget)
+        # A function that fails in every order is not lucky: it wears out.
+        call = len(run.cases) if find.cause == "order" else None
+        hunted = replace(hunted, luck=None if call and not luck.passes else luck, failing_call=call)
+    elif find.seed:
+        with progress("Shrinking", None):
+            run = examiner.shrunk(find, max(_FEWEST_SHRINK_SECONDS, seconds))
+        hunted = replace(hunted, found=run.last, shrunk_from=len(find.run.last.input))
     if run.miss is None:
         return hunted
     case = replace(run.last, name="generated") if run.last.generated else run.last
-    return replace(hunted, result=Result(suspect.entry, suspect.runner.judgement(case, run.miss)))
+    judgement = examiner.runner.judgement(replace(run.miss, case=case))
+    return replace(hunted, result=Result(entry, judgement))
+
+
+def save_cases(judge: Judge, puzzle: Puzzle, cases: Sequence[Case]) -> Saved:
+    judged = judge.judge_all(judge.repository.entries([puzzle.name]))
+    standing = [result.entry for result in judged if result.passed]
+    files = [file for case in cases if (file := save_case(puzzle, case))]
+    if not files:
+        return Saved(None, [])
+    broken = [result for result in judge.judge_all(standing) if not result.passed]
+    return Saved(files[-1], sorted(broken, key=lambda result: result.entry.path))
+
+
+def _judges_own_find(judge: Judge, suite: Suite, judged: Result, examiner: Examiner) -> Find | None:
+    """The judge's failure, met again so that its hash seed and order are known."""
+    if judged.failure is None:
+        return None
+    runner, cases, seed_of = examiner.runner, suite.cases, {}
+    if judged.failure.generated:
+        cases = judge.surprise_cases(judged.entry, suite)
+        seed_of = dict(zip(cases, surprise_seeds(runner.job.source, len(cases)), strict=True))
+    for batch in divide(cases, runner.form, runner.job.source, runner.job.runtime.is_python):
+        if (run := runner.run(batch.cases, batch.hash_seed)).miss:
+            return examiner.confirm(Find(run, seed_of.get(run.last)))
+    # What failed before has just passed.
+    return Find(Run([judge.case_of(judged, suite) or cases[0]], HASH_SEEDS[0]), cause="random")
+
+
+class _Search:
+    """Throws fresh inputs at an entry, on every core."""
+
+    def __init__(self, reference: Reference | None, shared: list[Case]) -> None:
+        """The `shared` cases are run now and then, in a new order and under a new hash seed."""
+        self.inputs = self.reshuffles = 0
+        self.seconds = 0.0
+        self._reference, self._shared = reference, shared
+        self._seeds = map(f"{secrets.token_hex(4)}:{{}}".format, count())
+        self._lock = threading.Lock()
+
+    def first_find(
+        self, examiner: Examiner, deadline: float, advance: Callable[[float], None]
+    ) -> Find | None:
+        while find := self._next_miss(examiner.runner, deadline, advance):
+            if (confirmed := examiner.confirm(find)) or time.monotonic() > deadline:
+                return confirmed
+        return None
+
+    def _next_miss(
+        self, runner: Runner, deadline: float, advance: Callable[[float], None]
+    ) -> Find | None:
+        """A case that is running at the deadline may finish: it may be the one."""
+        stop, size = Stop(), runner.pool.size
+        runner, last = runner.with_job(stop=stop), time.monotonic()
+        with ThreadPoolExecutor(size, thread_name_prefix="hunt") as threads:
+            try:
+                running = {threads.submit(self._throw, runner, deadline) for _ in range(size)}
+                while running:
+                    done, running = wait(running, _TURN_SECONDS, FIRST_COMPLETED)
+                    spent = time.monotonic() - last
+                    self.seconds, last = self.seconds + spent, last + spent
+                    advance(spent)
+                    if find := next(filter(None, (each.result() for each in done)), None):
+                        return find
+            finally:
+                stop.set()
+        return None
+
+    def _throw(self, runner: Runner, deadline: float) -> Find | None:
+        size, owed_to_luck, quickest = _FEWEST_INPUTS, 0.0, math.inf
+        with suppress(Stopped):
+            for number in count():
+                started = time.monotonic()
+                seeds = [next(self._seeds) for _ in range(size)]
+                cases = self._reference.generate(seeds) if self._reference else []
+                generating = time.monotonic() - started
+                if cases:
+                    run = runner.run(cases, HASH_SEEDS[number % len(HASH_SEEDS)], deadline)
+                    with self._lock:
+                        self.inputs += len(run.cases)
+                ended = time.monotonic()
+                owed_to_luck += (ended - started) * _SHARE_FOR_LUCK
+                if not cases or (self._shared and owed_to_luck > 0 and not run.miss):
+                    mixed = shuffled([*self._shared, *cases[:_FEWEST_INPUTS]])
+                    run = runner.run(mixed, new_hash_seed(), min(deadline, ended + _TURN_SECONDS))
+                    owed_to_luck -= time.monotonic() - ended
+                    with self._lock:
+                        self.reshuffles += 1
+                if run.miss:
+                    return Find(run, dict(zip(cases, seeds, strict=False)).get(run.last))
+                if time.monotonic() > deadline:
+                    break
+                # Grow until the inputs, not the start of a process, are what takes the time.
+                quickest = min(quickest, generating)
+                if generating < max(_TURN_SECONDS, 3 * quickest):
+                    size = min(2 * size, _MOST_INPUTS)
+        return None

@@ -8,8 +8,8 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
 
+from harness.case.kinds import Case
 from harness.judge.reference import Drawn, Draws
-from harness.puzzle.cases import Case
 
 Replay = Callable[[Sequence[Draws]], list[Drawn | None]]
 FirstMiss = Callable[[Sequence[Case]], Case | None]

@@ -6,7 +6,7 @@ import sqlite3
 import threading
 import time
 import zlib
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import closing, suppress
 from functools import cache
 from pathlib import Path
@@ -15,8 +15,20 @@ from typing import Any, TypeVar
 import msgspec
 import platformdirs
 
+from harness.notices import log
+
 MOST_MIB = 128
 FOLDER_VARIABLE = "GOLF_CACHE_DIR"
+
+VERDICT_CODE = (
+    *("run", "sandbox", "case/kinds.py", "case/compare.py", "files.py"),
+    *("puzzle/cases.py", "puzzle/suite.py", "puzzle/documents.py"),
+    *("judge/trial.py", "judge/runner.py", "judge/checker.py", "judge/reference.py"),
+    "judge/judge.py",
+)
+"""All that can make an entry pass or fail."""
+FAILURE_CODE = ("judge/explain.py", "judge/result.py", "case/difference.py", "text.py")
+"""What words a failure, which is kept with its words."""
 
 T = TypeVar("T")
 
@@ -26,28 +38,30 @@ def cache_path() -> Path:
     return Path(folder, "verdicts.sqlite3")
 
 
-def key_of(*parts: bytes | str) -> bytes:
-    """A key that also stands for the harness's own code, since that decides verdicts too."""
-    return hashlib.sha256(msgspec.msgpack.encode([_own_code(), *parts])).digest()
+def key_of(*parts: bytes | str, code: tuple[str, ...] = VERDICT_CODE) -> bytes:
+    """A key that also stands for these files and folders of the harness."""
+    return hashlib.sha256(msgspec.msgpack.encode([_digest_of(code), *parts])).digest()
 
 
 @cache
-def _own_code() -> bytes:
-    package = Path(__file__).parent.parent
+def _digest_of(code: tuple[str, ...]) -> bytes:
     digest = hashlib.sha256()
-    for folder, subfolders, names in os.walk(package):
-        subfolders[:] = sorted(set(subfolders) - {"__pycache__"})
-        for name in sorted(names):
-            if not name.startswith("."):  # An editor's swap file, or its lock: a dangling link.
-                digest.update(Path(folder, name).read_bytes())
+    for place in (Path(__file__).parent.parent / name for name in code):
+        found = [] if place.is_dir() else [place]
+        for folder, subfolders, names in os.walk(place):
+            subfolders[:] = sorted(set(subfolders) - {"__pycache__"})
+            # A name with a dot is an editor's swap file, or its lock: a dangling link.
+            found += (Path(folder, name) for name in sorted(names) if not name.startswith("."))
+        for file in found:
+            digest.update(file.read_bytes())
     return digest.digest()
 
 
 class Cache:
     """Never the cause of a failed run: when damaged it is rebuilt, and when unusable, skipped."""
 
-    def __init__(self, path: Path | None, notify: Callable[[str], None]) -> None:
-        self._path, self._notify = path, notify
+    def __init__(self, path: Path | None) -> None:
+        self._path = path
         self._connection: sqlite3.Connection | None = None
         self._lock = threading.Lock()
         self._today = int(time.time() // 86_400)
@@ -115,12 +129,12 @@ class Cache:
         )
         if is_damage and not self._was_rebuilt:
             self._was_rebuilt = True
-            self._notify(f"The cache at {path} was damaged, and is being rebuilt.")
+            log.warning(f"The cache at {path} was damaged, and is being rebuilt.")
             for suffix in ("", "-wal", "-shm"):
                 with suppress(OSError):
                     os.unlink(f"{path}{suffix}")
         else:
-            self._notify(f"The cache at {path} cannot be used ({error}); judging without it.")
+            log.warning(f"The cache at {path} cannot be used ({error}); judging without it.")
             self._path = None
 
     def _disconnect(self) -> None:

@@ -1,18 +1,25 @@
 """Verdicts, and what is known about them."""
 
+import re
 from typing import Literal
 
 from msgspec import Struct
 
+from harness.case.compare import Compare
+from harness.case.difference import Difference, Given
+from harness.case.kinds import CALL, KINDS, TEXT, Case, Form, Gives, Kind, Takes, shape_name
 from harness.entry.entry import Entry
-from harness.puzzle.rules import Form
 
 Verdict = Literal[
     "pass", "wrong", "error", "timeout", "memory", "output-limit", "invalid", "skipped", "sealed"
 ]
 
+Substitutes = tuple[tuple[str, str], ...]
+
 ACTUAL_KEPT = 65_536
 """Characters of a failure's `actual`."""
+
+_NODES_OWN = re.compile(r" +at (.* \()?node:|Node\.js v")
 
 
 class Failure(Struct, frozen=True, kw_only=True):
@@ -30,6 +37,42 @@ class Failure(Struct, frozen=True, kw_only=True):
     """Input, expected and actual are JSON texts."""
     generated: bool = False
     """The case came from the puzzle's generator."""
+    kind: str | None = None
+    """Of its case: `input`, `argv`, `args` or `none`."""
+    compare: Compare | None = Compare()
+    """None where a checker decided, and `expected` is at most one of the right answers."""
+    crashed: bool = False
+    printed: str = ""
+    """The end of what a function printed, where that is not its answer."""
+    returned: str = ""
+    """What a function returned that is no answer."""
+
+    def given(self) -> Given | None:
+        return None if self.input is None else self._kind.given(self.input)
+
+    def difference(self) -> Difference | None:
+        """None where there are not two answers to set side by side."""
+        expected, actual, compare = self.expected, self.actual, self.compare
+        if expected is None or actual is None or compare is None:
+            return None
+        if not actual and (self.crashed or self.returned or self.is_call):
+            return None
+        if self.is_cut and (expected.startswith(actual) or compare != Compare() or self.is_call):
+            return None
+        return self._kind.difference(expected, actual, compare)
+
+    def error_lines(self, most: int) -> list[str]:
+        """The end of standard error, less the frames by which Node would crowd the error out."""
+        lines = self.stderr.strip("\n").split("\n") if self.stderr.strip() else []
+        return [line for line in lines if not _NODES_OWN.match(line)][-most:]
+
+    @property
+    def is_cut(self) -> bool:
+        return len(self.actual or "") >= ACTUAL_KEPT
+
+    @property
+    def _kind(self) -> Kind:
+        return KINDS.get(self.kind or "", CALL if self.is_call else TEXT)
 
 
 class Reading(Struct, frozen=True):
@@ -37,7 +80,17 @@ class Reading(Struct, frozen=True):
 
     other_newline: bool = False
     """A program gets no final newline, or a function gets one."""
-    substitutes: tuple[tuple[str, str], ...] = ()
+    substitutes: Substitutes = ()
+    takes: Takes | None = None
+    gives: Gives | None = None
+
+    def uses(self, form: Form | None) -> list[str]:
+        """The allowances in it, as phrases."""
+        uses = [f"{printed or 'nothing'} for {usual}" for usual, printed in self.substitutes]
+        if self.other_newline:
+            uses.append(f"input {'without' if form == 'program' else 'with'} a final newline")
+        shapes = ("takes", self.takes), ("gives", self.gives)
+        return uses + [f"{verb} {shape_name(shape)}" for verb, shape in shapes if shape]
 
 
 class Judgement(Struct, frozen=True):
@@ -78,6 +131,16 @@ class Result(Struct, frozen=True):
     @property
     def passed(self) -> bool:
         return self.judgement.verdict == "pass"
+
+
+class Fresh(Struct, frozen=True):
+    """A result that has also faced fresh inputs."""
+
+    result: Result
+    inputs: int = 0
+    """How many; none without a generator, or for an entry that failed before them."""
+    case: Case | None = None
+    """The generated case that it failed."""
 
 
 def not_run(verdict: Verdict, cause: str, form: Form | None = None) -> Judgement:

@@ -1,12 +1,12 @@
 """Which runtime judges each language, and whether it can be trusted."""
 
 import threading
-from collections.abc import Callable
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from harness.errors import GolfError, MachineError
 from harness.language import PYTHON, Language
+from harness.notices import log
 from harness.puzzle.config import Config
 from harness.run.facts import Engine
 from harness.run.runtime import Runtime, Unusable, find_runtime, own_python, python_at
@@ -18,8 +18,8 @@ if TYPE_CHECKING:
 class Runtimes:
     """A language is looked for only once an entry needs it."""
 
-    def __init__(self, config: Config, python: str | None, notify: Callable[[str], None]) -> None:
-        self._languages, self._notify = config.languages, notify
+    def __init__(self, config: Config, python: str | None) -> None:
+        self._languages = config.languages
         language = config.languages[PYTHON]
         chosen = python_at(python, language) if python else self._named(config.python, language)
         self._found: dict[str, Runtime | None] = {PYTHON: chosen}
@@ -71,9 +71,7 @@ class Runtimes:
                 check_forking(pool, runtime)
         except MachineError as error:
             self._unforkable.add(runtime.executable)
-            self._notify(
-                f"Python {runtime.version} is judged on the slower, plain engine: {error}."
-            )
+            log.warning(f"Python {runtime.version} is judged on the slower, plain engine: {error}.")
 
     @property
     def versions(self) -> dict[str, str]:
@@ -83,7 +81,7 @@ class Runtimes:
         language = self._languages[name]
         advice = language.install or f"install it, or mend [languages.{name}] in golf.toml"
         self._found[name], self.faults[name] = None, f"{fault}; {advice}"
-        self._notify(f"{language.title} entries are skipped: {self.faults[name]}.")
+        log.warning(f"{language.title} entries are skipped: {self.faults[name]}.")
 
     def _named(self, version: str | None, language: Language) -> Runtime:
         own = own_python(language)
@@ -94,7 +92,7 @@ class Runtimes:
         with suppress(GolfError):
             used = python_at(command, language)
         if not _is_release(used, version):
-            self._notify(
+            log.warning(
                 f"golf.toml names Python {version}, which is not on PATH as {command}. "
                 f"Judging on Python {used.version} instead; --python EXE picks another."
             )

@@ -1,29 +1,80 @@
 """The trial of one source: its form, the readings of the rules, and all its cases."""
 
-import threading
+import math
+import random
 from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import Future
 from contextlib import closing
-from functools import cache, partial
-from itertools import takewhile
+from functools import cache
+from itertools import cycle, islice, takewhile
 
+from msgspec import Struct
 from msgspec.structs import replace
 
-from harness.judge.batches import Batch, Miss, divide, find_misses, outcomes
-from harness.judge.compare import Substitutes, substitutions
-from harness.judge.forms import forms_to_try
-from harness.judge.result import Judgement, Reading
-from harness.judge.verdicts import explain
-from harness.puzzle.cases import Case
-from harness.puzzle.rules import Form, Rules
-from harness.run.facts import Job, Loaded, Outcome, Stopped
-from harness.run.pool import Pool
+from harness.case.kinds import Case, Form
+from harness.judge import explain
+from harness.judge.explain import Miss
+from harness.judge.result import Judgement
+from harness.judge.runner import Run, Runner, Stop
+from harness.run.facts import HASH_SEEDS, Loaded
 from harness.run.worker import Worker
 
-Misses = dict[Substitutes, Miss]
-
+# Small enough that a slow entry spreads over all cores, large enough to outweigh a fork.
+_MOST_IN_A_BATCH = 80
+# A function that wears out must be seen to, however few cases there are.
+_FEWEST_CALLS = 16
 _CONFIRMATIONS = 2
 _MOST_RETRIED = 32
+
+
+class Batch(Struct, frozen=True):
+    """Cases that share a hash seed, and for a function a process."""
+
+    cases: Sequence[Case]
+    hash_seed: int = HASH_SEEDS[0]
+    is_plain: bool = False
+    """Run it on the plain engine, whichever the others use."""
+    is_repeat: bool = False
+    """Its cases are in another batch too."""
+
+
+def divide(cases: Sequence[Case], form: Form, source: bytes, is_seeded: bool = True) -> list[Batch]:
+    """Batches that hold every case, and meet every hash seed.
+
+    They depend on nothing but the cases and the source, so a verdict is the same on any machine.
+    """
+    if not cases:
+        return []
+    fewest = 1
+    if form == "function":
+        cases = random.Random(source).sample(cases, len(cases))
+        fewest = max(2, min(len(cases), _FEWEST_CALLS))
+    if form == "function" and not is_seeded:
+        # Such a runtime has no hash seed to vary, and cannot be forked: one start must do.
+        return [Batch(list(islice(cycle(cases), max(fewest, len(cases)))))]
+    count = max(len(HASH_SEEDS), math.ceil(len(cases) / _MOST_IN_A_BATCH))
+    batches = []
+    for number in range(count):
+        start, end = len(cases) * number // count, len(cases) * (number + 1) // count
+        share = cases[start:end]
+        if len(share) < fewest:
+            share = list(islice(cycle(cases), start, start + fewest))
+        batches.append(Batch(share, HASH_SEEDS[number % len(HASH_SEEDS)]))
+    return batches
+
+
+class _Failed(Struct, frozen=True):
+    """Where one reading came to its end."""
+
+    runner: Runner
+    batch: Batch
+    miss: Miss
+    passed_before: int
+    """In the batches before this one."""
+
+    @property
+    def passed(self) -> int:
+        return self.passed_before + self.miss.position
 
 
 class _EnginesDiffer(Exception):
@@ -33,172 +84,178 @@ class _EnginesDiffer(Exception):
 class Trial:
     def __init__(
         self,
-        pool: Pool,
-        job: Job,
-        rules: Rules,
+        runner: Runner,
         cases: Sequence[Case],
         later_cases: Callable[[], Sequence[Case]] = tuple,
         first: Case | None = None,
+        stop: Stop | None = None,
     ) -> None:
         """`later_cases` is asked only once `cases` pass. `first` is tried ahead of them all."""
-        self._pool, self._job, self._rules = pool, job, rules
+        self._runner, self._stop = runner.with_job(stop=stop), stop
+        self._rules, self._kind = runner.suite.rules, runner.suite.kind
         self._cases, self._later_cases, self._first = cases, cache(later_cases), first
         self._saw_a_kill = False
 
     def decide(self) -> Judgement:
-        judgement = self._decide()
-        is_doubtful = self._saw_a_kill and judgement.verdict != "pass"
-        return replace(judgement, is_doubtful=is_doubtful)
-
-    def _decide(self) -> Judgement:
-        if self._cases[0].is_call and self._job.runtime.has_functions:
+        if self._kind.forms == ("function",) and self._runner.job.runtime.has_functions:
             # Only a function will do, so the form needs a look only if no call succeeds.
             judgement = self._on_either_engine(["function"])
             forms = [] if judgement.cases_passed else self.forms()
-            return forms if isinstance(forms, Judgement) else judgement
-        forms = self.forms()
-        return forms if isinstance(forms, Judgement) else self._on_either_engine(forms)
+        elif not isinstance(forms := self.forms(), Judgement):
+            judgement = self._on_either_engine(forms)
+        judgement = forms if isinstance(forms, Judgement) else judgement
+        return replace(judgement, is_doubtful=self._saw_a_kill and judgement.verdict != "pass")
 
     def forms(self) -> list[Form] | Judgement:
-        case = self._first or self._cases[0]
-        if not self._job.runtime.has_functions:
-            return forms_to_try(Loaded(read_input=True), self._rules, case.is_call)
-        stdin = b"\n" if case.is_call else f"{case.input}\n".encode()
+        """What the source may be, going by its top level; or its verdict, if that is plain."""
+        loaded, rules, kind = self._load(), self._rules, self._kind
+        allowed = [form for form in kind.forms if form in rules.forms]
+        is_active = loaded.read_input or bool(loaded.outcome.stdout)
+        # One that prints but does not read could be either: `import this` may precede a lambda.
+        is_function = loaded.has_function and not loaded.read_input
+        if loaded.outcome.crashed or loaded.outcome.limit:
+            if "program" in allowed:
+                return ["program"]
+            if is_function or not is_active:
+                return explain.broken_at_load(loaded.outcome, rules)
+        needs_a_name = rules.function is not None and "function" in allowed
+        is_program = is_active or not (loaded.has_function or needs_a_name)
+        fits: list[Form] = ["program"] * is_program + ["function"] * is_function  # type: ignore[assignment]
+        # Nothing shows that a program read its arguments, and it may rightly print nothing.
+        if fits == ["function"] and not (kind.is_stdin or self._opening.output):
+            fits.append("program")
+        if forms := [form for form in fits if form in allowed]:
+            return forms
+        form: Form | None = "function" if is_function else "program" if is_active else None
+        return explain.wrong_form(form, rules)
+
+    @property
+    def _opening(self) -> Case:
+        return self._first or self._cases[0]
+
+    def _load(self) -> Loaded:
+        job, pool, given = self._runner.job, self._runner.pool, self._opening.input
+        if not job.runtime.has_functions:
+            return Loaded(read_input=True)
+        # Where no program is welcome, a line to read shows that the source is one.
+        stdin = self._kind.stdin(given) if "program" in self._kind.forms else b"\n"
 
         def inspect(worker: Worker) -> Loaded:
-            return worker.inspect(self._job, stdin)
+            return worker.inspect(job, stdin, self._kind.argv(given))
 
-        loaded = self._pool.submit(inspect).result()
-        if _may_be_the_machine(loaded.outcome):
-            loaded = self._pool.submit(inspect, alone=True).result()
+        loaded = pool.submit(inspect).result()
+        if loaded.outcome.may_be_the_machine:
+            loaded = pool.submit(inspect, alone=True).result()
         self._saw_a_kill |= loaded.outcome.killed
-        return forms_to_try(loaded, self._rules, case.is_call)
+        return loaded
 
     def _on_either_engine(self, forms: list[Form]) -> Judgement:
         try:
             return self._best_of(forms)
         except _EnginesDiffer:
-            self._job = replace(self._job, engine="plain")
+            self._runner = self._runner.with_job(engine="plain")
             return self._best_of(forms)
 
     def _best_of(self, forms: list[Form]) -> Judgement:
         """The first reading that passes, or else the one that got furthest."""
-        may_vary = self._rules.allow.input_newline and not self._cases[0].is_call
-        attempts = []
+        failures: list[_Failed] = []
         for form in forms:
-            for other_newline in (False, True) if may_vary else (False,):
-                attempts.append(self._attempt(form, other_newline))
-                if attempts[-1].verdict == "pass":
-                    return attempts[-1]
-        return max(attempts, key=lambda attempt: attempt.cases_passed)
+            for runner in replace(self._runner, form=form).readings():
+                # A call that never returned has no result to read in another shape.
+                if runner.reading.gives and _never_returned(failures[-1]):
+                    continue
+                if isinstance(attempt := self._attempt(runner), Judgement):
+                    return attempt
+                failures.append(attempt)
+        best = max(map(self._confirmed, failures), key=self._merit)
+        self._saw_a_kill |= any(each.miss.may_be_the_machine for each in failures)
+        return best.runner.judgement(self._earlier_miss(best) or best.miss, best.passed)
 
-    def _attempt(self, form: Form, other_newline: bool) -> Judgement:
-        choices: list[Substitutes] = (
-            [()] if self._cases[0].is_call else substitutions(self._rules.allow)
-        )
-        passed = 0
-        for stage in self._stages(form):
-            run = partial(self._run, form, other_newline, choices)
-            with closing(self._in_order(stage, run)) as results:
-                for batch, misses in results:
+    def _merit(self, failed: _Failed) -> tuple[int, bool, bool]:
+        """Of readings that get equally far, the one whose shapes the entry seems to have meant."""
+        outcome, allow = failed.miss.outcome, self._rules.allow
+        is_endless = bool(failed.runner.reading.gives and outcome.limit)
+        has_answer = outcome.returned is not None or bool(outcome.stdout and not outcome.unusable)
+        return failed.passed, is_endless, bool(allow.takes or allow.gives) and has_answer
+
+    def _attempt(self, runner: Runner) -> Judgement | _Failed:
+        choices, passed = list(runner.choices), 0
+        for batches in self._stages(runner):
+            with closing(self._in_order(replace(runner, choices=choices), batches)) as runs:
+                for batch, run in runs:
+                    misses = {miss.substitutes: miss for miss in run.misses}
                     if all(choice in misses for choice in choices):
-                        results.close()
-                        choice = max(choices, key=lambda each: misses[each].position)
-                        reading = Reading(other_newline, choice)
-                        return self._failed(form, reading, batch, misses[choice], passed)
+                        miss = max(map(misses.__getitem__, choices), key=lambda m: m.position)
+                        return _Failed(
+                            replace(runner, choices=[miss.substitutes]), batch, miss, passed
+                        )
                     choices = [choice for choice in choices if choice not in misses]
                     passed += 0 if batch.is_repeat else len(batch.cases)
-        return Judgement("pass", form, None, Reading(other_newline, choices[0]), passed)
+        reading = replace(runner.reading, substitutes=choices[0])
+        return Judgement("pass", runner.form, None, reading, passed)
+
+    def _stages(self, runner: Runner) -> Iterator[list[Batch]]:
+        job, form = runner.job, runner.form
+        if self._first:
+            yield [Batch([self._first])]
+        batches = divide(self._cases, form, job.source, job.runtime.is_python)
+        # Forks share an address layout, so a lucky `id()` must also hold in a fresh process.
+        if job.engine == "fast" and form == "function":
+            batches[-1] = replace(batches[-1], is_plain=True)
+        elif job.engine == "fast":
+            batches.append(Batch(self._cases[:_CONFIRMATIONS], is_plain=True, is_repeat=True))
+        yield batches
+        yield divide(self._later_cases(), form, job.source, job.runtime.is_python)
 
     def _in_order(
-        self, batches: list[Batch], run: Callable[..., Future[Misses]]
-    ) -> Generator[tuple[Batch, Misses], None, None]:
+        self, runner: Runner, batches: list[Batch]
+    ) -> Generator[tuple[Batch, Run], None, None]:
         """Run batches side by side and yield them in order. Closing this stops the rest."""
         while batches:
-            stop = threading.Event()
+            stop = Stop(self._stop)
+            stoppable = runner.with_job(stop=stop)
             try:
-                for batch, future in [(batch, run(stop, batch)) for batch in batches]:
-                    misses, batches = future.result(), batches[1:]
-                    if any(_may_be_the_machine(miss.outcome) for miss in misses.values()):
+                for batch, future in [(batch, _start(stoppable, batch)) for batch in batches]:
+                    run, batches = future.result(), batches[1:]
+                    if any(miss.may_be_the_machine for miss in run.misses):
                         stop.set()
-                        yield batch, run(None, batch, alone=True).result()
+                        yield batch, _start(runner, batch, alone=True).result()
                         break
-                    yield batch, misses
+                    yield batch, run
             finally:
                 stop.set()
 
-    def _stages(self, form: Form) -> Iterator[list[Batch]]:
-        source, is_seeded = self._job.source, self._job.runtime.is_python
-        if self._first:
-            yield [Batch([self._first])]
-        batches = divide(self._cases, form, source, is_seeded)
-        # Forks share an address layout, so a lucky `id()` must also hold in a fresh process.
-        if self._job.engine == "fast" and form == "function":
-            batches[-1] = replace(batches[-1], is_plain=True)
-        elif self._job.engine == "fast":
-            batches.append(Batch(self._cases[:_CONFIRMATIONS], is_plain=True, is_repeat=True))
-        yield batches
-        yield divide(self._later_cases(), form, source, is_seeded)
+    def _confirmed(self, failed: _Failed) -> _Failed:
+        """With the miss as a fresh interpreter shows it: its exit status and full traceback."""
+        runner, batch, miss = failed.runner, failed.batch, failed.miss
+        is_other_shape = runner.reading.gives and miss.outcome.unusable
+        if runner.job.engine != "fast" or batch.is_plain or miss.outcome.limit or is_other_shape:
+            return failed
+        start = miss.position if runner.form == "program" else 0  # Earlier calls may play a part.
+        again = Batch(batch.cases[start : miss.position + 1], batch.hash_seed)
+        if fresh := _start(runner, replace(again, is_plain=True)).result().miss:
+            fresh = replace(fresh, position=start + fresh.position)
+            return failed if fresh.may_be_the_machine else replace(failed, miss=fresh)
+        # Only a steady difference earns a new trial. An entry that is merely unreliable does not.
+        if all(_start(runner, again).result().miss for _ in range(3)):
+            raise _EnginesDiffer
+        return failed
 
-    def _run(
-        self,
-        form: Form,
-        other_newline: bool,
-        choices: list[Substitutes],
-        stop: threading.Event | None,
-        batch: Batch,
-        alone: bool = False,
-    ) -> Future[Misses]:
-        engine = "plain" if batch.is_plain else self._job.engine
-        job = replace(self._job, engine=engine, hash_seed=batch.hash_seed, stop=stop)
-
-        def task(worker: Worker) -> Misses:
-            if stop and stop.is_set():
-                raise Stopped
-            found = outcomes(worker, job, form, batch.cases, other_newline)
-            return find_misses(found, batch.cases, choices)
-
-        return self._pool.submit(task, alone)
-
-    def _failed(
-        self, form: Form, reading: Reading, batch: Batch, miss: Miss, passed: int
-    ) -> Judgement:
-        was_forked = self._job.engine == "fast" and not batch.is_plain
-        if was_forked and not miss.outcome.limit:
-            miss = self._second_opinion(form, reading, batch, miss)
-        passed += miss.position
-        self._saw_a_kill |= miss.outcome.killed
-        if form == "function" and not (miss.outcome.limit or self._first):
-            miss = self._earlier_miss(reading, miss) or miss
-        verdict, failure = explain(miss.case, miss.outcome, reading.substitutes, self._rules.limits)
-        return Judgement(verdict, form, failure, reading, passed)
-
-    def _earlier_miss(self, reading: Reading, miss: Miss) -> Miss | None:
+    def _earlier_miss(self, failed: _Failed) -> Miss | None:
         """Calls are shuffled, but the cases that a puzzle puts first explain a failure best."""
-        opening = list(takewhile(lambda case: case != miss.case, self._cases[:_MOST_RETRIED]))
-        if not opening or miss.case.generated:
+        miss = failed.miss
+        if failed.runner.form != "function" or miss.outcome.limit or miss.case.generated:
             return None
-        choice = reading.substitutes
-        run = self._run("function", reading.other_newline, [choice], None, Batch(opening))
-        earlier = run.result().get(choice)
+        opening = list(takewhile(lambda case: case != miss.case, self._cases[:_MOST_RETRIED]))
+        earlier = failed.runner.run(opening).miss if opening and not self._first else None
         return None if not earlier or earlier.outcome.limit or earlier.outcome.killed else earlier
 
-    def _second_opinion(self, form: Form, reading: Reading, batch: Batch, miss: Miss) -> Miss:
-        """The miss as a fresh interpreter shows it, with its exit status and full traceback."""
-        choice = reading.substitutes
-        run = partial(self._run, form, reading.other_newline, [choice], None)
-        start = miss.position if form == "program" else 0  # Earlier calls may have played a part.
-        again = Batch(batch.cases[start : miss.position + 1], batch.hash_seed)
-        if fresh := run(replace(again, is_plain=True)).result():
-            if _may_be_the_machine(fresh[choice].outcome):
-                return miss
-            return replace(fresh[choice], position=start + fresh[choice].position)
-        # Only a steady difference earns a new trial. An entry that is merely unreliable does not.
-        if all(run(again).result() for _ in range(3)):
-            raise _EnginesDiffer
-        return miss
+
+def _start(runner: Runner, batch: Batch, alone: bool = False) -> Future[Run]:
+    runner = runner.with_job(engine="plain") if batch.is_plain else runner
+    return runner.start(batch.cases, batch.hash_seed, alone=alone)
 
 
-def _may_be_the_machine(outcome: Outcome) -> bool:
-    """A machine short of time or memory can cause this, so it counts only if it happens alone."""
-    return outcome.limit == "wall" or outcome.killed
+def _never_returned(failed: _Failed) -> bool:
+    outcome = failed.miss.outcome
+    return not failed.runner.reading.gives and bool(outcome.limit or outcome.crashed)

@@ -10,10 +10,10 @@ from typing import Any, TypeVar
 import msgspec
 
 from harness import files
+from harness.case.kinds import MOST_NESTING
 from harness.errors import FileError, did_you_mean
 
 MOST_SETTINGS_MIB = 1
-MOST_NESTING = 100
 TOO_DEEP = f"is nested deeper than the limit of {MOST_NESTING} levels"
 MOST_KEY_PARTS = 16
 MOST_KEY_DOTS = 50_000

@@ -7,12 +7,10 @@ from typing import Annotated, Any, Literal
 from msgspec import Meta, Struct, field, to_builtins
 
 from harness.case.compare import Compare
+from harness.case.kinds import Form, Gives, Takes
 from harness.errors import FileError, did_you_mean
 from harness.puzzle.documents import convert
 
-Form = Literal["program", "function"]
-Takes = Literal["lines", "grid", "bytes"]
-Gives = Literal["lines", "grid", "bytes", "number", "iterator"]
 Character = Annotated[str, Meta(min_length=1, max_length=1)]
 Nonempty = Annotated[str, Meta(min_length=1)]
 Natural = Annotated[int, Meta(ge=0)]

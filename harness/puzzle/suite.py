@@ -2,28 +2,37 @@
 
 import hashlib
 import os
+import re
 from collections.abc import Iterator
+from copy import copy
 from functools import cached_property
+from itertools import count
 from pathlib import Path
+from typing import Self
 
 import msgspec
+from msgspec.structs import replace
 
 from harness import files
+from harness.case.kinds import Case, Kind
 from harness.errors import FileError
-from harness.puzzle.cases import Case, from_json, from_toml, text_of
-from harness.puzzle.puzzle import RULES_FILE, Puzzle
+from harness.puzzle.cases import ANSWER_SUFFIXES, MOST_FILE_MIB, PARSERS, append, from_pair, locked
+from harness.puzzle.puzzle import CHECKER_FILE, RULES_FILE, Puzzle
+from harness.puzzle.rules import Rules
 
-MOST_FILE_MIB = 32
 MOST_PUZZLE_MIB = 128
 MOST_FOLDER_DEPTH = 20
 REFERENCE_FILE = "reference.py"
 
-_ANSWERS = (".out", ".ans")
-_PARSERS = {".toml": from_toml, ".json": from_json}
+_SCRIPTS = (REFERENCE_FILE, CHECKER_FILE)
+_LOOKS_MEANT = re.compile(
+    r"\.(in|out|ans|toml|json)\b|^(reference|checker)\.py|^(in|out|ans|expected|test|case).*\.txt$"
+    r"|\.(input|output|answer|expected|ya?ml|[ct]sv|jsonl|json5)$"
+)
 
 
 class Suite:
-    """A puzzle's cases and reference.
+    """A puzzle's cases, reference and checker.
 
     Reading and hashing are quick, and enough to look a verdict up. Parsing waits until
     something has to run, and uses the very bytes that were hashed.
@@ -31,25 +40,54 @@ class Suite:
 
     def __init__(self, puzzle: Puzzle) -> None:
         self.puzzle = puzzle
-        self._files: dict[Path, bytes] = {}
-        self.reference_path: Path | None = None
-        self.reference: bytes | None = None
+        self.scripts: dict[str, tuple[Path, bytes]] = {}
+        """The reference and the checker, by their usual names."""
+        self.passed_over: list[Path] = []
+        """Files that look as if they were meant to be read."""
         self.is_sound = False
         """Set by the judge, once it has found no fault in these files."""
-        digest = hashlib.sha256(self._rules_that_judge())
-        size = 0
-        for name, path in _walk(puzzle.folder):
+        self._files: dict[Path, bytes] = {}
+        digest, size = hashlib.sha256(), 0
+        for name, path in self._walk(puzzle.folder):
             data = files.read_bytes(path, MOST_FILE_MIB)
             size += len(data)
             if size > MOST_PUZZLE_MIB << 20:
                 raise FileError(puzzle.folder, f"holds over {MOST_PUZZLE_MIB} MiB of cases")
             digest.update(b"%b\0%d\0" % (os.fsencode(name), len(data)))
             digest.update(data)
-            if name.lower() == REFERENCE_FILE:
-                self.reference_path, self.reference = path, data
+            if name.lower() in _SCRIPTS:
+                self.scripts[name.lower()] = path, data
             else:
                 self._files[path] = data
-        self.digest = digest.digest()
+        self._files_digest = digest.digest()
+
+    @property
+    def rules(self) -> Rules:
+        return self.puzzle.rules
+
+    @property
+    def reference(self) -> bytes | None:
+        return self.scripts.get(REFERENCE_FILE, (None, None))[1]
+
+    @property
+    def checker(self) -> bytes | None:
+        return self.scripts.get(CHECKER_FILE, (None, None))[1]
+
+    @property
+    def kind(self) -> Kind:
+        return self.cases[0].kind
+
+    @cached_property
+    def digest(self) -> bytes:
+        rules = msgspec.json.encode(replace(self.rules, title=None, source=None, par={}))
+        return hashlib.sha256(self._files_digest + rules).digest()
+
+    def under(self, rules: Rules) -> Self:
+        """The same files with other rules."""
+        other = copy(self)
+        other.puzzle = replace(self.puzzle, rules=rules)
+        vars(other).pop("digest", None)
+        return other
 
     @cached_property
     def cases(self) -> list[Case]:
@@ -57,7 +95,8 @@ class Suite:
         for path, found in self.cases_by_file.items():
             cases += found
             for case in found:
-                self._check(path, case, first=cases[0])
+                if cause := self._fault(case, first=cases[0]):
+                    raise FileError(path, f"case '{case.name}' {cause}")
         if not cases:
             raise FileError(self.puzzle.folder, "has no cases: add a .toml, .json or .in file")
         return cases
@@ -65,66 +104,68 @@ class Suite:
     @cached_property
     def cases_by_file(self) -> dict[Path, list[Case]]:
         found: dict[Path, list[Case]] = {}
-        pairs: dict[Path, list[Path]] = {}
-        for path in self._files:
-            if path.suffix.lower() not in _PARSERS:
-                pairs.setdefault(path.with_suffix(""), []).append(path)
+        pairs: dict[Path, dict[Path, bytes]] = {}
         for path, data in self._files.items():
-            if parse := _PARSERS.get(path.suffix.lower()):
+            if path.suffix.lower() not in PARSERS:
+                pairs.setdefault(path.with_suffix(""), {})[path] = data
+        for path, data in self._files.items():
+            if parse := PARSERS.get(path.suffix.lower()):
                 found[path] = parse(path, data)
             elif pair := pairs.pop(path.with_suffix(""), None):
-                question, case = self._paired(pair)
+                question, case = from_pair(self.puzzle.folder, pair)
+                if case.output is None and self.checker is None:
+                    stem = question.stem
+                    raise FileError(question, f"has no answer: add {stem}.out or {stem}.ans")
                 found[question] = [case]
         return found
 
-    @property
-    def is_call(self) -> bool:
-        return self.cases[0].is_call
+    def fits(self, case: Case) -> bool:
+        """Whether an entry may give as much output as the case expects."""
+        return len((case.output or "").encode()) <= self.rules.limits.output_kib << 10
 
-    def _paired(self, paths: list[Path]) -> tuple[Path, Case]:
-        texts = {path: text_of(files.decode(path, self._files[path])) for path in paths}
-        answers = {texts.pop(path) for path in paths if path.suffix.lower() in _ANSWERS}
-        if len(texts) != 1:
-            raise FileError(paths[0], f"needs one {paths[0].stem}.in beside it")
-        [(path, text)] = texts.items()
-        if not answers:
-            raise FileError(path, f"has no answer: add {path.stem}.out or {path.stem}.ans")
-        if len(answers) > 1:
-            raise FileError(path, "has two answers that differ")
-        name = path.relative_to(self.puzzle.folder).with_suffix("").as_posix()
-        return path, Case(files.printable_name(name), text, answers.pop())
+    def _fault(self, case: Case, first: Case) -> str | None:
+        kind = case.kind
+        if kind is not first.kind:
+            has = (each.name if each.has_input else "no input" for each in (kind, first.kind))
+            return f"has {next(has)} and case '{first.name}' has {next(has)}: they differ in kind"
+        if case.output is None and self.checker is None:
+            return f"needs {kind.answer_key}, since there is no {CHECKER_FILE}"
+        if kind.forms == ("function",) and "function" not in self.rules.forms:
+            return "is a call case, but the puzzle's forms leave out functions"
+        if not self.fits(case):
+            return (
+                f"expects more output than the puzzle's limit of {self.rules.limits.output_kib} KiB"
+            )
+        return None
 
-    def _check(self, path: Path, case: Case, first: Case) -> None:
-        rules = self.puzzle.rules
-        if case.is_call != first.is_call:
-            cause = f"and case '{first.name}' differ in kind: use text cases or call cases"
-        elif case.is_call and "function" not in rules.forms:
-            cause = "is a call case, but the puzzle's forms leave out functions"
-        elif len(case.output.encode()) > rules.limits.output_kib << 10:
-            cause = f"expects more output than the puzzle's limit of {rules.limits.output_kib} KiB"
-        else:
-            return
-        raise FileError(path, f"case '{case.name}' {cause}")
+    def _walk(self, folder: Path, within: str = "") -> Iterator[tuple[str, Path]]:
+        """The files that matter, by their names within the puzzle."""
+        if within.count("/") > MOST_FOLDER_DEPTH:
+            cause = f"is nested deeper than the limit of {MOST_FOLDER_DEPTH} folders"
+            raise FileError(folder, cause)
+        for item in files.listing(folder):
+            name, path = item.name.lower(), Path(item.path)
+            if item.is_symlink():
+                # A pull request could aim one at a private file, which a failure would then show.
+                raise FileError(path, "is a symbolic link; a puzzle holds its own files")
+            if item.is_dir():
+                yield from self._walk(path, f"{within}{item.name}/")
+            elif not within and name == RULES_FILE:
+                continue
+            elif name.endswith((".in", *ANSWER_SUFFIXES)) or (
+                not within and (name in _SCRIPTS or name.endswith((*PARSERS,)))
+            ):
+                yield within + item.name, path
+            elif _LOOKS_MEANT.search(name):
+                self.passed_over.append(path)
 
-    def _rules_that_judge(self) -> bytes:
-        rules = msgspec.structs.replace(self.puzzle.rules, title=None, source=None, par={})
-        return msgspec.json.encode(rules)
 
-
-def _walk(folder: Path, within: str = "") -> Iterator[tuple[str, Path]]:
-    """The files that matter, by their names within the puzzle."""
-    if within.count("/") > MOST_FOLDER_DEPTH:
-        raise FileError(folder, f"is nested deeper than the limit of {MOST_FOLDER_DEPTH} folders")
-    for item in files.listing(folder):
-        name, path = item.name.lower(), Path(item.path)
-        if item.is_symlink():
-            # A pull request could aim one at a private file, which a failure would then show.
-            raise FileError(path, "is a symbolic link; a puzzle holds its own files")
-        if item.is_dir():
-            yield from _walk(path, f"{within}{item.name}/")
-        elif name.endswith((".in", *_ANSWERS)) or (
-            not within
-            and name != RULES_FILE
-            and (name == REFERENCE_FILE or name.endswith((*_PARSERS,)))
-        ):
-            yield within + item.name, path
+def save_case(puzzle: Puzzle, case: Case) -> Path | None:
+    """The file that now holds the case, or None if a shared case already has its input."""
+    with locked(puzzle.folder):
+        shared = Suite(puzzle).cases
+        if case.identity in (each.identity for each in shared):
+            return None
+        taken = {each.name for each in shared}
+        name = next(name for number in count(1) if (name := f"hunted #{number}") not in taken)
+        return append(puzzle.folder, replace(case, name=name))

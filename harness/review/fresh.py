@@ -5,12 +5,11 @@ import hashlib
 from msgspec import Struct
 from msgspec.structs import replace
 
+from harness.case.kinds import Case
 from harness.errors import FileError
 from harness.judge.judge import Judge
 from harness.judge.result import Result
-from harness.puzzle.cases import Case
 from harness.puzzle.suite import Suite
-from harness.puzzle.writing import case_as_text
 from harness.repository import CASES
 from harness.review.report import CaseFile
 
@@ -54,5 +53,5 @@ def retry(judge: Judge, suite: Suite, result: Result, fresh: list[Case]) -> Retr
 
 def _case_file(puzzle: str, case: Case) -> CaseFile:
     name = f"review-{hashlib.sha256(case.input.encode()).hexdigest()[:6]}"
-    extension, text = case_as_text(replace(case, name=name))
+    extension, text = case.kind.as_file(replace(case, name=name))
     return CaseFile(f"{CASES}/{puzzle}/{name}{extension}", text)

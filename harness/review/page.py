@@ -5,8 +5,9 @@ from typing import TypeVar
 
 from harness.language import PYTHON
 from harness.pages import markdown as md
+from harness.pages.failure import failure_block
 from harness.pages.layout import FOLDER, SCOREBOARD
-from harness.review.excerpts import case_to_add, code, difference, why, words
+from harness.review.excerpts import case_to_add, code, why, words
 from harness.review.report import Problem, Report, Rival, Submission
 from harness.text import plural
 
@@ -125,7 +126,7 @@ class _Page:
         for entry, failure in self._first(failures):
             yield f"### {code(entry.path)}"
             yield f"**{entry.verdict}**: {why(failure)}"
-            yield difference(failure)
+            yield failure_block(failure)
             if entry.case_to_add:
                 yield case_to_add(entry.case_to_add)
 
@@ -134,7 +135,9 @@ class _Page:
             yield f"### ⚠️ {plural(len(breaks), 'standing entry', 'standing entries')} would break"
         for each in self._first(breaks):
             summary = f"{code(each.path)}, rank {each.old_rank} today: <b>{each.verdict}</b>"
-            body = f"Why: {why(each.failure)}\n\n{difference(each.failure)}" if each.failure else ""
+            body = (
+                f"Why: {why(each.failure)}\n\n{failure_block(each.failure)}" if each.failure else ""
+            )
             yield md.folded(summary, body.strip())
 
 

@@ -8,7 +8,8 @@ from harness import files
 from harness.entry.entry import SYMLINK, Entry, most_file_bytes, too_large
 from harness.errors import FileError
 from harness.git import File, Tree, commit_of, merge_base, read_blobs, read_tree
-from harness.puzzle.suite import MOST_FILE_MIB, MOST_FOLDER_DEPTH
+from harness.puzzle.cases import MOST_FILE_MIB
+from harness.puzzle.suite import MOST_FOLDER_DEPTH
 from harness.repository import CASES, Repository
 from harness.review.trees import by_puzzle, is_config, puzzle_of
 

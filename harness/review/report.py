@@ -5,8 +5,8 @@ from typing import Annotated, Literal
 from msgspec import Meta, Struct
 
 from harness.board.document import FORMAT
+from harness.case.kinds import Form
 from harness.judge.result import Failure, Verdict
-from harness.puzzle.rules import Form
 
 Number = Annotated[int, Meta(ge=0, le=1 << 62)]
 

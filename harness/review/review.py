@@ -57,7 +57,7 @@ def review(
         stage = Stage(proposal, scratch)
         with stage.naming_files():
             puzzles = {*proposal.puzzles_before, *proposal.new_puzzles} if brings_work else set()
-            with Judge(stage.base(puzzles), options, notify) as judge:
+            with Judge(stage.base(puzzles), options) as judge:
                 run = _Review(proposal, stage, judge, seed, notify, progress)
                 return run.report(author, brings_work)
 

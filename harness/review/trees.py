@@ -7,7 +7,7 @@ from pathlib import Path
 from harness import files
 from harness.errors import FileError, GolfError
 from harness.git import File, GitError, Tree, read_blobs, top_of
-from harness.puzzle.suite import MOST_FILE_MIB
+from harness.puzzle.cases import MOST_FILE_MIB
 from harness.repository import CASES, find_root
 
 CONFIG = "golf.toml"

@@ -57,6 +57,11 @@ class Outcome(Struct, frozen=True):
     killed: bool = False
     """SIGKILL came from elsewhere, perhaps from a machine short of memory."""
 
+    @property
+    def may_be_the_machine(self) -> bool:
+        """A machine short of time or memory can cause this, so only a run alone counts."""
+        return self.limit == "wall" or self.killed
+
 
 class Loaded(Struct, frozen=True):
     """What running a source's top level showed."""

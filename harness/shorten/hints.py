@@ -7,11 +7,11 @@ from collections.abc import Container, Iterator
 from msgspec import Struct
 from msgspec.structs import replace
 
+from harness.case.difference import look_alike
 from harness.entry.entry import Entry
 from harness.entry.packed import CannotUnpack, unpack
 from harness.entry.receipt import count
 from harness.entry.syntax import identifiers, parse, shape
-from harness.judge.difference import look_alike
 from harness.language import PYTHON
 from harness.puzzle.puzzle import Puzzle
 from harness.puzzle.rules import Count
@@ -169,7 +169,7 @@ def _advice(text: str, rule: Count, puzzle: Puzzle | None) -> Iterator[Hint]:
 def _is_used(char: str, puzzle: Puzzle | None) -> bool:
     """A character that the puzzle itself uses is no slip."""
     cases = Suite(puzzle).cases if puzzle else []
-    return any(char in case.input or char in case.output for case in cases)
+    return any(char in case.input or char in (case.output or "") for case in cases)
 
 
 def _places_of(text: str, chars: Container[str]) -> list[int]:

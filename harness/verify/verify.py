@@ -1,19 +1,21 @@
 """Checking a puzzle's statement, cases and reference against each other."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Literal
 
 from msgspec import Struct
 
 from harness import files
+from harness.case.compare import Compare
+from harness.case.kinds import Case
 from harness.errors import FileError
-from harness.judge.compare import same_value
+from harness.judge.checker import is_accepted
+from harness.judge.explain import checker_fault, sentence_of
 from harness.judge.judge import Judge
 from harness.judge.reference import NoGenerator
 from harness.notices import Progress
-from harness.puzzle.cases import Case
 from harness.puzzle.documents import MOST_SETTINGS_MIB
-from harness.puzzle.saving import input_key
+from harness.puzzle.puzzle import CHECKER_FILE
 from harness.puzzle.suite import REFERENCE_FILE, Suite
 from harness.run.facts import HASH_SEEDS
 from harness.text import plural
@@ -23,6 +25,11 @@ Status = Literal["ok", "fault", "skipped"]
 
 _SEEDS = [f"verify:{number}" for number in range(200)]
 _FEWEST_INPUTS = 10
+_CASES_FOR_JUNK = 5
+_JUNK = {
+    "text": ("", " ", "x", "0", "-1", "1.5", "nan", "²", "x y\n\nz", "9" * 5000, "0 " * 3000),
+    "call": ("null", "true", "0", "-1.5", '""', '"x"', "[]", "[[]]", "[null]", '["x", 0]', "{}"),
+}
 
 
 class Check(Struct, frozen=True):
@@ -32,7 +39,7 @@ class Check(Struct, frozen=True):
     details: Sequence[str] = ()
 
 
-class Report(Struct, frozen=True):
+class Findings(Struct, frozen=True):
     puzzle: str
     checks: list[Check]
     strength: Strength | None = None
@@ -44,30 +51,36 @@ class Report(Struct, frozen=True):
         return all(check.status != "fault" for check in self.checks)
 
 
-def verify(judge: Judge, name: str, is_quick: bool, progress: Progress) -> Report:
+def verify(judge: Judge, name: str, is_quick: bool, progress: Progress) -> Findings:
     """A quick run leaves out the strength of the cases."""
     try:
-        suite = Suite(judge.repository.puzzle(name))
+        suite = judge.repository.suite(name)
         checks = [_cases(suite), _guarded("statement", lambda: _statement(suite))]
     except FileError as error:
-        return Report(name, [Check("files", "fault", str(error))], error=error)
-    if suite.reference is None:
-        missing = f"there is no {REFERENCE_FILE}, so no generated input stops a hard-coded entry"
-        return Report(name, [*checks, Check("reference", "skipped", missing)])
+        return Findings(name, [Check("files", "fault", str(error))], error=error)
     with progress(f"Checking {name}", None):
-        reference = _guarded("reference", lambda: _reference(judge, suite))
-        generator = _guarded("generator", lambda: _generator(judge, suite))
-    # A file that does not load is one fault, not two.
-    checks += [reference] if generator.summary == reference.summary else [reference, generator]
+        if suite.checker is not None:
+            checks.append(_guarded("checker", lambda: _checker(judge, suite)))
+        if suite.reference is not None:
+            checks.append(_guarded("reference", lambda: _reference(judge, suite)))
+        if suite.kind.has_input and suite.reference is not None:
+            generator = _guarded("generator", lambda: _generator(judge, suite))
+            if generator.summary != checks[-1].summary:  # A file that does not load is one fault.
+                checks.append(generator)
+        elif suite.kind.has_input:
+            missing = (
+                f"there is no {REFERENCE_FILE}, so no generated input stops a hard-coded entry"
+            )
+            return Findings(name, [*checks, Check("reference", "skipped", missing)])
     if is_quick:
-        return Report(name, checks)
+        return Findings(name, checks)
     if any(check.status != "ok" and check.name != "statement" for check in checks):
-        return Report(name, [*checks, Check("strength", "skipped", "it needs the checks above")])
+        return Findings(name, [*checks, Check("strength", "skipped", "it needs the checks above")])
     try:
         strength = measure_strength(judge, suite, progress)
     except FileError as error:
-        return Report(name, [*checks, Check("strength", "fault", str(error))])
-    return Report(name, [*checks, _strength(strength)], strength)
+        return Findings(name, [*checks, Check("strength", "fault", str(error))])
+    return Findings(name, [*checks, _strength(strength)], strength)
 
 
 def _guarded(name: str, check: Callable[[], Check]) -> Check:
@@ -93,27 +106,75 @@ def _cases(suite: Suite) -> Check:
     for path, cases in suite.cases_by_file.items():
         for case in cases:
             place = f"'{case.name}' in {path}"
-            first_place, first = firsts.setdefault(input_key(case), (place, case))
-            if not _same_output(first, case):
+            first_place, first = firsts.setdefault(case.identity, (place, case))
+            if suite.checker is None and not _agree(suite, first, case):
                 conflicts.append(f"{first_place} and {place} have one input, but two outputs")
             elif first is not case:
                 repeats.append(f"{place} repeats {first_place}")
     if conflicts:
         return Check("cases", "fault", f"{counted}, with a contradiction", conflicts)
-    return Check("cases", "ok", f"{counted}; no input has two outputs", repeats)
+    return Check(
+        "cases", "ok", f"{counted}; no input has two outputs", [*repeats, *_oversights(suite)]
+    )
 
 
-def _same_output(one: Case, other: Case) -> bool:
-    if one.is_call:
-        return same_value(one.output.encode(), other.output.encode())
-    return one.output == other.output
+def _agree(suite: Suite, one: Case, other: Case) -> bool:
+    return suite.kind.matches(one.output or "", other.output or "", suite.rules.compare)
+
+
+def _oversights(suite: Suite) -> Iterator[str]:
+    """What is in the puzzle, but has no effect or a surprising one."""
+    kind, allow, compare = suite.kind, suite.rules.allow, suite.rules.compare
+    yield from (f"{path} is not read" for path in suite.passed_over)
+    yield from (case.note for case in suite.cases if case.note)
+    idle = {
+        "allow.takes": allow.takes and not kind.is_stdin,
+        "allow.gives": set(allow.gives) - set(kind.gives),
+        "allow.substitute": allow.substitute and (suite.checker is not None or kind.task != "text"),
+        "[compare]": kind.task != "text" and compare != Compare(tolerance=compare.tolerance),
+    }
+    yield from (f"some of {key} has no effect on these cases" for key in idle if idle[key])
+
+
+def _checker(judge: Judge, suite: Suite) -> Check:
+    """It must accept each known answer, refuse some junk, and survive all of it."""
+    cases, path = suite.cases, suite.scripts[CHECKER_FILE][0]
+    solved = judge.reference(suite).solve(cases) if suite.reference is not None else []
+    known = [(case, case.output) for case in cases]
+    known += [(case, answer.output) for case, answer in zip(cases, solved, strict=False)]
+    right = [(case, answer) for case, answer in dict.fromkeys(known) if answer is not None]
+    junk = [(case, text) for case in cases[:_CASES_FOR_JUNK] for text in _JUNK[suite.kind.task]]
+    for (case, answer), (_, other) in zip(right[:_CASES_FOR_JUNK], right[::-1], strict=False):
+        junk += [(case, text) for text in (answer[:-1], answer[1:], 2 * answer, other)]
+    # A checker may have a rule for sources, so it is shown one that passes, if there is one.
+    results = judge.judge_all(judge.repository.entries([suite.puzzle.name]))
+    sources = sorted(result.entry.source for result in results if result.passed)
+    opinions = judge.checker(suite).opinions(
+        judge.pool, sources[0] if sources else b"", right + junk
+    )
+    refusals, accepts_all = [], True
+    for at, ((case, answer), opinion) in enumerate(zip(right + junk, opinions, strict=False)):
+        if opinion and (fault := checker_fault(opinion)):
+            raise FileError(path, f"{fault}, on case '{case.name}' with the answer {answer[:40]!r}")
+        if opinion and not is_accepted(opinion):
+            accepts_all = False
+            refusals += [f"case '{case.name}': {sentence_of(opinion)}"] * (at < len(right))
+    if refusals:
+        return Check(
+            "checker", "fault", f"refuses {plural(len(refusals), 'right answer')}", refusals
+        )
+    if accepts_all:
+        return Check("checker", "fault", f"accepts every one of {len(junk)} junk answers")
+    summary = f"accepts {plural(len(right), 'right answer')}, and survives {len(junk)} others"
+    return Check("checker", "ok", summary)
 
 
 def _reference(judge: Judge, suite: Suite) -> Check:
     if faults := list(map(str, judge.reference(suite).disagreements())):
         summary = f"disagrees with {len(faults):,} of {plural(len(suite.cases), 'case')}"
         return Check("reference", "fault", summary, faults)
-    return Check("reference", "ok", "agrees with every case")
+    summary = "agrees with every case" if suite.checker is None else "is left to the checker"
+    return Check("reference", "ok", summary)
 
 
 def _generator(judge: Judge, suite: Suite) -> Check:
@@ -121,28 +182,30 @@ def _generator(judge: Judge, suite: Suite) -> Check:
     try:
         cases = reference.generate(_SEEDS)
     except NoGenerator:
-        if suite.puzzle.rules.surprise_cases:
+        if suite.rules.surprise_cases:
             raise
         return Check("generator", "skipped", "there is none, and surprise_cases is 0")
     # Backwards, in another process, so that neither state nor the order of a set goes unseen.
-    again = reference.with_hash_seed(HASH_SEEDS[1]).generate(_SEEDS[::-1])[::-1]
+    again = reference.with_job(hash_seed=HASH_SEEDS[1]).generate(_SEEDS[::-1])[::-1]
     for seed, one, other in zip(_SEEDS, cases, again, strict=True):
         if one.input != other.input:
             advice = "draw only from rng, keep nothing between calls, and sort a set before use"
             summary = f"is not repeatable: the seed {seed!r} gave two inputs"
             return Check("generator", "fault", summary, [advice])
-        if not _same_output(one, other):
+        if suite.checker is None and not _agree(suite, one, other):
             summary = f"solve() is not repeatable: it gave two outputs for the seed {seed!r}"
             return Check("generator", "fault", summary)
     if _end_in_newline(cases) == len(cases) and not _end_in_newline(suite.cases):
         summary = "ends every input with a newline, which no shared case does"
         return Check("generator", "fault", summary, ["leave it out: the judge adds a program's"])
-    inputs, outputs = set(map(input_key, cases)), {case.output for case in cases}
+    inputs, outputs = {case.identity for case in cases}, {case.output for case in cases}
     made = f"{len(_SEEDS)} seeds give {plural(len(inputs), 'input')}"
-    made += f" and {plural(len(outputs), 'output')}"
+    made += f" and {plural(len(outputs), 'output')}" * (outputs != {None})
     # A puzzle may have only a few inputs, such as the days of the week.
-    has_them_all = len(inputs) > 1 and inputs == set(map(input_key, suite.cases))
-    lacks_outputs = len(outputs) == 1 < len({case.output for case in suite.cases})
+    has_them_all = len(inputs) > 1 and inputs == {case.identity for case in suite.cases}
+    lacks_outputs = outputs != {None} and len(outputs) == 1 < len(
+        {case.output for case in suite.cases}
+    )
     if lacks_outputs or (len(inputs) < _FEWEST_INPUTS and not has_them_all):
         return Check("generator", "fault", f"is not varied: {made}")
     return Check("generator", "ok", f"repeatable and varied: {made}")

@@ -1,9 +1,17 @@
+from concurrent.futures import FIRST_COMPLETED, wait
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from rich.console import Group
+from rich.text import Text
 
-from harness.cli import checking
+from harness.board.document import document
+from harness.board.placing import may_precede, place_of, rows_of, with_rivals
+from harness.check.advice import Advice, advise
+from harness.check.sample import sample, typed_case
+from harness.cli.console import out, print_json, progress
+from harness.cli.failure_view import failure_view
 from harness.cli.options import (
     JsonFlag,
     PuzzleFlag,
@@ -12,12 +20,27 @@ from harness.cli.options import (
     open_judge,
     open_repository,
 )
-from harness.errors import GolfError
-from harness.judge.judge import Options
-from harness.judge.lane import Lane
+from harness.cli.verdict_view import (
+    amount,
+    fact,
+    headline,
+    named,
+    place_facts,
+    sample_view,
+    size_of,
+)
+from harness.entry.entry import Entry, name_entry
+from harness.errors import FileError, GolfError
+from harness.judge.judge import Judge, Options, outcome_of
+from harness.judge.result import Result
+from harness.notices import log
+from harness.shorten.hints import find_hints
+from harness.text import plural, visible
+from harness.watch.kept import Kept, by_score, first_passing
 
-# Enough that a few slow rivals do not keep the others from their cached verdicts.
-_RIVALS_AT_ONCE = 16
+# With no rival's verdict for this long, the rank is given as a bound.
+_PATIENCE_SECONDS = 3
+_MOST_BYTES_HINTED = 1024
 
 
 @judging
@@ -28,12 +51,13 @@ def command(
     watch: Annotated[
         bool, typer.Option("--watch", help="Judge at every save, and keep the shortest pass.")
     ] = False,
-    text: Annotated[
-        str | None,
+    inputs: Annotated[
+        list[str] | None,
         typer.Option(
             "--input",
             metavar="TEXT",
-            help="Show the output for this input (or JSON list of arguments) beside the right one.",
+            help="Show the output for this input (or JSON list of arguments) beside the right one."
+            " May be repeated.",
         ),
     ] = None,
     restore: Annotated[
@@ -45,30 +69,136 @@ def command(
 
     Example: golf check --watch solutions/remind/you.py
     """
-    if watch and (files[1:] or text is not None):
-        raise GolfError("--watch takes one file, and no --input")
+    if watch and files[1:]:
+        raise GolfError("--watch takes one file")
     repository = open_repository(files[0])
     if restore:
         with open_judge(repository, options) as judge:
             for file in files:
-                checking.restore(judge, file, puzzle)
+                _restore(judge, file, puzzle)
     if watch:
         from harness.cli import watch_view
 
-        return watch_view.watch(repository, files[0], puzzle, options, as_json)
-    entries, arguments = {}, {}
-    for file in files:
-        entry = repository.entry_at(file, puzzle)
-        entries[entry.path] = entry
-        arguments[entry.path] = [str(file), *(["--puzzle", puzzle] if puzzle else [])]
-    note_labels(repository, entries.values())
-    with Lane(open_judge(repository, options), _RIVALS_AT_ONCE) as lane:
-        results = checking.judge_in_order(lane.judge, list(entries.values()))
+        return watch_view.watch(repository, files[0], puzzle, options, inputs or [], as_json)
+    given = {repository.entry_at(file, puzzle): named(file, puzzle) for file in files}
+    note_labels(repository, given)
+    with open_judge(repository, options) as judge:
+        judged = {}
+        with progress("Judging", len(given)) as advance:
+            for result in judge.judge_all(given):
+                judged[result.entry] = result
+                advance(1)
+        results = [judged[entry] for entry in given]
         is_well = all(result.passed for result in results)
-        if text is not None:
-            is_well = checking.try_input(lane.judge, results, text, as_json)
+        if inputs:
+            is_well = _try_inputs(judge, results, inputs, as_json)
         elif as_json:
-            checking.print_document(lane.judge, results, [])
+            extras = [{"advice": advise(judge, each) if each.failure else None} for each in results]
+            _print_document(judge, results, extras)
         else:
-            checking.explain(lane, results, arguments)
+            _explain(judge, results, given)
     raise typer.Exit(0 if is_well else 1)
+
+
+def _print_document(judge: Judge, results: list[Result], extras: list[dict[str, Any]]) -> None:
+    printed = document(rows_of(judge, results, progress), judge.sandbox, judge.runtimes.versions)
+    for entry, extra in zip(printed["entries"], extras, strict=True):
+        entry |= extra
+    print_json(printed)
+
+
+def _explain(judge: Judge, results: list[Result], names: dict[Entry, str]) -> None:
+    repository = judge.repository
+    verdicts: dict[str, Result | None] = {result.entry.path: result for result in results}
+    passing = [result.entry for result in results if result.passed]
+    field = with_rivals(repository, passing) if passing else []
+    for number, result in enumerate(results):
+        entry, rules = result.entry, repository.rules(result.entry.puzzle)
+        out.print("\n" * bool(number), headline(result), sep="", soft_wrap=True)
+        if result.failure:
+            out.print(failure_view(result.failure))
+            if facts := _advice_facts(advise(judge, result), result.failure.generated):
+                out.print("", *facts, sep="\n", soft_wrap=True)
+            continue
+        new = [rival for rival in field if may_precede(rival, entry) and rival.path not in verdicts]
+        verdicts |= _judge_rivals(judge, new)
+        rivals = [(each, verdicts.get(each.path)) for each in field]
+        place = place_of(repository, entry, rivals, judge.cache)
+        facts = list(place_facts(result, place, rules))
+        if uses := result.judgement.reading.uses(result.form):
+            facts.append(fact("uses", visible("; ".join(uses))))
+        is_short = len(entry.source) <= _MOST_BYTES_HINTED
+        if is_short and (free := find_hints(entry, rules.count).saving):
+            command = visible(f"golf count {names[entry]}")
+            facts.append(fact("free", amount(free, entry), (f"; `{command}` shows where", "dim")))
+        out.print(*facts, sep="\n", soft_wrap=True)
+        if place.unjudged:
+            log.warning(
+                f"Not waiting for slow rivals; `golf score {entry.puzzle}` judges them once."
+            )
+
+
+def _advice_facts(advice: Advice, is_generated: bool) -> list[Text]:
+    facts = []
+    if advice.cases > 1:
+        cases = plural(advice.cases, "surprise case" if is_generated else "shared case")
+        bound = "at least " * (advice.tried < advice.cases)
+        facts.append(fact("fails", f"{bound}{advice.failed:,} of {cases}"))
+    if advice.setting:
+        facts.append(fact("rules", f"it would pass if the puzzle had {advice.setting}"))
+    return facts
+
+
+def _judge_rivals(judge: Judge, rivals: list[Entry]) -> dict[str, Result | None]:
+    if not rivals:
+        return {}
+    suite = judge.repository.suite(rivals[0].puzzle)
+    futures = {rival.path: judge.start(rival, suite) for rival in rivals}
+    running = set(futures.values())
+    with progress("Judging rivals", len(running)) as advance:
+        while running and (done := wait(running, _PATIENCE_SECONDS, FIRST_COMPLETED).done):
+            running -= done
+            advance(len(done))
+    return {path: outcome_of(future) for path, future in futures.items()}
+
+
+def _try_inputs(judge: Judge, results: list[Result], inputs: list[str], as_json: bool) -> bool:
+    is_well, extras, gap = True, [], ""
+    for result in results:
+        samples = []
+        if judge.repository.has_puzzle(result.entry.puzzle):
+            suite = judge.repository.suite(result.entry.puzzle)
+            cases = [typed_case(suite, typed) for typed in inputs]
+            samples = [*filter(None, (sample(judge, suite, result, case) for case in cases))]
+        is_well &= bool(samples) and all(each.matches is not False for each in samples)
+        objects = [each.as_json() for each in samples]
+        extras.append({"sample": objects[-1] if objects else None, "samples": objects})
+        views = [sample_view(each, result.entry.path) for each in samples]
+        if result.failure and not views:
+            views = [Group(headline(result), failure_view(result.failure))]
+        for view in [] if as_json else views:
+            out.print(gap, end="")
+            out.print(view)
+            gap = "\n"
+    if as_json:
+        _print_document(judge, results, extras)
+    return is_well
+
+
+def _restore(judge: Judge, file: Path, puzzle: str | None) -> None:
+    repository, is_gone = judge.repository, not file.exists()
+    if is_gone:
+        name = repository.puzzle(puzzle or file.absolute().parent.name).name
+        entry = name_entry(str(file), name, repository.config.languages)
+    else:
+        entry = repository.entry_at(file, puzzle)
+    kept = Kept(file, entry.puzzle)
+    shortest = first_passing(judge, kept.versions(repository, entry))
+    if shortest is None:
+        raise FileError(file, "has no kept version that passes; `check --watch` keeps them")
+    size = size_of(shortest.entry)
+    if by_score(entry) <= shortest.score and judge.judge(entry).passed:
+        log.warning(f"{file} passes, and is no longer than the kept {size}; it is left as it is.")
+    else:
+        aside = kept.put_back(shortest.entry)
+        log.warning(f"Put back the version of {size}." + f" The other is in {aside}" * bool(aside))

@@ -97,7 +97,7 @@ def join_caches(
 
     Example: golf github join-caches shares/cache-*
     """
-    cache = Cache(cache_path(), notify)
+    cache = Cache(cache_path())
     for folder in folders:
         cache.absorb(folder / cache_path().name)
     cache.close()

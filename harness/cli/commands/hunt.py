@@ -1,17 +1,27 @@
 import math
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
+from rich.text import Text
 
 from harness.board.document import document
 from harness.board.placing import rows_of
-from harness.cli.console import out, print_json, progress
-from harness.cli.hunt_view import kept_object, say, show_hunt, show_kept, stage
+from harness.cli.console import err, out, print_json, progress, verdict_text
+from harness.cli.failure_view import failure_view
 from harness.cli.options import JsonFlag, PuzzleFlag, judging, open_judge, open_repository
-from harness.hunt.hunt import Hunt, hunt
-from harness.hunt.keep import Kept, keep
+from harness.hunt.examine import Luck
+from harness.hunt.hunt import Hunt, Saved, hunt, save_cases
 from harness.judge.judge import Judge, Options
+from harness.text import plural, visible
+
+_CAUSES = {
+    "hash-seed": ("the hash seed", "hash seed"),
+    "random": ("chance (random, the clock or id)", "identical run"),
+    "order": ("the order of cases", "order"),
+}
 
 
 @judging
@@ -35,28 +45,29 @@ def command(
         raise typer.BadParameter("give a number above 0", param_hint="--seconds")
     repository = open_repository(file)
     entry = repository.entry_at(file, puzzle)
-    kept = None
+    saved = None
     with open_judge(repository, options) as judge:
-        hunted = hunt(judge, entry, seconds, stage)
+        hunted = hunt(judge, entry, seconds, step)
         if not as_json:
-            show_hunt(hunted)
+            _show_hunt(hunted)
         if save and hunted.found:
-            with stage("Saving, and judging again", None):
-                kept = keep(judge, repository.puzzle(entry.puzzle), [hunted.found])
+            with step("Saving, and judging again", None):
+                saved = save_cases(judge, repository.puzzle(entry.puzzle), [hunted.found])
         if as_json:
-            print_json(_document(judge, hunted, kept))
+            print_json(_document(judge, hunted, saved))
         else:
-            _show_ending(hunted, kept, save)
+            _show_ending(hunted, saved, save)
     if not hunted.result.passed:
         raise typer.Exit(1)
 
 
-def _show_ending(hunted: Hunt, kept: Kept | None, save: bool) -> None:
-    if kept:
+def _show_ending(hunted: Hunt, saved: Saved | None, save: bool) -> None:
+    if saved:
         out.print()
-        show_kept(kept)
+        show_saved(saved)
     elif save:
-        why = "no case can stop luck" if hunted.luck else "no new failing input was found"
+        why = "no new failing input was found"
+        why = "no one case shows this" if hunted.luck or hunted.failing_call else why
         out.print()
         say(f"Nothing saved: {why}.")
     elif hunted.found and not hunted.failed_shared_case:
@@ -65,7 +76,7 @@ def _show_ending(hunted: Hunt, kept: Kept | None, save: bool) -> None:
         say(f"{caught}. Add --save to make this a shared case.", "dim")
 
 
-def _document(judge: Judge, hunted: Hunt, kept: Kept | None) -> dict[str, Any]:
+def _document(judge: Judge, hunted: Hunt, saved: Saved | None) -> dict[str, Any]:
     rows = rows_of(judge, [hunted.result], progress)
     facts = {
         "inputs": hunted.inputs,
@@ -73,6 +84,85 @@ def _document(judge: Judge, hunted: Hunt, kept: Kept | None) -> dict[str, Any]:
         "rate": hunted.rate,
         "shrunk_from": hunted.shrunk_from,
         "luck": hunted.luck,
-        **kept_object(kept),
+        "failing_call": hunted.failing_call,
+        **saved_object(saved),
     }
     return document(rows, judge.sandbox, judge.runtimes.versions) | {"hunt": facts}
+
+
+@contextmanager
+def step(label: str, total: float | None) -> Iterator[Callable[[float], None]]:
+    """A bar for work of a known size, and a spinner for the rest."""
+    if total is None and err.is_terminal:
+        with err.status(Text(visible(label))):
+            yield lambda steps: None
+    else:
+        with progress(label, total) as advance:
+            yield advance
+
+
+def _show_hunt(hunt: Hunt) -> None:
+    result = hunt.result
+    label = (
+        Text("lucky", "yellow")
+        if hunt.luck and not hunt.failing_call
+        else verdict_text(result.verdict)
+    )
+    out.print(Text.assemble(label, f"  {visible(result.entry.path)}"), soft_wrap=True)
+    if hunt.inputs:
+        tried = f"{plural(hunt.inputs, 'input')} in {hunt.seconds:.1f} s"
+        if hunt.seconds >= 1:  # A shorter hunt is mostly its start.
+            tried += f" ({hunt.rate:,} a second)"
+        if result.passed and hunt.reshuffles:
+            tried += f", and {plural(hunt.reshuffles, 'new hash seed')}"
+        say(f"Tried {tried}.")
+    elif hunt.reshuffles:
+        say(f"Tried {plural(hunt.reshuffles, 'new hash seed')} in {hunt.seconds:.1f} s.")
+    if hunt.failing_call:
+        call = f"call {hunt.failing_call:,} in one process fails"
+        say(f"Its function keeps state between calls: {call}.", "bold")
+    if result.passed:
+        say("Found no failure, and no sign of luck.")
+    if hunt.luck:
+        cause, unit = _CAUSES[hunt.luck.cause]
+        say(f"Its verdict depends on {cause}.", "bold")
+        say(f"{_odds(hunt.luck, unit)}. One unlucky run:")
+    if hunt.found and hunt.shrunk_from and hunt.shrunk_from > len(hunt.found.input):
+        sizes = f"{hunt.shrunk_from:,} to {plural(len(hunt.found.input), 'character')}"
+        say(f"Shrank a failing input from {sizes}.")
+    if result.failure:
+        out.print()
+        out.print(failure_view(result.failure))
+    if hunt.failed_shared_case and not (hunt.luck or hunt.failing_call):
+        out.print()
+        rest = "" if hunt.found else ", though no generated input showed it"
+        say(f"It already fails the shared case '{hunt.failed_shared_case}'{rest}.")
+
+
+def show_saved(saved: Saved) -> None:
+    if saved.file is None:
+        return say("Nothing saved: a shared case already has this input.")
+    count = plural(len(saved.broken), "standing entry", "standing entries")
+    effect = f"That breaks {count}:" if saved.broken else "That breaks no standing entry."
+    say(f"Saved in {saved.file}. {effect}", "bold")
+    for result in saved.broken:
+        path = f"  {visible(result.entry.path)}"
+        out.print(Text.assemble("    ", verdict_text(result.verdict), path), soft_wrap=True)
+    return None
+
+
+def saved_object(saved: Saved | None) -> dict[str, Any]:
+    return {
+        "saved": saved.file.as_posix() if saved and saved.file else None,
+        "breaks": [result.entry.path for result in saved.broken] if saved else [],
+    }
+
+
+def say(sentence: str, style: str = "") -> None:
+    out.print(Text(f"  {visible(sentence)}", style), soft_wrap=True)
+
+
+def _odds(luck: Luck, unit: str) -> str:
+    share = f"{luck.passes} of {plural(luck.runs, unit)} ({luck.passes / luck.runs:.0%})"
+    rarity = ", so a miss is rare" * (luck.passes == luck.runs)
+    return f"On {plural(luck.cases, 'case')}, it passes {share}{rarity}"

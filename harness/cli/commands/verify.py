@@ -1,16 +1,28 @@
+from collections.abc import Sequence
 from itertools import filterfalse
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from rich.padding import Padding
+from rich.text import Text
 
 from harness.board.document import FORMAT
-from harness.cli.console import notify, out, print_json
-from harness.cli.hunt_view import say, show_kept, stage
+from harness.cli.commands.hunt import saved_object, say, show_saved, step
+from harness.cli.console import notify, out, print_json, table
+from harness.cli.failure_view import excerpt, labelled
 from harness.cli.options import JsonFlag, PuzzleNames, judging, open_judge, open_repository
-from harness.cli.verify_view import report_object, show_report
-from harness.hunt.keep import Kept, keep
+from harness.cli.verdict_view import amount
+from harness.hunt.hunt import Saved, save_cases
+from harness.judge.explain import as_text
 from harness.judge.judge import Options
-from harness.verify.verify import Report, verify
+from harness.text import visible
+from harness.verify.strength import Strength, Survivor
+from harness.verify.verify import Findings, verify
+
+_STYLES = {"ok": "green", "fault": "bold red", "skipped": "yellow"}
+_MOST_DETAILS = 10
+_MOST_SURVIVORS = 3
+_CONTEXT = 20
 
 
 @judging
@@ -39,33 +51,125 @@ def command(
         repository.puzzle(name)  # A mistyped name is refused before any work is done.
     if not names:
         notify("There is no puzzle in cases/ yet; `golf new NAME` starts one.")
-    done: list[tuple[Report, Kept | None]] = []
+    done: list[tuple[Findings, Saved | None]] = []
     with open_judge(repository, options) as judge:
         for name in names:
-            report, kept = verify(judge, name, quick, stage), None
-            if save and report.strength and report.strength.holes:
-                with stage("Saving, and judging again", None):
-                    kept = keep(judge, repository.puzzle(name), report.strength.closing_cases)
+            findings, saved = verify(judge, name, quick, step), None
+            if save and findings.strength and findings.strength.holes:
+                with step("Saving, and judging again", None):
+                    saved = save_cases(
+                        judge, repository.puzzle(name), findings.strength.closing_cases
+                    )
             if not as_json:
-                _show(report, kept, is_first=not done)
-            done.append((report, kept))
+                _show(findings, saved, is_first=not done)
+            done.append((findings, saved))
     if as_json:
         facts = {"format": FORMAT, "sandbox": judge.sandbox, "runtimes": judge.runtimes.versions}
-        print_json(facts | {"puzzles": [report_object(*pair) for pair in done]})
-    for report, _ in done:
-        if report.error:
-            raise report.error
-    if not all(report.is_sound for report, _ in done):
+        print_json(facts | {"puzzles": [_as_json(*pair) for pair in done]})
+    for findings, _ in done:
+        if findings.error:
+            raise findings.error
+    if not all(findings.is_sound for findings, _ in done):
         raise typer.Exit(1)
 
 
-def _show(report: Report, kept: Kept | None, is_first: bool) -> None:
+def _show(findings: Findings, saved: Saved | None, is_first: bool) -> None:
     if not is_first:
         out.print()
-    show_report(report)
-    if report.strength and report.strength.holes:
+    _show_checks(findings)
+    if findings.strength and findings.strength.holes:
         out.print()
-        if kept:
-            show_kept(kept)
+        if saved:
+            show_saved(saved)
         else:
             say("Add --save to close the holes.", "dim")
+
+
+def _show_checks(findings: Findings) -> None:
+    grid = table("", "", "")
+    grid.show_header = False
+    for check in findings.checks:
+        lines = [Text(visible(check.summary))]
+        lines += (Text(visible(detail), "dim") for detail in check.details[:_MOST_DETAILS])
+        if more := len(check.details[_MOST_DETAILS:]):
+            lines.append(Text(f"… and {more:,} more", "dim"))
+        grid.add_row(Text(check.status, _STYLES[check.status]), check.name, Text("\n").join(lines))
+    out.print(Text(visible(findings.puzzle), "bold"), grid)
+    if findings.strength:
+        _show_holes(findings.strength)
+        _show_savings(findings.strength.savings)
+
+
+def _as_json(findings: Findings, saved: Saved | None) -> dict[str, Any]:
+    strength = findings.strength or Strength()
+    return {
+        "puzzle": findings.puzzle,
+        "sound": findings.is_sound,
+        "checks": findings.checks,
+        "deletions": strength.deletions,
+        "holes": [
+            _survivor_object(hole)
+            | {"case": hole.case.kind.as_written(hole.case), "failure": hole.failure}
+            for hole in strength.holes
+            if hole.case
+        ],
+        "savings": list(map(_survivor_object, strength.savings)),
+        **saved_object(saved),
+    }
+
+
+def _show_holes(strength: Strength) -> None:
+    for case in strength.closing_cases:
+        out.print()
+        say("The shared cases accept these, but a generated one refutes them:", "bold")
+        _show_survivors([hole for hole in strength.holes if hole.case == case])
+        say("This case would stop them:")
+        labels = case.kind.name, case.kind.answer_key
+        for label, text in zip(labels, (case.input, case.output), strict=True):
+            if text is not None:
+                out.print(
+                    Padding(labelled(f"{label:7}", excerpt(text)), (0, 0, 0, 4), expand=False)
+                )
+
+
+def _show_savings(savings: Sequence[Survivor]) -> None:
+    if not savings:
+        return
+    out.print()
+    say("No generated input refutes these, so they may be bytes to save:", "bold")
+    for path in dict.fromkeys(each.entry.path for each in savings):
+        _show_survivors([each for each in savings if each.entry.path == path])
+
+
+def _show_survivors(survivors: Sequence[Survivor]) -> None:
+    for each in sorted(survivors, key=lambda each: -each.saving)[:_MOST_SURVIVORS]:
+        _show_survivor(each)
+    if more := len(survivors[_MOST_SURVIVORS:]):
+        say(f"  … and {more:,} more; --json lists them all", "dim")
+
+
+def _show_survivor(survivor: Survivor) -> None:
+    """Its place, and the deleted text between brackets in what stands around it."""
+    deletion, text = survivor.deletion, survivor.entry.source.decode(errors="surrogateescape")
+    start, end = deletion.start, deletion.start + len(deletion.text)
+    place = f"{survivor.entry.path}:{deletion.line}:{deletion.column}"
+    say(f"  {place}  {amount(survivor.saving, survivor.entry)} shorter")
+    shown = Text.assemble(
+        "      ",
+        (visible(text[max(0, start - _CONTEXT) : start]), "dim"),
+        (f"⟦{visible(deletion.text)}⟧", "bold red"),
+        (visible(text[end : end + _CONTEXT]), "dim"),
+    )
+    out.print(shown, soft_wrap=True)
+
+
+def _survivor_object(survivor: Survivor) -> dict[str, Any]:
+    deletion = survivor.deletion
+    return {
+        "path": survivor.entry.path,
+        "line": deletion.line,
+        "column": deletion.column,
+        "deleted": as_text(deletion.text.encode(errors="surrogateescape")),
+        "source": as_text(deletion.source),
+        "saving": survivor.saving,
+    }

@@ -1,4 +1,4 @@
-"""Asks a puzzle's `reference.py` for answers and for new cases."""
+"""Asks a puzzle's `reference.py` for answers and new cases, or its `checker.py` for an opinion."""
 
 from __future__ import annotations
 
@@ -32,8 +32,9 @@ def serve_reference(line: wire.Line, code: CodeType) -> None:
 
     | request | reply |
     |---|---|
-    | `["solve", args]`, `["generate", seed]` | `[args, result]` |
-    | `["record", seed]`, `["replay", draws]` | `[args, result, draws]`, or `[]` for no input |
+    | `["solve", args]`, `["generate", seed]` | `{"arguments": args, "result": result}` |
+    | `["record", seed]`, `["replay", draws]` | the same with `"draws"`, or `{}` for no input |
+    | `["check", [given, expected, output]]` | null, or the checker's sentence |
 
     A draw is `[site, value]`: the place in `reference.py` that drew, and a natural number.
     """
@@ -46,42 +47,48 @@ def serve_reference(line: wire.Line, code: CodeType) -> None:
     line.reply_loaded(has_function=True)
     for request in line.requests:
         try:
-            line.reply(b"value", _answer(module, line.header["is_call"], *request))
+            line.reply(b"value", _answer(module, line.header, *request))
         except BaseException as error:
             line.reply_crash(error)
     return None
 
 
-def _answer(module: Any, is_call: bool, verb: str, subject: Any) -> bytes:
+def _answer(module: Any, header: dict[str, Any], verb: str, subject: Any) -> bytes:
+    if verb == "check":
+        sentence = module.check(*subject, bytes.fromhex(header["source"]))
+        if sentence is not None and not (isinstance(sentence, str) and sentence):
+            raise TypeError(f"check() must return None or a sentence, not {sentence!r}")
+        return as_json(sentence)
     if verb == "solve":
-        return b"[%b]" % _solved(module, is_call, subject)
+        return b"{%b}" % _solved(module, header, subject)
     from random import Random
 
     def generated(rng: Random) -> bytes:
         made = module.generate(rng)
-        return _solved(module, is_call, made if is_call else [made])
+        if not isinstance(made, str if header["generates_text"] else (list, tuple)):
+            wanted = "a string" if header["generates_text"] else "the list of arguments"
+            raise TypeError(f"generate() must return {wanted}")
+        return _solved(module, header, [made] if header["generates_text"] else made)
 
     if verb == "generate":
-        return b"[%b]" % generated(Random(subject))
+        return b"{%b}" % generated(Random(subject))
     drawn: Draws = []
     rng = _taped(drawn, Random(subject), []) if verb == "record" else _taped(drawn, None, subject)
     try:
-        return b"[%b,%b]" % (generated(rng), as_json(drawn))
+        return b'{%b,"draws":%b}' % (generated(rng), as_json(drawn))
     except (Exception, _Unreplayable):
-        return b"[]"  # No seed need ever lead to such draws, so it is no fault of the puzzle.
+        return b"{}"  # No seed need ever lead to such draws, so it is no fault of the puzzle.
 
 
-def _solved(module: Any, is_call: bool, args: Any) -> bytes:
-    if not isinstance(args, (list, tuple)):
-        raise TypeError("generate() must return the list of arguments")
-    if not is_call and not isinstance(args[0], str):
-        raise TypeError("generate() must return a string")
+def _solved(module: Any, header: dict[str, Any], args: Any) -> bytes:
+    written = b'"arguments":%b' % as_json(args)
+    if not (header["must_solve"] or hasattr(module, "solve")):
+        return written
     # A copy, so that `solve` gets what an entry gets, and may change it.
-    written = as_json(args)
     result = module.solve(*_as_if_sent(args))
-    if not is_call and not isinstance(result, str):
+    if header["solves_to_text"] and not isinstance(result, str):
         raise TypeError("solve() must return a string")
-    return b"%b,%b" % (written, as_json(result))
+    return b'%b,"result":%b' % (written, as_json(result))
 
 
 def _as_if_sent(value: Any) -> Any:

@@ -1,6 +1,7 @@
 """The shortest versions of a watched file, kept outside the repository."""
 
 import hashlib
+import math
 import os
 from pathlib import Path
 
@@ -11,11 +12,13 @@ from harness.entry.entry import Entry
 from harness.errors import MachineError
 from harness.judge.cache import FOLDER_VARIABLE
 from harness.judge.judge import Judge
+from harness.judge.result import Result
+from harness.judge.runner import Stop
 from harness.puzzle.suite import Suite
 from harness.repository import Repository
 
 
-class Shelf:
+class Kept:
     """A folder of plain files. Whether one passes is the judge's to say: puzzles change."""
 
     def __init__(self, file: Path, puzzle: str) -> None:
@@ -38,7 +41,7 @@ class Shelf:
         named = Entry(named.path, named.puzzle, named.golfer, named.language)
         kept = sorted(self._folder.glob("[0-9]*"))
         versions = [repository.entry_from(named, path.read_bytes()) for path in kept]
-        return sorted(versions, key=lambda version: version.score or 0)
+        return sorted(versions, key=by_score)
 
     def put_back(self, entry: Entry) -> Path | None:
         """Write a version over the file. Returns where what the file held has gone."""
@@ -59,8 +62,15 @@ class Shelf:
             files.replace(path, data)
 
 
-def first_passing(judge: Judge, versions: list[Entry], suite: Suite | None = None) -> Entry | None:
-    return next((version for version in versions if judge.judge(version, suite).passed), None)
+def first_passing(
+    judge: Judge, versions: list[Entry], suite: Suite | None = None, stop: Stop | None = None
+) -> Result | None:
+    results = (judge.judge(version, suite, stop=stop) for version in versions)
+    return next((result for result in results if result.passed), None)
+
+
+def by_score(entry: Entry) -> float:
+    return math.inf if entry.score is None else entry.score
 
 
 def _digest(data: bytes) -> str:

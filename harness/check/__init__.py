@@ -1,0 +1,1 @@
+"""What `check` adds to a verdict: an answer to any input, and advice on a failure."""
