@@ -5,6 +5,7 @@ import codecs
 import re
 from collections.abc import Iterator
 from importlib import import_module
+from operator import add, xor
 from typing import Any
 
 from harness.entry.receipt import declared_encoding, source_text
@@ -160,12 +161,31 @@ def _take_step(name: str, node: ast.expr, value: Any) -> Any:
             return value.encode(_encoding(arguments)) if arguments else bytes(value)
         case ast.Call(_, [_, _, *_] as arguments), "str":
             return value.decode(_encoding(arguments[1:]))
+        case _, "each":
+            return _remainders(node, value)
         case _, "fromhex":
             return bytes.fromhex(value)
         case _ if function in _BASE_N:
             return getattr(import_module("base64"), function)(value)
         case ast.Call(_, [_, *arguments], keywords), "decompress" if module in _COMPRESSORS:
             return _decompress(module, value, [*arguments, *(each.value for each in keywords)])
+    raise CannotUnpack(_UNKNOWN)
+
+
+def _remainders(node: ast.expr, text: str) -> bytes:
+    """The 3:1 packer: `ord(c)%i+32for c in'…'for i in b'efg'`."""
+    match node:
+        case ast.GeneratorExp(
+            ast.BinOp(remainder, ast.Add() | ast.BitXor() as operator, ast.Constant(int(key))),
+            [
+                ast.comprehension(ast.Name(char), _, []),
+                ast.comprehension(ast.Name(modulus), ast.Constant(bytes(moduli)), []),
+            ],
+        ) if ast.unparse(remainder) == f"ord({char}) % {modulus}":
+            if len(text) * len(moduli) > _MOST_BYTES:
+                raise CannotUnpack(_TOO_LARGE)
+            shift = add if isinstance(operator, ast.Add) else xor
+            return bytes(shift(ord(each) % by, key) for each in text for by in moduli)
     raise CannotUnpack(_UNKNOWN)
 
 

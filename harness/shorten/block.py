@@ -1,0 +1,252 @@
+"""A deflate encoder for short texts, in which every bit counts. It writes one dynamic block.
+
+RFC 1951 has the format. The parse is the best for the codes and the codes are the best for the
+parse, so each is improved in turn.
+"""
+
+import random
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from functools import cache, lru_cache
+from itertools import pairwise, product
+from operator import itemgetter, mul
+from typing import NamedTuple
+
+from harness.shorten import huffman
+from harness.shorten.huffman import HEADER_ORDER, RUNS
+
+# The two alphabets are numbered as one: bytes, the end, lengths, and then distances.
+_END, _FIRST_DISTANCE, _SYMBOLS = 256, 286, 316
+_LONGEST_MATCH, _FARTHEST_MATCH = 258, 32768
+_NEAREST_TRIED = 24
+_LENGTHS_TRIED = 6
+_NEVER = 99
+_WORTH_A_DETOUR = 8
+_STREAMS_FOLLOWED = 12
+
+
+class Coded(NamedTuple):
+    """A length or a distance as deflate writes it."""
+
+    symbol: int
+    extra: int
+    extra_bits: int
+
+
+Match = tuple[int, int, int, int, int]
+"""Its length, the symbols of its length and distance, their extra bits, and its distance."""
+
+
+class Costs(NamedTuple):
+    """What each symbol is taken to cost, in bits."""
+
+    data: list[int]
+    header: list[int]
+
+
+class Codes(NamedTuple):
+    bits: int
+    """Of the whole block."""
+    data: list[int]
+    header: list[int]
+
+    def costs(self) -> Costs:
+        """A symbol without a code is priced as a rare one that must be added to the header."""
+        rare = max(self.data) + 4
+        data = [each or 6 for each in self.data[:_END]] + [n or rare for n in self.data[_END:]]
+        return Costs(data, [each or 8 for each in self.header])
+
+    def shaken(self, rng: random.Random) -> Costs:
+        """Costs that lead to other codes: a symbol or two is ruled out, or made tempting."""
+        costs = self.costs()
+        for _ in range(rng.choice((1, 1, 2, 3))):
+            if rng.random() < 0.5:
+                symbol = rng.choice([*range(1, max(self.data) + 2), *RUNS, huffman.REPEAT])
+                costs.header[symbol] = rng.choice((1, 2, 3, 4, 12, 12))
+            else:
+                used = [at for at in range(_END + 1, _SYMBOLS) if self.data[at]] or [_END + 1]
+                symbol = min(rng.choice(used) + rng.choice((0, 0, 1, -1)), _SYMBOLS - 1)
+                costs.data[symbol] = rng.choice((2, 4, _NEVER, _NEVER)) if self.data[symbol] else 3
+        return costs
+
+
+@cache
+def _length(length: int) -> Coded:
+    if length == _LONGEST_MATCH:
+        return Coded(_FIRST_DISTANCE - 1, 0, 0)
+    bits = max((length - 3).bit_length() - 3, 0)
+    return Coded(_END + 1 + 4 * bits + (length - 3 >> bits), (length - 3) % (1 << bits), bits)
+
+
+@cache
+def _distance(distance: int) -> Coded:
+    bits = max((distance - 1).bit_length() - 2, 0)
+    symbol = _FIRST_DISTANCE + 2 * bits + (distance - 1 >> bits)
+    return Coded(symbol, (distance - 1) % (1 << bits), bits)
+
+
+@lru_cache(1 << 14)
+def _matches(longest: int, distance: int) -> list[Match]:
+    far = _distance(distance)
+    lengths = range(longest, max(longest - _LENGTHS_TRIED, 2), -1)
+    return [
+        (length, each.symbol, far.symbol, each.extra_bits + far.extra_bits, distance)
+        for length, each in zip(lengths, map(_length, lengths), strict=True)
+    ]
+
+
+class Block:
+    def __init__(self, text: bytes) -> None:
+        self.text = text
+        self._matches: list[list[Match]] = [[] for _ in text]
+        earlier = defaultdict(list)
+        for at in range(len(text) - 2):
+            earlier[text[at : at + 3]].append(at)
+        after: dict[int, int] = {}
+        for at in reversed(range(len(text) - 2)):
+            starts, here = earlier[text[at : at + 3]], {}
+            starts.pop()
+            for start in starts[-_NEAREST_TRIED:]:
+                if (distance := at - start) <= _FARTHEST_MATCH:
+                    here[distance] = length = min(after.get(distance, 2) + 1, _LONGEST_MATCH)
+                    self._matches[at] += _matches(length, distance)
+            after = here
+
+    def first_codes(self) -> Codes:
+        costs = [6] * _FIRST_DISTANCE + [4] * (_SYMBOLS - _FIRST_DISTANCE)
+        return self.settled(Costs(costs, [3] * len(HEADER_ORDER)))
+
+    def settled(self, costs: Costs) -> Codes:
+        """Codes that one more turn does not improve."""
+        best = self.codes(costs)
+        while (codes := self.codes(best.costs())).bits < best.bits:
+            best = codes
+        return best
+
+    def codes(self, costs: Costs) -> Codes:
+        """The best codes for the parse that is best at these costs."""
+        counts, bits = self._parse(costs.data)
+        letters = huffman.cheapest_lengths(counts[:_FIRST_DISTANCE], costs.header)
+        distances = huffman.cheapest_lengths(counts[_FIRST_DISTANCE:], costs.header)
+        data = letters + distances
+        first, second = _listed(data)
+        header, header_bits = huffman.header_code(first + second, costs.header)
+        return Codes(bits + header_bits + sum(map(mul, counts, data)), data, header)
+
+    def _parse(self, costs: list[int]) -> tuple[list[int], int]:
+        """How often the cheapest parse uses each symbol, and its extra bits."""
+        text, matches = self.text, self._matches
+        to_go = [0] * (len(text) + 1)
+        chosen: list[Match | None] = [None] * len(text)
+        least = 0
+        for at in reversed(range(len(text))):
+            least += costs[text[at]]
+            for match in matches[at]:
+                length, symbol, far, extra_bits, _ = match
+                bits = to_go[at + length] + costs[symbol] + costs[far] + extra_bits
+                if bits < least:
+                    least, chosen[at] = bits, match
+            to_go[at] = least
+        counts, all_extra, at = [0] * _SYMBOLS, 0, 0
+        counts[_END] = 1
+        while at < len(text):
+            if taken := chosen[at]:
+                length, symbol, far, extra_bits, _ = taken
+                counts[symbol] += 1
+                counts[far] += 1
+                all_extra += extra_bits
+                at += length
+            else:
+                counts[text[at]] += 1
+                at += 1
+        return counts, all_extra
+
+    def ways(self, codes: Codes) -> "Ways":
+        """Every way to write the block in these codes."""
+        first, second = _listed(codes.data)
+        listed = huffman.listed(codes.header)
+        start = [(0b101, 3), (len(first) - 257, 5), (len(second) - 1, 5)]
+        # The header may list more of its own lengths than it must, which shifts all that follows.
+        ways: Ways = [[]]
+        for size in range(listed, min(listed + 2, len(HEADER_ORDER)) + 1):
+            own = [(codes.header[symbol], 3) for symbol in HEADER_ORDER[:size]]
+            ways[0].append((1, *_joined(*start, (size - 4, 4), *own)))
+        ways += _ways_to_list(first + second, codes.header)
+        words = huffman.code_words(codes.data[:_FIRST_DISTANCE])
+        words += huffman.code_words(codes.data[_FIRST_DISTANCE:])
+        coded = list(zip(words, codes.data, strict=True))
+        for byte, matches in zip(self.text, self._matches, strict=True):
+            ways.append([(1, *coded[byte])] if codes.data[byte] else [])
+            for length, symbol, far, _, distance in matches:
+                if codes.data[symbol] and codes.data[far]:
+                    parts = coded[symbol], _length(length)[1:], coded[far], _distance(distance)[1:]
+                    ways[-1].append((length, *_joined(*parts)))
+        return [*ways, [(1, *coded[_END])]]
+
+
+Ways = list[list[tuple[int, int, int]]]
+"""For each point, the ways on: how many points ahead, the bits as a number, and how many."""
+
+
+def _listed(lengths: list[int]) -> tuple[list[int], list[int]]:
+    """The header leaves out the zeros at the end of each alphabet."""
+    letters, distances = bytes(lengths[:_FIRST_DISTANCE]), bytes(lengths[_FIRST_DISTANCE:])
+    return [*letters.rstrip(b"\0")], [*distances.rstrip(b"\0")] or [0]
+
+
+def _ways_to_list(lengths: list[int], code: list[int]) -> Ways:
+    words, ways, run = huffman.code_words(code), [], 0
+    for at in reversed(range(len(lengths))):
+        length, here = lengths[at], []
+        run = run + 1 if lengths[at + 1 : at + 2] == [length] else 1
+        for symbol, size in huffman.ways_to_list(length, run, lengths[at - 1 : at] == [length]):
+            if code[symbol]:
+                sizes, extra_bits = RUNS.get(symbol, (range(1, 2), 0))
+                number = words[symbol] | size - sizes.start << code[symbol]
+                here.append((size, number, code[symbol] + extra_bits))
+        ways.append(here)
+    return ways[::-1]
+
+
+def _joined(*parts: Sequence[int]) -> tuple[int, int]:
+    number = size = 0
+    for value, bits in parts:
+        number |= value << size
+        size += bits
+    return number, size
+
+
+class Streams:
+    """All the streams that are nearly as short as the shortest, for finding one that is cheap."""
+
+    def __init__(self, ways: Ways) -> None:
+        to_go = [0] * (len(ways) + 1)
+        self._ways: list[list[tuple[int, int, int, int]]] = [[] for _ in ways]
+        for at in reversed(range(len(ways))):
+            totals = [size + to_go[at + step] for step, _, size in ways[at]]
+            least = to_go[at] = min(totals, default=1 << 30)
+            for way, total in zip(ways[at], totals, strict=True):
+                if total - least <= _WORTH_A_DETOUR:
+                    self._ways[at].append((*way, total - least))
+        self._bits = to_go[0]
+
+    def cheapest(self, toll: Callable[[int, int], int], limit: int) -> bytes | None:
+        """None if it costs over `limit` bytes. A byte costs `toll(before, byte)` bytes extra."""
+        # At each point, by the last whole byte and the bits after it: the cost, and the bytes.
+        reached: dict[int, dict[tuple[int, int, int], tuple[int, bytes]]] = defaultdict(dict)
+        reached[0][1, 0, 0] = self._bits, b""
+        for at, ways in enumerate(self._ways):
+            states = sorted(reached.pop(at, {}).items(), key=itemgetter(1))[:_STREAMS_FOLLOWED]
+            for ((last, rest, rest_bits), (cost, stream)), way in product(states, ways):
+                step, number, bits, detour = way
+                number, bits, total = rest | number << rest_bits, rest_bits + bits, cost + detour
+                if at + step == len(self._ways) and bits % 8:
+                    number |= 0x80 << bits // 8 * 8  # Padding is free, and high bytes have no toll.
+                    bits += -bits % 8
+                written, byte = (number % (1 << bits // 8 * 8)).to_bytes(bits // 8, "little"), last
+                for before, byte in pairwise([last, *written]):
+                    total += 8 * toll(before, byte)
+                state, ahead = (byte, number >> bits // 8 * 8, bits % 8), reached[at + step]
+                if total <= 8 * limit and (state not in ahead or total < ahead[state][0]):
+                    ahead[state] = total, stream + written
+        return min(reached[len(self._ways)].values(), default=(0, None))[1]

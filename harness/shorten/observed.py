@@ -1,0 +1,293 @@
+"""Which of a program's names it can tell from any other, so that they must stay."""
+
+import ast
+import builtins
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+
+from harness.entry.syntax import identifiers, parse
+from harness.shorten.scopes import Function, Scope, Scopes, Variable, parameters
+
+# With any of these a program can reach every name that it has, or its own text.
+_MODULES = {"inspect", "dis", "traceback", "gc", "pdb", "code", "timeit", "doctest", "unittest"}
+_MODULES |= {"pickle", "builtins", "__main__", "linecache", "cProfile", "trace", "annotationlib"}
+_BUILTINS = {"help", "breakpoint", "compile", "__file__", "__builtins__", "__loader__"}
+_ATTRIBUTES = re.compile(
+    r"\b(__(code|globals|annotations|annotate|kwdefaults|traceback|getattribute|self)__|__main__\.|"
+    r"_getframe|f_(locals|globals|code)|(gi|cr|ag)_(frame|code)|exc_info|excepthook|modules|"
+    r"set(trace|profile)|attrgetter|methodcaller|import_module)\b"
+)
+_LOOKS_UP = {"exec", "eval", "vars", "locals", "globals", "dir", "getattr", "__import__"}
+# These call a function, or wrap it, and never show its name.
+_CALLERS = {"map", "filter", "sorted", "sort", "min", "max", "reduce", "accumulate", "starmap"}
+_CALLERS |= {"sub", "groupby", "takewhile", "dropwhile", "cmp_to_key", "cache", "lru_cache"}
+_NAMELESS_ERRORS = {"ValueError", "KeyError", "IndexError", "EOFError", "ZeroDivisionError"}
+_NEWER_SYNTAX = {"TypeVar", "ParamSpec", "TypeVarTuple", "TypeAlias", "TemplateStr"}
+_WORD = re.compile(r"[^\W\d]\w*")
+
+
+def executed_literal(node: ast.AST) -> ast.Constant | None:
+    """The string of `exec("…")`, or of `exec("…;"*n)`, whose copies all mean the same."""
+    match node:
+        case ast.Call(ast.Name("exec" | "eval"), [ast.Constant(str()) as literal], []):
+            return literal
+        case ast.Call(ast.Name("exec" | "eval"), [ast.BinOp(left, ast.Mult(), right)], []):
+            for side in (left, right):
+                if isinstance(side, ast.Constant) and str(side.value).endswith((";", "\n", ",")):
+                    return side if isinstance(side.value, str) else None
+    return None
+
+
+def executed_code(tree: ast.AST) -> dict[ast.AST, ast.AST]:
+    """By the call that runs it."""
+    literals = {node: each for node in ast.walk(tree) if (each := executed_literal(node))}
+    parsed = {call: parse(str(each.value).lstrip(" \t")) for call, each in literals.items()}
+    return {call: code for call, code in parsed.items() if code}
+
+
+class Observed:
+    """Unless `proven`, code that is put together for `eval` or `exec` is taken to name only what
+    the program's strings spell out. An input might name more.
+    """
+
+    def __init__(self, tree: ast.Module, keep: Collection[str], proven: bool) -> None:
+        self.executed = executed_code(tree)
+        self.scopes = Scopes(tree, self.executed)
+        self.fixed: set[Variable] = set()
+        self.reserved: set[str] = set()
+        """No variable may be given one of these names."""
+        self.keywords: dict[ast.keyword, Variable] = {}
+        """The keyword arguments that change with a parameter."""
+        self._proven = proven
+        self._listed: set[Scope] = set()
+        self._nodes = [node for each in (tree, *self.executed.values()) for node in ast.walk(each)]
+        self._parent = {each: node for node in self._nodes for each in ast.iter_child_nodes(node)}
+        self._named: dict[str, list[Variable]] = defaultdict(list)
+        for variable in self.scopes.variables:
+            self._named[variable.name].append(variable)
+        self._strings = [_string(node) for node in self._nodes]
+        if self._sees_everything():
+            self.fixed.update(self.scopes.variables)
+            return
+        self._follow_lookups()
+        self._follow_keywords()
+        self._fix_shared(keep)
+        self._fix_shown_functions()
+
+    def _sees_everything(self) -> bool:
+        for node in self._nodes:
+            match node:
+                case ast.Import() | ast.ImportFrom() if identifiers(node) & _MODULES:
+                    if isinstance(node, ast.Import) or node.module in _MODULES:
+                        return True
+                case ast.Attribute(_, name) | ast.alias(name) if _ATTRIBUTES.match(name):
+                    return True
+                case ast.ExceptHandler(kind, str()) if self._may_show_names(node, kind):
+                    return True
+                case _ if type(node).__name__ in _NEWER_SYNTAX:
+                    return True
+        in_strings = any("_" in each and _ATTRIBUTES.search(each) for each in self._strings)
+        return in_strings or any(self._reads_of_builtin(name) for name in _BUILTINS)
+
+    def _may_show_names(self, handler: ast.AST, kind: ast.expr | None) -> bool:
+        """The message of a NameError or a TypeError has names in it."""
+        is_read = any(use.role == "read" for use in self.scopes.variable_of[handler].uses)
+        return is_read and not (kind and identifiers(kind) <= _NAMELESS_ERRORS)
+
+    def _reads_of_builtin(self, name: str) -> list[ast.AST]:
+        reads = []
+        for variable in self._named.get(name, ()):
+            if variable.scope.kind != "function" and variable.scope.kind != "comprehension":
+                reads += [use.node for use in variable.uses if use.role == "read" and use.is_early]
+        return reads
+
+    def _follow_lookups(self) -> None:
+        trusted: list[ast.AST] = []
+        for name in _LOOKS_UP:
+            for read in self._reads_of_builtin(name):
+                call = self._parent[read]
+                if isinstance(call, ast.Call) and call.func is read and self._follow(name, call):
+                    continue
+                if self._proven or name not in ("exec", "eval"):
+                    self.fixed.update(self.scopes.variables)
+                    return
+                trusted.append(call)
+        self.fixed.update(each for each in self.scopes.variables if each.crossed & self._listed)
+        if trusted:
+            self._fix_spelled_out(trusted)
+
+    def _follow(self, name: str, call: ast.Call) -> bool:
+        """False if there is no telling what it looks up."""
+        match name, call.args:
+            case "exec" | "eval", _:
+                return call in self.executed
+            case ("getattr", [_, ast.Constant(), *_]) | ("vars" | "dir", [ast.Constant()]):
+                return True
+            case "__import__", [ast.Constant(module)]:
+                return module not in _MODULES
+            case "vars" | "locals" | "globals" | "dir", []:
+                if (template := self._template_filled_by(call)) is not None:
+                    self._fix_names(_WORD.findall(template))
+                else:
+                    scope = self.scopes.module if name == "globals" else self.scopes.scope_of[call]
+                    # From 3.12 a comprehension's `locals()` are its function's too.
+                    around = scope.outwards()
+                    is_run = scope.host.kind == "exec"
+                    self._listed.update(s for s in around if is_run or s.host is scope.host)
+                return True
+        return False
+
+    def _template_filled_by(self, call: ast.Call) -> str | None:
+        user = self._parent[call]
+        match self._parent[user] if isinstance(user, ast.keyword) and not user.arg else user:
+            # A bare `%s` would show the whole dictionary.
+            case ast.BinOp(ast.Constant(str(text)), ast.Mod()) if not re.search("%[^(]", text):
+                return text
+            case ast.Call(ast.Attribute(ast.Constant(str(text)), method)):
+                is_filled = method == ("format" if isinstance(user, ast.keyword) else "format_map")
+                return text if is_filled else None
+        return None
+
+    def _fix_spelled_out(self, calls: list[ast.AST]) -> None:
+        # In "a\\nb", `b` may start a line of code that is yet to be unescaped.
+        words = {w for each in self._strings for w in _WORD.findall(re.sub(r"\\\w", " ", each))}
+        if words & (_LOOKS_UP | _BUILTINS) - {"exec", "eval", "help", "dir"}:
+            self.fixed.update(self.scopes.variables)
+        # As in `eval("x%d"%n)` or `eval("x"+n)`.
+        pieces = (_string(node) for call in calls for node in ast.walk(call))
+        stems = tuple(stem for each in pieces for stem in re.findall(r"(\w+)(?:[%{]|$)", each))
+        letters = {letter for each in self._strings if each.isalpha() for letter in each}
+        self._fix_names(words | {name for name in self._named if name.startswith(stems)})
+        self._fix_names(letters & self._named.keys())
+
+    def _fix_names(self, names: Iterable[str]) -> None:
+        for name in names:
+            self.reserved.add(name)
+            self.fixed.update(self._named.get(name, ()))
+
+    def _follow_keywords(self) -> None:
+        by_keyword = [each for each in self.scopes.variables if self._takes_keyword(each)]
+        loose: set[str | None] = set()
+        for call in self._nodes:
+            if isinstance(call, ast.Call | ast.ClassDef) and not self._is_built_in(call):
+                function = self._function_called(call) if call.keywords else None
+                given = parameters(function) if function else []
+                own = [self.scopes.variable_of[each] for each in given]
+                named = {each.name: each for each in own if self._takes_keyword(each)}
+                for keyword in call.keywords:
+                    if keyword.arg in named:
+                        self.keywords[keyword] = named[keyword.arg]
+                    elif function and not keyword.arg:
+                        self.fixed.update(own)
+                    else:
+                        # A library may pass on what it is given as `kwargs`.
+                        loose.add(None if keyword.arg in ("kwargs", "kwds") else keyword.arg)
+        self.fixed.update(each for each in by_keyword if each.name in loose or None in loose)
+        self.reserved.update(filter(None, loose))
+
+    def _takes_keyword(self, variable: Variable) -> bool:
+        node = variable.uses[0].node
+        owner = self._parent.get(node)
+        return isinstance(owner, ast.arguments) and node in owner.args + owner.kwonlyargs
+
+    def _is_built_in(self, call: ast.AST) -> bool:
+        """Whether it calls what hands its keywords to no function of the program's."""
+        match call:
+            case ast.Call(ast.Name(name) as callee):
+                return hasattr(builtins, name) and not self.scopes.variable_of[callee].bindings
+            case ast.Call(ast.Attribute(ast.Constant())):
+                return True
+        return False
+
+    def _function_called(self, call: ast.AST) -> Function | None:
+        match call:
+            case ast.Call(ast.Lambda() as function):
+                return function
+            case ast.Call(ast.Name(name) as callee):
+                variable = self.scopes.variable_of[callee]
+                is_shared = any(each.scope.kind in ("exec", "class") for each in self._named[name])
+                if is_shared or variable in self.fixed or len(variable.bindings) != 1:
+                    return None
+                [binding] = variable.bindings
+                match binding, self._parent[binding]:
+                    case _ if hasattr(builtins, name) and self._reads_of_builtin(name):
+                        return None
+                    case ast.FunctionDef(decorator_list=[]) as definition, _:
+                        return definition
+                    case _, ast.Assign(value=ast.Lambda() as function):
+                        return function
+        return None
+
+    def _fix_shared(self, keep: Collection[str]) -> None:
+        """The names that a caller, a class, a module or the builtins know too."""
+        module = self.scopes.module
+        imports = [node for node in self._nodes if isinstance(node, ast.alias) and node.name == "*"]
+        last_star = max(((node.lineno, node.col_offset) for node in imports), default=None)
+        for variable in self.scopes.variables:
+            name, scope = variable.name, variable.scope
+            is_fixed = name.startswith("__") or any(map(_is_named_elsewhere, variable.bindings))
+            if scope.kind == "class":
+                is_fixed = True
+                if name in module.variables:  # `x = x` in a class reads the global.
+                    self.fixed.add(module.variables[name])
+                    module.variables[name].crossed.add(scope)
+                self.reserved.add(name)
+            elif scope is module or scope.kind == "exec":
+                is_fixed |= name in keep or not any(each.bindings for each in self._named[name])
+                is_fixed |= scope is module and not variable.bindings
+                if last_star or hasattr(builtins, name) or name in ("exit", "quit"):
+                    is_fixed |= any(use.is_early for use in variable.uses)
+                if last_star:
+                    is_fixed |= any(_position(node) < last_star for node in variable.bindings)
+            if is_fixed:
+                self.fixed.add(variable)
+
+    def _fix_shown_functions(self) -> None:
+        """A function's `repr` has its name in it."""
+        attributes = (node.attr for node in self._nodes if isinstance(node, ast.Attribute))
+        are_asked = any(
+            re.search("__(qual)?name__", each) for each in (*attributes, *self._strings)
+        )
+        for node in self._nodes:
+            if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef):
+                variable = self.scopes.variable_of[node]
+                reads = (use.node for use in variable.uses if use.role == "read")
+                is_hidden = all(map(self._is_only_called, reads))
+                is_hidden &= all(_last_name(each) in _CALLERS for each in node.decorator_list)
+                if are_asked or not is_hidden:
+                    self.fixed.add(variable)
+
+    def _is_only_called(self, read: ast.AST) -> bool:
+        user = self._parent[read]
+        call = self._parent[user] if isinstance(user, ast.keyword) else user
+        return isinstance(call, ast.Call) and (call.func is read or _last_name(call) in _CALLERS)
+
+
+def _string(node: ast.AST) -> str:
+    match node:
+        case ast.Constant(str(text)):
+            return text
+        case ast.Constant(bytes(data)):
+            return data.decode("latin-1")
+    return ""
+
+
+def _last_name(node: ast.AST) -> str:
+    match node:
+        case ast.Call(function):
+            return _last_name(function)
+        case ast.Name(name) | ast.Attribute(_, name):
+            return name
+    return ""
+
+
+def _position(node: ast.AST) -> tuple[int, int]:
+    return getattr(node, "lineno", 0), getattr(node, "col_offset", 0)
+
+
+def _is_named_elsewhere(binding: ast.AST) -> bool:
+    """A class shows its name in its instances, and a plain import takes the module's."""
+    return isinstance(binding, ast.ClassDef) or (
+        isinstance(binding, ast.alias) and not binding.asname
+    )
