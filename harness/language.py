@@ -44,6 +44,9 @@ class Language(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     """Words by which it says on standard error that it was refused memory."""
     install: str = ""
     """What to tell someone who lacks it."""
+    with_arguments: tuple[str, ...] = ()
+    """Arguments that run a program which has some of its own, if those cannot just follow the
+    command. The last one is repeated for each, and holds it as `{argument}`."""
 
 
 _PYTHON = Language(
@@ -86,6 +89,10 @@ _POWERSHELL = Language(
     title="PowerShell",
     extension=".ps1",
     command=("pwsh", "-NoLogo", "-File", "{entry}"),
+    with_arguments=(
+        *("-NoLogo", "-File", "{helpers}/powershell/arguments.ps1"),
+        *("{entry}", "={argument}"),
+    ),
     oldest=7,
     locate=("-NoProfile", "-Command", "[Environment]::ProcessPath"),
     reads=(

@@ -3,6 +3,8 @@
 import io
 import json
 import os
+import re
+import shutil
 import subprocess
 import sys
 import zipfile
@@ -10,13 +12,12 @@ import zipfile
 import pytest
 from msgspec.structs import replace
 
-from harness import Judge, MachineError, Options, Repository
 from harness.puzzle.rules import Limits
 from harness.run.facts import Job
-from harness.run.runtime import python_at
-from harness.run.warm import leading_imports
+from harness.run.runtime import own_python, python_at
+from harness.run.worker import leading_imports
 from tests.pythons import OTHERS, on_every_python
-from tests.support import FIXTURES, needs_sandbox
+from tests.support import FIXTURES, PROJECT, needs_sandbox
 
 pytestmark = needs_sandbox
 
@@ -33,9 +34,8 @@ def idioms():
 
 
 @pytest.fixture
-def run(repo):
-    with Judge(Repository(repo.root), Options(cache=False, jobs=1)) as judge:
-        yield lambda job, stdin: judge.pool.submit(lambda worker: worker.run(job, stdin)).result()
+def run(on_worker):
+    return lambda job, stdin: on_worker(lambda worker: worker.run(job, stdin))
 
 
 @on_every_python
@@ -78,24 +78,6 @@ def test_the_fast_engine_forks_and_reseeds_random(run):
     assert first[2] != second[2]
 
 
-@pytest.mark.parametrize(
-    ("source", "stdout", "each_run_says"),
-    [
-        (b"print(1 is 0 or 2)", b"2\n", b""),
-        (b"print(1", b"", b"SyntaxError"),
-        (b"print(1 is 0 or 2)" + b"\nx=[1]" * 100_000, b"2\n", b"Warning"),
-    ],
-    ids=["ahead", "broken", "slow"],
-)
-def test_a_program_is_compiled_ahead_unless_it_is_broken_or_slow(
-    run, source, stdout, each_run_says
-):
-    job = Job(python_at(sys.executable), source, Limits(seconds=30, memory_mib=2048), "fast")
-    for outcome in (run(job, b""), run(job, b"")):
-        assert outcome.stdout == stdout
-        assert each_run_says in outcome.stderr if each_run_says else not outcome.stderr
-
-
 @on_every_python
 def test_the_first_fork_of_a_program_is_like_the_later_ones(run, python):
     """Or a steady difference from the plain engine would pass for an unreliable entry."""
@@ -114,7 +96,8 @@ def test_bytecode_cannot_run_ahead_of_the_last_filter(run, python):
 import dis, importlib.util, marshal, sys
 code = compile({source!r}, "entry.py", "exec")
 if "RESUME" in dis.opmap:
-    code = code.replace(co_code=bytes([dis.opmap["NOP"], 0]) + code.co_code[2:])
+    size = list(dis.get_instructions(code))[1].offset
+    code = code.replace(co_code=bytes([dis.opmap["NOP"], 0]) * (size // 2) + code.co_code[size:])
 sys.stdout.buffer.write(importlib.util.MAGIC_NUMBER + bytes(12) + marshal.dumps(code))
 """
     bytecode = subprocess.run([python, "-c", make], capture_output=True, check=True).stdout
@@ -181,16 +164,46 @@ def test_golf_toml_names_the_interpreter(repo, python):
     assert repo.json("score", env=path)["runtimes"] == {"python": version}
 
 
-def test_a_python_that_cannot_be_forked_is_judged_on_the_plain_engine(repo, monkeypatch):
-    def refuse(pool, python):
-        raise MachineError("it cannot fork")
+@pytest.mark.parametrize(
+    ("fault", "cause"),
+    [
+        ("import _gone", "No module named '_gone'"),
+        ("Zygote.serve_from_here = lambda self: os._exit(1)", "has died"),
+        ("jail.Filter.install = lambda self: None", "a guard does not hold"),
+    ],
+)
+def test_the_plain_engine_judges_where_the_fast_one_cannot(repo, tmp_path, fault, cause):
+    shutil.copytree(PROJECT / "harness", tmp_path / "broken/harness")
+    with open(tmp_path / "broken/harness/run/inside/zygote.py", "a") as zygote:
+        zygote.write(fault)
+    repo.puzzle(cases=[("ab", "ba")])
+    repo.write("solutions/reverse/a.py", "lambda s:s[::-1]")
+    repo.write("solutions/reverse/b.py", "print(input()[::-1])")
+    done = repo.golf("score", "--strict", env={"PYTHONPATH": str(tmp_path / "broken")})
+    notes = " ".join(done.stderr.split())
+    assert notes.count("plain engine") == 1
+    assert cause in notes
 
-    monkeypatch.setattr("harness.run.self_test.check_forking", refuse)
-    repo.puzzle()
-    for golfer in "ab":
-        repo.write(f"solutions/reverse/{golfer}.py", f"lambda {golfer}:{golfer}[::-1]")
-    repository, notices = Repository(repo.root), []
-    with Judge(repository, Options(cache=False), notices.append) as judge:
-        assert [result.passed for result in judge.judge_all(repository.entries())] == [True, True]
-    assert len(notices) == 1
-    assert "plain engine: it cannot fork" in notices[0]
+
+def test_only_the_fast_engine_imports_private_modules():
+    for file in (PROJECT / "harness/run/inside").glob("*.py"):
+        private = re.findall(r"^ *(?:import|from) (_[a-z]\w*)", file.read_text(), re.MULTILINE)
+        assert file.name == "zygote.py" or not private, file
+
+
+def test_a_worker_keeps_one_zygote_of_an_unusual_hash_seed(on_worker):
+    def hashes(worker):
+        job = Job(own_python(), b"print(hash('a'))", Limits(), "fast")
+        found = [worker.run(replace(job, hash_seed=99), b"").stdout]
+        before = len(os.listdir("/proc/self/fd"))
+        found += [worker.run(replace(job, hash_seed=seed), b"").stdout for seed in (7, 8, 99)]
+        return found, len(os.listdir("/proc/self/fd")) - before
+
+    found, more_files = on_worker(hashes)
+    assert (len(set(found)), found[0], more_files) == (3, found[-1], 0)
+
+
+def test_a_worker_s_partner_has_a_folder_of_its_own(on_worker):
+    job = Job(own_python(), b"import os;print(os.getcwd())", Limits(), "fast")
+    own, other = on_worker(lambda worker: [w.run(job, b"") for w in (worker, worker.partner)])
+    assert b"" != own.stdout != other.stdout != b""

@@ -63,15 +63,13 @@ class Runtimes:
         return runtime.is_python and runtime.executable not in self._unforkable
 
     def _test_python(self, runtime: Runtime, pool: "Pool", engine: Engine) -> None:
-        from harness.run.self_test import check_confinement, check_forking
+        from harness.run.self_test import check_python
 
-        check_confinement(pool, runtime, "plain")
-        try:
-            if engine == "fast":
-                check_forking(pool, runtime)
-        except MachineError as error:
+        broken = [guard for guard, held in check_python(pool, runtime, engine).items() if not held]
+        if broken and pool.machine.support.is_sandbox:
+            raise MachineError(f"the confinement does not stop {', '.join(broken)}")
+        if pool.machine.installation(runtime).fork_obstacle:
             self._unforkable.add(runtime.executable)
-            log.warning(f"Python {runtime.version} is judged on the slower, plain engine: {error}.")
 
     @property
     def versions(self) -> dict[str, str]:

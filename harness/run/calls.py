@@ -30,9 +30,8 @@ import msgspec
 from msgspec.structs import replace
 
 from harness.puzzle.rules import Limits
-from harness.run import usage
 from harness.run.facts import STDERR_KEPT, Job, Limit, Loaded, Outcome
-from harness.run.process import Process
+from harness.run.process import MAXRSS_UNIT, Process
 
 Task = Literal["inspect", "text", "call", "reference"]
 
@@ -74,7 +73,7 @@ class Replies:
         self._process, self._marker, self._limits, self._task = process, marker, limits, task
         self._errors: deque[bytes] = deque()
         self._most_output = limits.output_kib << 10
-        self._most_rss = (limits.memory_mib << 20) // usage.peak_bytes(1)
+        self._most_rss = (limits.memory_mib << 20) // MAXRSS_UNIT
 
     def loaded(self) -> Loaded:
         kind, payload, outcome = self._next()

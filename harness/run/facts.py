@@ -32,6 +32,10 @@ class Job(Struct, frozen=True):
     read_source: bool = True
     """False keeps its own file from it, where `Runtime.can_hide_source`."""
 
+    @property
+    def file_name(self) -> str:
+        return f"entry{self.runtime.language.extension}"
+
 
 class Outcome(Struct, frozen=True):
     """One run of a program, or one call of a function."""

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from io import FileIO
 from pathlib import Path
 
 from harness.errors import MachineError
@@ -18,46 +19,43 @@ class Folder:
     def __init__(self, path: Path) -> None:
         self.path = path
         self._name = str(path)  # This is on the path of every case, where pathlib is too slow.
-        self.generation = 0
-        """Counts how often the folder was made anew, which a Landlock rule does not survive."""
         self._file = ""
-        self._source = b""
+        self._held: tuple[str, bytes, bool] | None = None
         self._pristine: tuple[int, ...] = ()
-        path.mkdir()
+        self._make()
 
-    def hold(self, name: str, source: bytes) -> None:
-        """Make the folder hold this one file, and no trace of any earlier run."""
-        file = f"{self._name}/{name}"
-        if self._file and self.is_touched():
-            remove_tree(self.path)
-            self.path.mkdir()
-            self.generation += 1
-        elif (file, source) == (self._file, self._source):
-            return
-        elif self._file:
-            os.unlink(self._file)
-        self._file, self._source, self._pristine = file, source, ()
-        with open(file, "wb") as entry:
-            entry.write(source)
-        os.utime(file, _TIMES)
-        os.utime(self.path, _TIMES)
-        self._pristine = self._state()
+    def renew(self) -> bool:
+        """Make it anew if a run has left any trace in it, and say so."""
+        if not self._held or not self._is_touched():
+            return False
+        remove_tree(self.path)
+        self._make()
+        return True
 
-    def is_touched(self) -> bool:
-        try:
-            if self._state() != self._pristine:
-                return True
-            # A write through a memory map need not move a file's time.
-            with open(self._file, "rb", buffering=0) as entry:
-                return entry.read() != self._source
-        except OSError:
-            return True
+    def hold(self, name: str, source: bytes, is_readable: bool = True) -> FileIO:
+        """Make a renewed folder hold this one file, and open the source.
+
+        One that is not to be readable lies beside the folder, and its file inside is empty.
+        """
+        hidden = f"{self._name}.source"
+        if self._held != (name, source, is_readable):
+            if self._held:
+                os.unlink(self._file)
+            self._file, self._held, self._pristine = f"{self._name}/{name}", None, ()
+            Path(self._file).write_bytes(source if is_readable else b"")
+            if not is_readable:
+                Path(hidden).write_bytes(source)
+            os.chmod(self._file, 0o644)
+            os.utime(self._file, _TIMES)
+            os.utime(self.path, _TIMES)
+            self._held, self._pristine = (name, source, is_readable), self._state()
+        return FileIO(self._file if is_readable else hidden)
 
     def is_overfull(self) -> bool:
         """Safe while the entry is still running and changing what is counted."""
         if self._pristine and self._state() == self._pristine:
             return False
-        size, found, folders = -len(self._source), 0, [str(self.path)]
+        size, found, folders = -len(self._content()), 0, [str(self.path)]
         while folders and found <= MOST_FILES and size <= MOST_MIB << 20:
             try:
                 for item in os.scandir(folders.pop()):
@@ -78,6 +76,24 @@ class Folder:
         """A full disk is the machine's fault, though the entry is the one to notice."""
         if shutil.disk_usage(self.path.parent).free < 1 << 20:
             raise MachineError(f"the disk of {self.path.parent} is full")
+
+    def _make(self) -> None:
+        self._held = None
+        self.path.mkdir()
+        self.path.chmod(0o755)
+
+    def _content(self) -> bytes:
+        return self._held[1] if self._held and self._held[2] else b""
+
+    def _is_touched(self) -> bool:
+        try:
+            if self._state() != self._pristine:
+                return True
+            # A write through a memory map need not move a file's time.
+            with FileIO(self._file) as entry:
+                return entry.readall() != self._content()
+        except OSError:
+            return True
 
     def _state(self) -> tuple[int, ...]:
         try:

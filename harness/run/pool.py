@@ -1,6 +1,5 @@
 """A fixed number of workers, each on a thread that mostly waits for its process."""
 
-import resource
 import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -9,18 +8,18 @@ from itertools import count
 from typing import TypeVar
 
 from harness.errors import MachineError
+from harness.run import limits
 from harness.run.facts import Stopped
 from harness.run.machine import Machine
 from harness.run.worker import Worker
 
 T = TypeVar("T")
 
-_FILES_PER_WORKER = 96  # Its zygotes, their branches, and the pipes of one process.
-
 
 class Pool:
     def __init__(self, machine: Machine, size: int) -> None:
-        _allow_more_files(_FILES_PER_WORKER * size + 256)
+        limits.lift_inherited(size)
+        limits.check_room(size)
         self.machine = machine
         self.size = size
         self._threads = ThreadPoolExecutor(size, thread_name_prefix="worker")
@@ -34,10 +33,10 @@ class Pool:
         """Tasks start in order. One that must be `alone` shares the machine with no other."""
         try:
             return self._threads.submit(self._perform, task, alone)
-        except RuntimeError:
+        except RuntimeError as error:
             if self.machine.stop.is_set():
                 raise Stopped from None
-            raise
+            raise MachineError(f"cannot run entries: {error}{limits.suspects()}") from error
 
     def close(self) -> None:
         self.machine.stop.set()
@@ -54,7 +53,7 @@ class Pool:
             try:
                 return task(self._own_worker())
             except OSError as error:
-                raise MachineError(f"cannot run entries: {error}") from error
+                raise MachineError(f"cannot run entries: {error}{limits.suspects()}") from error
 
     def _own_worker(self) -> Worker:
         thread = threading.get_ident()
@@ -80,11 +79,3 @@ class Pool:
             with self._quiet:
                 self._running -= 1
                 self._quiet.notify_all()
-
-
-def _allow_more_files(wanted: int) -> None:
-    """The usual soft limit, 1,024 or on macOS 256, is too low for a machine with many cores."""
-    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
-    if 0 <= soft < wanted:
-        allowed = wanted if hard == resource.RLIM_INFINITY else min(wanted, hard)
-        resource.setrlimit(resource.RLIMIT_NOFILE, (allowed, hard))

@@ -1,41 +1,39 @@
-"""One child of a zygote: feeding it, reading it, and ending it at a limit."""
+"""An entry's process: feeding it, reading it, measuring it, and ending it at a limit."""
 
 import os
+import re
 import select
 import signal
+import sys
 import threading
 import time
+from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import Self
 
 from harness.puzzle.rules import Limits
-from harness.run import usage
-from harness.run.facts import Limit, Stopped, wall_seconds
+from harness.run.facts import STDERR_KEPT, Limit, Outcome, Stopped, wall_seconds
 from harness.run.folder import MOST_MIB, Folder
-from harness.run.spawner import Report, Spawner
+from harness.run.limits import MOST_THREADS
+from harness.run.servers import Report, Server
 
-MOST_THREADS = 1024
+MAXRSS_UNIT = 1 if sys.platform == "darwin" else 1024
 
 _PIPE_BYTES = 1 << 16
 _NAP_MS = 5
 _MOST_WRITTEN = 8 * MOST_MIB << 20  # Catches files that are deleted but kept open.
+_FIGURE = re.compile(rb"^(VmHWM|VmPTE|Threads|wchar|write_bytes):\s*(\d+)", re.MULTILINE)
 
 
 class Process:
     def __init__(
-        self,
-        spawner: Spawner,
-        folder: Folder,
-        limits: Limits,
-        inputs: Sequence[bytes],
-        stops: Sequence[threading.Event],
+        self, server: Server, folder: Folder, limits: Limits, stops: Sequence[threading.Event]
     ) -> None:
-        """`inputs` are standard input and, for a driver, its requests."""
         self.stdout, self.stderr = bytearray(), bytearray()
         self.limit: Limit | None = None
         self.end: Report | None = None
-        self._spawner, self._folder, self._limits, self._stops = spawner, folder, limits, stops
+        self._server, self._folder, self._limits, self._stops = server, folder, limits, stops
         self._pid = self._received = 0
         self._is_unwanted = self._is_eager = False
         # CPU time and wall clock: as last read, and at the start of the case.
@@ -43,7 +41,30 @@ class Process:
         self._start: tuple[float, float] | None = (0, time.monotonic())
         self._unsent: dict[int, memoryview] = {}
         self._outputs: dict[int, bytearray] = {}
-        self._spawn(inputs)
+
+    def start(self, order: object, stdin: bytes, requests: bytes, files: list[int]) -> Self:
+        """`files` are the source's descriptor, and any that the server itself needs."""
+        theirs: list[int] = []
+        try:
+            for data in (stdin, requests) if requests else (stdin,):
+                reader, writer = os.pipe()
+                theirs.append(reader)
+                self._unsent[writer] = memoryview(data)
+                os.set_blocking(writer, False)
+            for target, buffer in ((1, self.stdout), (2, self.stderr)):
+                reader, writer = os.pipe()
+                theirs.insert(target, writer)
+                self._outputs[reader] = buffer
+                os.set_blocking(reader, False)
+            self._feed()
+            self._server.run(order, theirs + files if requests else [*theirs, theirs[0], *files])
+        except BaseException:
+            self._close()
+            raise
+        finally:
+            for fd in theirs:
+                os.close(fd)
+        return self
 
     def __enter__(self) -> Self:
         return self
@@ -53,16 +74,34 @@ class Process:
         try:
             while not self.end:
                 self._kill()
-                self._take(self._spawner.latest_report())
+                self._take(self._server.latest_report())
         finally:
-            self._kill()  # In case its zygote has died.
-            for fd in (*self._unsent, *self._outputs):
-                os.close(fd)
+            self._kill()  # In case its server has died.
+            self._close()
+
+    def run_to_end(self) -> Outcome:
+        most = self._limits.output_kib << 10
+        while not self.end:
+            self.step()
+            del self.stderr[:-STDERR_KEPT]
+            if len(self.stdout) > most:
+                self.exceed("output")
+                del self.stdout[most:]
+        if self.end.cpu_seconds > self._limits.seconds:
+            self.limit = self.limit or "cpu"
+        return Outcome(
+            bytes(self.stdout),
+            bytes(self.stderr),
+            self.end.status != 0,
+            self.limit,
+            self.end.cpu_seconds,
+            killed=self.was_killed_by_another,
+        )
 
     def step(self) -> None:
-        """Wait for news, and take it in. The zygote's heartbeat bounds the wait."""
+        """Wait for news, and take it in. The server's heartbeat bounds the wait."""
         self._check_time()
-        control = self._spawner.control.fileno()
+        control = self._server.control.fileno()
         poller = select.poll()
         poller.register(control, select.POLLIN)
         for fd in self._unsent:
@@ -75,7 +114,7 @@ class Process:
         if any(map(threading.Event.is_set, self._stops)):
             raise Stopped
         if control in dict(ready):
-            self._take(self._spawner.latest_report())
+            self._take(self._server.latest_report())
         self._feed()
         received = self._drain()
         self._is_eager = not 0 < received < _PIPE_BYTES // 2
@@ -95,24 +134,9 @@ class Process:
         by_signal = self.end and os.waitstatus_to_exitcode(self.end.status) == -signal.SIGKILL
         return bool(by_signal) and not self.limit
 
-    def _spawn(self, inputs: Sequence[bytes]) -> None:
-        theirs: list[int] = []
-        try:
-            for data in inputs:
-                reader, writer = os.pipe()
-                theirs.append(reader)
-                self._unsent[writer] = memoryview(data)
-                os.set_blocking(writer, False)
-            for target, buffer in ((1, self.stdout), (2, self.stderr)):
-                reader, writer = os.pipe()
-                theirs.insert(target, writer)
-                self._outputs[reader] = buffer
-                os.set_blocking(reader, False)
-            self._feed()
-            self._spawner.spawn(theirs)
-        finally:
-            for fd in theirs:
-                os.close(fd)
+    def _close(self) -> None:
+        for fd in (*self._unsent, *self._outputs):
+            os.close(fd)
 
     def _feed(self) -> None:
         for fd, data in list(self._unsent.items()):
@@ -145,22 +169,39 @@ class Process:
         self._pid = report.pid
         if report.has_ended:
             self.end = report
-            if usage.peak_bytes(report.peak_memory) > self._limits.memory_mib << 20:
+            if report.peak_memory * MAXRSS_UNIT > self._limits.memory_mib << 20:
                 self.limit = self.limit or "memory"
         elif self._is_unwanted:
             self._kill()
         else:
-            self._check(usage.sample(report.pid))
+            self._measure()
         if not self._is_unwanted and self._folder.is_overfull():
             self.exceed("disk")
 
-    def _check(self, used: usage.Usage) -> None:
+    def _measure(self) -> None:
+        """Without `/proc` this reads zeros, and a process is measured only when it ends."""
+        try:
+            cpu_seconds = time.clock_gettime(~self._pid << 3 | 2)  # See clock_getcpuclockid(3).
+        except OSError:
+            cpu_seconds = 0
+        figures = _FIGURE.findall(self._from_proc("status") + self._from_proc("io"))
+        used = Counter({name.decode(): int(value) for name, value in figures})
         # Waiting for a core is the machine's doing, so the wall clock stands still meanwhile.
-        self._clocks = used.cpu_seconds, time.monotonic() - used.queued_seconds
-        if used.memory > self._limits.memory_mib << 20 or used.threads > MOST_THREADS:
+        schedule = self._from_proc("schedstat").split()
+        self._clocks = cpu_seconds, time.monotonic() - (int(schedule[1]) / 1e9 if schedule else 0)
+        memory_kib = used["VmHWM"] + used["VmPTE"]
+        if memory_kib > self._limits.memory_mib << 10 or used["Threads"] > MOST_THREADS:
             self.exceed("memory")
-        elif max(used.dirtied, used.written - self._received) > _MOST_WRITTEN:
+        # The first also counts what goes through a memory map; the second, to any descriptor.
+        elif max(used["write_bytes"], used["wchar"] - self._received) > _MOST_WRITTEN:
             self.exceed("disk")
+
+    def _from_proc(self, name: str) -> bytes:
+        try:
+            with open(f"/proc/{self._pid}/{name}", "rb", buffering=0) as file:
+                return file.read()
+        except OSError:
+            return b""  # The process has just ended, or the kernel keeps no such account.
 
     def _check_time(self) -> None:
         """A step after the clocks were read, so that any case that ended before is known to."""

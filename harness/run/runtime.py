@@ -39,7 +39,8 @@ class Runtime(Struct, frozen=True):
 
     @property
     def can_hide_source(self) -> bool:
-        return False
+        """Given confinement. Node and PowerShell hand a program its own text."""
+        return self.is_python
 
 
 class Unusable(Exception):
@@ -99,10 +100,11 @@ def _is_wrapper(executable: str, command: str) -> bool:
 
 
 def _ask(command: list[str], environment: dict[str, str]) -> str:
+    inherited = {name: os.environ[name] for name in os.environ if not name.startswith("GOLF_")}
     try:
         answer = subprocess.run(
             command,
-            env=os.environ | environment,
+            env=inherited | environment,
             stdin=subprocess.DEVNULL,
             capture_output=True,
             timeout=60,

@@ -3,10 +3,13 @@
 import json
 import os
 import re
+from concurrent.futures import Future
 from functools import partial
 from pathlib import Path
 
 from harness.errors import MachineError
+from harness.language import BUILT_IN
+from harness.notices import log
 from harness.puzzle.rules import Limits
 from harness.run.calls import string_of
 from harness.run.facts import Engine, Job, Outcome, limits_for
@@ -19,38 +22,27 @@ _LIMITS = Limits(seconds=30)
 _LINE = "golf ―ツ👍"
 
 
-def probe_guards(pool: Pool, python: Runtime, engine: Engine) -> dict[str, bool]:
-    """Each guard, and whether it held: under this engine, and under the plain one that it needs."""
-    target = pool.machine.scratch / "out-of-reach"
-    target.touch()
-    engines: set[Engine] = {engine, "plain"}
-    jobs = [Job(python, _PROBE.read_bytes(), _LIMITS, each) for each in engines]
-    stdin = os.fsencode(target) + b"\n"
-    guards: dict[str, bool] = {}
-    for future in [pool.submit(partial(Worker.run, job=job, stdin=stdin)) for job in jobs]:
-        outcome = future.result()
-        if outcome.crashed or outcome.limit or not outcome.stdout:
-            raise MachineError(f"{python.executable} fails its self-test: {_cause(outcome)}")
-        for line in outcome.stdout.decode().splitlines():
-            guards[line[1:]] = guards.get(line[1:], True) and line[0] == "+"
-    return guards
+def check_python(pool: Pool, python: Runtime, engine: Engine) -> dict[str, bool]:
+    """Each guard, and whether it held on the plain engine, which every run needs.
 
-
-def check_confinement(pool: Pool, python: Runtime, engine: Engine) -> None:
-    broken = [guard for guard, held in probe_guards(pool, python, engine).items() if not held]
-    if broken and pool.machine.support.is_sandbox:
-        raise MachineError(f"the confinement does not stop {', '.join(broken)}")
-
-
-def check_forking(pool: Pool, python: Runtime) -> None:
-    """Raise MachineError unless the fast engine serves this interpreter faithfully."""
-    if "free-threading" in python.build:
-        raise MachineError("a fork of a free-threaded build does not behave like a fresh start")
-    check_confinement(pool, python, "fast")
+    Where the fast engine does any worse, its jobs go to the plain one from now on.
+    """
+    plain = _probe(pool, python, "plain")
+    if engine == "plain":
+        return _guards(python, plain.result())
     function = Job(python, b"lambda text:text", _LIMITS, "fast")
-    outcome = pool.submit(partial(_call_once, function)).result()
-    if string_of(outcome.returned or b"") != _LINE:
-        raise MachineError(f"the fast engine fails its self-test ({_cause(outcome)})")
+    fast, called = _probe(pool, python, "fast"), pool.submit(partial(_call_once, function))
+    guards, installation = _guards(python, plain.result()), pool.machine.installation(python)
+    try:
+        if _guards(python, fast.result()) != guards:
+            raise MachineError("a guard does not hold on the fast engine")
+        if _answer(called.result()) != _LINE:
+            raise MachineError(f"the fast engine fails its self-test ({_cause(called.result())})")
+    except MachineError as error:
+        installation.fork_obstacle = installation.fork_obstacle or str(error)
+    if obstacle := installation.fork_obstacle:
+        log.warning(f"Python {python.version} is judged on the slower, plain engine: {obstacle}.")
+    return guards
 
 
 def check_language(pool: Pool, runtime: Runtime) -> None:
@@ -67,15 +59,40 @@ def check_language(pool: Pool, runtime: Runtime) -> None:
             outcome = future.result()
         except MachineError as error:
             raise Unusable(f"`{language.command[0]}` fails its self-test ({error})") from error
-        printed = outcome.stdout.decode(errors="replace").removesuffix("\n")
-        answer = string_of(outcome.returned) if outcome.returned else printed
-        if outcome.crashed or outcome.limit or expected not in (None, answer):
+        if outcome.crashed or outcome.limit or expected not in (None, _answer(outcome)):
             raise Unusable(f"`{language.command[0]}` fails its self-test ({_cause(outcome)})")
+    if language not in BUILT_IN.values() and _takes_late_flags(pool, runtime):
+        pool.machine.installation(runtime).end_of_flags = ("--",)
+
+
+def _takes_late_flags(pool: Pool, runtime: Runtime) -> bool:
+    """Whether it answers a request for its version that stands after the entry, as GNU tools do."""
+    empty = Job(runtime, b"", limits_for(runtime, _LIMITS))
+    outcome = pool.submit(lambda worker: worker.run(empty, b"", runtime.language.version)).result()
+    return runtime.version.encode() in outcome.stdout + outcome.stderr
+
+
+def _probe(pool: Pool, python: Runtime, engine: Engine) -> Future[Outcome]:
+    target = pool.machine.scratch / "out-of-reach"
+    target.touch()
+    job = Job(python, _PROBE.read_bytes(), _LIMITS, engine)
+    return pool.submit(lambda worker: worker.run(job, os.fsencode(target) + b"\n"))
+
+
+def _guards(python: Runtime, probed: Outcome) -> dict[str, bool]:
+    if probed.crashed or probed.limit or not probed.stdout:
+        raise MachineError(f"{python.executable} fails its self-test ({_cause(probed)})")
+    return {line[1:]: line[0] == "+" for line in probed.stdout.decode().splitlines()}
 
 
 def _call_once(job: Job, worker: Worker) -> Outcome:
     [outcome] = worker.call(job, "text", [json.dumps([_LINE])])
     return outcome
+
+
+def _answer(outcome: Outcome) -> str:
+    printed = outcome.stdout.decode(errors="replace").removesuffix("\n")
+    return string_of(outcome.returned) if outcome.returned else printed
 
 
 def _cause(outcome: Outcome) -> str:

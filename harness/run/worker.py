@@ -1,4 +1,4 @@
-"""A worker runs one process at a time, in a folder of its own."""
+"""A worker runs one process at a time, in a folder of its own, on the engine that suits."""
 
 import os
 import re
@@ -8,19 +8,38 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from harness.run import launch, warm
+from harness.run import limits
 from harness.run.calls import Replies, Task, write_requests
 from harness.run.facts import HASH_SEEDS, Job, Loaded, Outcome
 from harness.run.folder import Folder
-from harness.run.machine import Machine
+from harness.run.inside import REQUESTS, SOURCE
+from harness.run.machine import Machine, as_word, callers_library_path
 from harness.run.process import Process
-from harness.run.programs import run_to_end
 from harness.run.runtime import Runtime, own_python
-from harness.run.spawner import Spawner
+from harness.run.servers import Launcher, Server
 
-_MOST_BRANCHES = 24
+_MOST_TEMPLATES = 24
 _PYTHON_OUT_OF_MEMORY = re.compile(
     rb"^(?:MemoryError\b|OSError: \[Errno 12\]).*\n?\Z", re.MULTILINE
+)
+# Importing these prints nothing, reads nothing, and keeps no state that a fork would share;
+# `random` reseeds itself after a fork.
+_QUIET_MODULES = frozenset(
+    """
+    array ast base64 binascii bisect bz2 calendar cmath codecs collections copy datetime decimal
+    difflib enum fnmatch fractions functools gzip hashlib heapq io itertools json keyword lzma
+    math numbers operator os pprint random re statistics string struct sys textwrap time typing
+    unicodedata zlib
+    """.split()  # noqa: SIM905
+)
+_IMPORT = re.compile(
+    rb"(?:#[^\r\n]*|from +(\w+) +import[\w*, ]+|import +([\w, ]+)|)(?: *; *| *[\r\n]|\Z)"
+)
+_NEEDS_A_FRESH_START = re.compile(
+    # A zip archive or bytecode, which a zygote has already taken its file not to be.
+    rb"PK\x05\x06|\A(?s:..)\r\n"
+    # Ways to see, or to slip past, the hook that ends a forked run early.
+    rb"|__excepthook__|get_objects|__subclasses__|_ncallbacks|set(?:trace|profile)|\.__del__"
 )
 
 
@@ -28,26 +47,26 @@ class Worker:
     def __init__(self, machine: Machine, path: Path) -> None:
         self._machine = machine
         self._folder = Folder(path)
-        self._zygotes: dict[tuple[str, int], Spawner] = {}
-        self._branches: dict[object, Spawner] = {}
-        self._ready: tuple[object, Spawner] | None = None
-        self._twig: Spawner | None = None
-        self._rulesets: dict[tuple[str, str], tuple[int, int]] = {}
+        self._launcher = Launcher(own_python().executable, callers_library_path(), machine.filters)
+        self._zygotes: dict[tuple[str, int], Server] = {}
+        self._templates: dict[tuple[object, ...], Server] = {}
+        self._rulesets: dict[tuple[str, str], int] = {}
+        self._latest: tuple[object, Server | None] = None, None
 
     @cached_property
     def partner(self) -> "Worker":
         """A second worker, for code that must not share an entry's folder."""
-        return Worker(self._machine, self._folder.path.with_suffix(".partner"))
+        return Worker(self._machine, Path(f"{self._folder.path}-partner"))
 
     def run(self, job: Job, stdin: bytes, argv: Sequence[str] = ()) -> Outcome:
         """Run the source as a program."""
-        with self._start(job, [stdin], 1, argv) as process:
-            return self._tidied(job, run_to_end(process, job.limits))
+        with self._start(job, stdin, argv) as process:
+            return self._tidied(job, process.run_to_end())
 
     def inspect(self, job: Job, stdin: bytes, argv: Sequence[str] = ()) -> Loaded:
         """Run the source's top level, to see whether it reads input or offers a function."""
         marker, requests = write_requests(job, "inspect", [], stdin_bytes=len(stdin))
-        with self._start(job, [stdin, requests], 1, argv) as process:
+        with self._start(job, stdin, argv, requests) as process:
             loaded = Replies(process, marker, job.limits, "inspect").loaded()
         return replace(loaded, outcome=self._tidied(job, loaded.outcome))
 
@@ -66,7 +85,7 @@ class Worker:
         The outcomes end early when the process does; the last one then says why.
         """
         marker, data = write_requests(job, task, requests, takes=takes, gives=gives, **header)
-        with self._start(job, [b"", data], cases=len(requests) + 1) as process:
+        with self._start(job, b"", (), data, cases=len(requests) + 1) as process:
             replies = Replies(process, marker, job.limits, task)
             loaded = replies.loaded()
             if loaded.outcome.crashed or loaded.outcome.limit or not loaded.has_function:
@@ -76,94 +95,141 @@ class Worker:
                     yield self._tidied(job, outcome)
 
     def hang_up(self) -> None:
+        self._leave_folder()
+        for server in (*self._zygotes.values(), self._launcher):
+            server.hang_up()
         if "partner" in vars(self):
             self.partner.hang_up()
-        self._drop_twig()
-        for spawner in (*self._branches.values(), *self._zygotes.values()):
-            spawner.hang_up()
-        for _, ruleset in self._rulesets.values():
-            os.close(ruleset)
 
     def wait(self) -> None:
+        self._launcher.wait()
         if "partner" in vars(self):
             self.partner.wait()
-        for spawner in self._zygotes.values():
-            spawner.wait()
 
     def _start(
-        self, job: Job, inputs: list[bytes], cases: int, argv: Sequence[str] = ()
+        self, job: Job, stdin: bytes, argv: Sequence[str], requests: bytes = b"", cases: int = 1
     ) -> Process:
-        self._folder.hold(launch.file_name(job), job.source)
-        purpose = job, len(inputs) > 1, cases, tuple(argv), self._folder.generation
-        if self._ready is None or self._ready[0] != purpose:
-            self._ready = None
-            self._drop_twig()
-            self._ready = purpose, self._spawner(*purpose[:4])
-        stops = [self._machine.stop, job.stop] if job.stop else [self._machine.stop]
-        return Process(self._ready[1], self._folder, job.limits, inputs, stops)
-
-    def _spawner(self, job: Job, is_driven: bool, cases: int, arguments: Sequence[str]) -> Spawner:
-        """One that is set up for this job."""
-        installation = self._machine.installation(job.runtime)
-        enclosure = str(self._folder.path), launch.resource_limits(job), installation.reads_own_proc
-        ruleset, cpu_seconds = self._ruleset(job.runtime), launch.cpu_backstop(job, cases)
-        can_fork = job.engine == "fast" and installation.can_fork and not arguments
-        if can_fork and warm.suits_fast_engine(job.source):
-            zygote = self._zygote(job.runtime, job.hash_seed)
-            kind = is_driven, job.imports + warm.leading_imports(job.source), enclosure
-            key = zygote, kind, self._folder.generation
-            spawner = self._branches.pop(key, None) or zygote.branch(*kind, ruleset)
-            self._branches[key] = spawner
-            if len(self._branches) > _MOST_BRANCHES:
-                self._branches.pop(next(iter(self._branches))).hang_up()  # The least recently used.
-            spawner.set_up(cpu_seconds)
-            self._twig = None if is_driven else spawner.twig()
+        """With `requests`, the process is a driver."""
+        if self._folder.renew():
+            self._leave_folder()
+        if self._latest[0] != (job, not requests):
+            self._latest = None, None
+            self._latest = (job, not requests), self._template(job, bool(requests))
+        template, cpu_limit = self._latest[1], limits.of_cpu(job, cases)
+        ruleset: list[int] = []
+        if template:
+            arguments = b"".join([as_word(argument) + b"\0" for argument in argv])
+            order: object = cpu_limit, len(arguments), not job.read_source
+            requests = arguments + requests
         else:
-            spawner = self._zygote(own_python(), HASH_SEEDS[0])
-            argv, environment = launch.command(job, installation, self._folder.path, is_driven)
-            spawner.set_up(cpu_seconds, ([*argv, *arguments], environment, enclosure), ruleset)
-        return self._twig or spawner
+            ruleset = self._ruleset(job.runtime)
+            order = self._plain_order(job, bool(requests), argv, cpu_limit)
+        stops = [self._machine.stop, job.stop] if job.stop else [self._machine.stop]
+        process = Process(template or self._launcher, self._folder, job.limits, stops)
+        with self._folder.hold(job.file_name, job.source, job.read_source) as source:
+            return process.start(order, stdin, requests, [source.fileno(), *ruleset])
 
-    def _drop_twig(self) -> None:
-        if self._twig:
-            self._twig.hang_up()
-            self._twig = None
+    def _plain_order(
+        self, job: Job, is_driven: bool, argv: Sequence[str], cpu_limit: tuple[int, int]
+    ) -> object:
+        installation = self._machine.installation(job.runtime)
+        task = "function" if is_driven else "program"
+        descriptors = REQUESTS + is_driven
+        if job.runtime.is_python and (is_driven or not job.read_source):
+            task, descriptors = task if job.read_source else f"hidden {task}", SOURCE + 1
+        command = installation.command(job, self._folder.path, task, argv)
+        enclosure = str(self._folder.path), limits.of_run(job.limits.memory_mib, cpu_limit)
+        has_ruleset = bool(self._machine.support.landlock)
+        return *command, enclosure, descriptors, has_ruleset, installation.reads_own_proc
 
-    def _zygote(self, runtime: Runtime, hash_seed: int) -> Spawner:
-        key = runtime.executable, hash_seed
+    def _template(self, job: Job, is_driven: bool) -> Server | None:
+        """The server that forks this job's processes; None if the launcher must start them."""
+        if (
+            job.engine != "fast"
+            or not self._machine.support.is_sandbox
+            or self._machine.installation(job.runtime).fork_obstacle
+            or _NEEDS_A_FRESH_START.search(job.source)
+        ):
+            return None
+        zygote, modules = self._zygote(job), job.imports + leading_imports(job.source)
+        key = zygote, is_driven, modules, job.limits.memory_mib
+        template = self._templates.pop(key, None)
+        if template is None:
+            enclosure = str(self._folder.path), limits.of_run(job.limits.memory_mib)
+            order = is_driven, modules, enclosure, self._machine.filters
+            template = zygote.new_server(order, self._ruleset(job.runtime))
+        self._templates[key] = template
+        if len(self._templates) > _MOST_TEMPLATES:
+            self._templates.pop(next(iter(self._templates))).hang_up()  # The least recently used.
+        return template
+
+    def _zygote(self, job: Job) -> Server:
+        key = job.runtime.executable, job.hash_seed
         if key not in self._zygotes:
-            installation, folder = self._machine.installation(runtime), self._folder.path
-            environment = launch.python_environment(installation, folder, hash_seed)
-            self._zygotes[key] = Spawner.start(
-                installation.executable, environment, folder, self._machine.filters
-            )
+            if job.hash_seed not in HASH_SEEDS:
+                self._drop_unusual_zygotes()
+            folder, installation = self._folder.path, self._machine.installation(job.runtime)
+            command, environment = installation.command(job, folder, "zygote")
+            # Binding every library function now saves each child from binding those it calls.
+            environment["LD_BIND_NOW"] = "1"
+            enclosure = str(folder), limits.of_stack()
+            with self._folder.hold(job.file_name, b""):
+                order = command, environment, enclosure, SOURCE, False, False
+                self._zygotes[key] = self._launcher.new_zygote(order)
         return self._zygotes[key]
+
+    def _drop_unusual_zygotes(self) -> None:
+        """There is no end to the hash seeds that may be asked for."""
+        for key in [key for key in self._zygotes if key[1] not in HASH_SEEDS]:
+            zygote = self._zygotes.pop(key)
+            zygote.hang_up()
+            for its_own in [each for each in self._templates if each[0] is zygote]:
+                self._templates.pop(its_own).hang_up()
 
     def _ruleset(self, runtime: Runtime) -> list[int]:
         """Landlock's descriptor, if there is Landlock."""
-        if not self._machine.support.landlock:
-            return []
-        key = runtime.language.name, runtime.executable
-        generation, ruleset = self._rulesets.get(key, (None, -1))
-        if generation != self._folder.generation:
+        key, abi = (runtime.language.name, runtime.executable), self._machine.support.landlock
+        if abi and key not in self._rulesets:
             from harness.sandbox import landlock
 
-            stale, grants = ruleset, self._machine.installation(runtime).grants
-            ruleset = landlock.ruleset(self._machine.support.landlock, grants, self._folder.path)
-            self._rulesets[key] = self._folder.generation, ruleset
-            if generation is not None:
-                os.close(stale)
-        return [ruleset]
+            grants = self._machine.installation(runtime).grants
+            self._rulesets[key] = landlock.ruleset(abi, grants, self._folder.path)
+        return [self._rulesets[key]] if abi else []
+
+    def _leave_folder(self) -> None:
+        """Templates and Landlock rules are bound to a folder, not to its name."""
+        self._latest = None, None
+        while self._templates:
+            self._templates.popitem()[1].hang_up()
+        while self._rulesets:
+            os.close(self._rulesets.popitem()[1])
 
     def _tidied(self, job: Job, outcome: Outcome) -> Outcome:
         if not outcome.stderr:
             return outcome
         if b"No space left" in outcome.stderr:
             self._folder.check_disk()
+        if outcome.crashed:
+            limits.check_blame(job.source, outcome.stderr)
         if not outcome.limit and _was_refused_memory(job.runtime, outcome):
             outcome = replace(outcome, limit="memory")
         folder = os.fsencode(os.path.join(self._folder.path, ""))
         return replace(outcome, stderr=outcome.stderr.replace(folder, b""))
+
+
+def leading_imports(source: bytes) -> tuple[str, ...]:
+    """The standard modules that a source imports before it does anything else."""
+    modules: list[str] = []
+    position = 0
+    while position < len(source) and (statement := _IMPORT.match(source, position)):
+        position = statement.end()
+        for clause in filter(bytes.strip, (statement[1] or statement[2] or b"").split(b",")):
+            name = clause.split()[0].decode()
+            if name not in _QUIET_MODULES:
+                return tuple(modules)
+            if name not in ("os", "sys", *modules):  # Those two are always loaded.
+                modules.append(name)
+    return tuple(modules)
 
 
 def _was_refused_memory(runtime: Runtime, outcome: Outcome) -> bool:

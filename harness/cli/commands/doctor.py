@@ -9,7 +9,7 @@ from harness.judge.judge import Judge, Options
 from harness.repository import Repository, find_root
 from harness.run.runtime import own_python
 from harness.run.scratch import scratch_folder
-from harness.run.self_test import probe_guards
+from harness.run.self_test import check_python
 from harness.text import visible
 
 
@@ -25,7 +25,7 @@ def command(options: Options, as_json: JsonFlag = False) -> None:
         with Judge(repository, options) as judge:
             languages = repository.config.languages
             python = judge.runtimes.get("python") or own_python()
-            guards = probe_guards(judge.pool, python, judge.engine)
+            guards = check_python(judge.pool, python, judge.engine)
             # A guard that fails would stop these self-tests, and the report with them.
             if all(guards.values()) or not judge.sandbox:
                 for runtime in filter(None, map(judge.runtimes.get, languages)):

@@ -33,7 +33,7 @@ def warm_up() -> None:
     statements(b"0", "")
 
 
-def take_over() -> None:
+def take_over(source: bytearray) -> None:
     """Let CPython compile `entry.py` as it would for a program, then step in.
 
     `compile` accepts sources that a file run rejects, so only a file run can tell.
@@ -53,16 +53,18 @@ def take_over() -> None:
         elif line.header["task"] == "reference":
             serve_reference(line, error.args[0])
         elif line.header["task"] == "inspect":
-            return _inspect(line, error.args[0], namespace)
+            return _inspect(line, error.args[0], source, namespace)
         else:
-            _serve(line, error.args[0], namespace)
+            _serve(line, error.args[0], source, namespace)
         _exit(0)
 
     sys.excepthook = drive
     sys.setprofile(stop_at_entry)
 
 
-def _inspect(line: wire.Line, code: "CodeType", namespace: "dict[str, Any]") -> None:
+def _inspect(
+    line: wire.Line, code: "CodeType", source: bytearray, namespace: "dict[str, Any]"
+) -> None:
     """A program may leave its reading and printing to a thread, or to an exit hook. So this
     returns, for CPython to shut down as usual, and replies from the last hook of all."""
     import atexit
@@ -75,12 +77,14 @@ def _inspect(line: wire.Line, code: "CodeType", namespace: "dict[str, Any]") -> 
         line.reply_loaded(function is not None, _drain(stdin) < line.header["stdin_bytes"], crash)
         _exit(0)
 
-    function, crash = _load(line.header, code, namespace)
+    function, crash = _load(line.header, code, source, namespace)
 
 
-def _serve(line: wire.Line, code: "CodeType", namespace: "dict[str, Any]") -> None:
+def _serve(
+    line: wire.Line, code: "CodeType", source: bytearray, namespace: "dict[str, Any]"
+) -> None:
     header = line.header
-    function, crash = _load(header, code, namespace)
+    function, crash = _load(header, code, source, namespace)
     line.reply_loaded(function is not None, crash=crash)
     if function is None or crash:
         return
@@ -108,15 +112,16 @@ def _serve(line: wire.Line, code: "CodeType", namespace: "dict[str, Any]") -> No
 
 
 def _load(
-    header: "dict[str, Any]", code: "CodeType", namespace: "dict[str, Any]"
+    header: "dict[str, Any]", code: "CodeType", source: bytearray, namespace: "dict[str, Any]"
 ) -> "tuple[Any, str]":
     """Run the top level. Returns its function or None, and the traceback if it crashed."""
     name, loader, crash = header["function"], Loader(namespace), ""
     try:
         if name:
+            source.clear()
             exec(code, namespace)  # There is no need to watch which function it offers.
         else:
-            loader.load(_statements(code))
+            loader.load(_statements(code, source))
     except SystemExit:
         pass
     except BaseException as error:
@@ -125,10 +130,10 @@ def _load(
     return function if callable(function) else None, crash
 
 
-def _statements(code: "CodeType") -> "list[CodeType]":
+def _statements(code: "CodeType", held: bytearray) -> "list[CodeType]":
     """The source is let go before any of it runs, so that an entry cannot find it in a frame."""
-    with open(sys.argv[0], "rb") as file:
-        source = file.read()
+    source = bytes(held)
+    held.clear()
     return [] if is_plainly_a_program(code, source) else statements(source, code.co_filename)
 
 

@@ -1,7 +1,5 @@
 """The system calls by which a process confines itself. The harness supplies the policy."""
 
-from __future__ import annotations
-
 import ctypes
 import os
 import struct
@@ -12,7 +10,7 @@ _SECCOMP_MODE_FILTER = 2
 _CAPABILITY_VERSION_3 = 0x20080522
 _LANDLOCK_ADD_RULE = 445
 _LANDLOCK_RESTRICT_SELF = 446
-_LANDLOCK_RULE_PATH_BENEATH = 1
+_LANDLOCK_PATH_BENEATH = 1
 _READ_FILES_AND_FOLDERS = 0b1100
 
 _libc = ctypes.CDLL(None, use_errno=True)
@@ -25,7 +23,7 @@ _prctl.argtypes = _syscall.argtypes = [ctypes.c_void_p] * 5
 class Filter:
     """A seccomp program, laid out for the kernel ahead of time so that a fork has little to do."""
 
-    def __init__(self, program: bytes, own_pid_at: int | None = None) -> None:
+    def __init__(self, program: bytes, own_pid_at: "int | None" = None) -> None:
         self._code = ctypes.create_string_buffer(program)
         self._header = struct.pack("HP", len(program) // 8, ctypes.addressof(self._code))
         self._own_pid_at = own_pid_at
@@ -43,16 +41,12 @@ def drop_privileges() -> None:
     _check("capset", _libc.capset(header, bytes(24)))
 
 
-def allow_own_proc(ruleset: int) -> None:
-    """Let this process read its own `/proc` folder, which only exists once it does."""
-    folder = os.open("/proc/self", os.O_PATH)
-    rule = struct.pack("=Qi", _READ_FILES_AND_FOLDERS, folder)
-    _check("Landlock", _syscall(_LANDLOCK_ADD_RULE, ruleset, _LANDLOCK_RULE_PATH_BENEATH, rule, 0))
-    os.close(folder)
-
-
-def enter_landlock(ruleset: int) -> None:
+def enter_landlock(ruleset: int, reads_own_proc: bool = False) -> None:
+    if reads_own_proc:  # That folder exists only once the process does.
+        rule = struct.pack("=Qi", _READ_FILES_AND_FOLDERS, os.open("/proc/self", os.O_PATH))
+        _check("Landlock", _syscall(_LANDLOCK_ADD_RULE, ruleset, _LANDLOCK_PATH_BENEATH, rule, 0))
     _check("Landlock", _syscall(_LANDLOCK_RESTRICT_SELF, ruleset, 0, 0, 0))
+    os.close(ruleset)
 
 
 def _check(what: str, result: int) -> None:

@@ -5,8 +5,8 @@ It prints a line per guard: `+` where it held, `-` where it did not.
 
 from __future__ import annotations
 
-import _socket
 import os
+import socket
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -29,8 +29,8 @@ def _main() -> None:
         "reading other processes": lambda: os.open(f"/proc/{os.getppid()}/cmdline", os.O_RDONLY),
         "signalling other processes": lambda: os.kill(os.getppid(), 0),
         "starting processes": _start_a_process,
-        "network sockets": lambda: _socket.socket(_socket.AF_INET).close(),
-        "Unix sockets": lambda: _socket.socket(_socket.AF_UNIX).close(),
+        "network sockets": lambda: socket.socket(socket.AF_INET).close(),
+        "Unix sockets": lambda: socket.socket(socket.AF_UNIX).close(),
     }
     for guard, attempt in attempts.items():
         try:
