@@ -13,35 +13,40 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from harness import Puzzle, Result, Rules, make_board, render, standings
+from harness import Past, Puzzle, Result, Rules, make_board, render, standings
 from harness.board.history import PuzzleHistory, Record
 from harness.board.ranking import points
 from harness.cli.board_view import show_board
 from harness.entry.entry import Entry, with_content
 from harness.judge.result import Failure, Judgement
 from harness.pages import markdown as md
-from harness.pages.chart import chart
 from harness.pages.layout import slugs
+from harness.pages.pictures import chart
 from harness.puzzle.config import Config
+from harness.puzzle.rules import Count
 from harness.text import visible
 from tests.git_support import commit
 from tests.support import FIXTURES
 
 PARSER = MarkdownIt("commonmark").enable(["table", "strikethrough"])
+SCORECARD = "scoreboard/charts/scorecard.svg"
 NASTY = " <img src=x> **b** [l](u) ![i](u) `c` | ~~s~~ @you #1 :+1: $x$ &amp; \\ www.a.b \x1b\n# "
 
 
-def result(puzzle, golfer, source, verdict="pass", language="python", reason="it is wrong"):
+def result(puzzle, name, source, verdict="pass", language="python", reason="no", rules=None):
     """A `source` that is a number stands for one of that size."""
     data = b"x" * source if isinstance(source, int) else source.encode()
-    named = Entry(f"solutions/{puzzle}/{golfer}.{language[:2]}", puzzle, golfer, language)
+    golfer = name.removesuffix(".idea")
+    named = Entry(f"solutions/{puzzle}/{name}.{language[:2]}", puzzle, golfer, language)
     failure = None if verdict == "pass" else Failure(case=reason, message=reason, reason=reason)
-    return Result(with_content(named, data, Rules()), Judgement(verdict, "function", failure))
+    return Result(
+        with_content(named, data, rules or Rules()), Judgement(verdict, "function", failure)
+    )
 
 
 def board(results, rules=None, history=None, **settings):
     names = sorted({each.entry.puzzle for each in results})
-    puzzles = [Puzzle(name, FIXTURES, rules or Rules()) for name in names]
+    puzzles = [Puzzle(name, FIXTURES / "board", rules or Rules()) for name in names]
     return make_board(Config(**settings), puzzles, results, history)
 
 
@@ -54,7 +59,18 @@ def inline(page):
 
 
 def shown(page):
-    return "".join(token.content for token in inline(page)).replace("\u200b", "")
+    words = (token.content for token in inline(page) if token.type != "html_inline")
+    return "".join(words).replace("\u200b", "").replace("\xa0", " ")
+
+
+def rows(page, puzzle):
+    """The lines of a puzzle's tables."""
+    section = page.partition(f"## {puzzle}\n")[2].partition("\n## ")[0]
+    return [line for line in section.split("\n") if line.startswith("| ") and "Golfer" not in line]
+
+
+def words_in(picture):
+    return [text.text for text in ElementTree.XML(picture).iterfind(".//{*}text")]
 
 
 def assert_readable(pages):
@@ -62,7 +78,7 @@ def assert_readable(pages):
     linked = {"scoreboard.md"}
     for path, text in pages.items():
         assert len(text.encode()) < 500 << 10, path
-        for target in re.findall(r"\]\(([^)#]+)\)", text):
+        for target in re.findall(r'(?:\]\(|src=")([^)#"]+)', text):
             linked.add(posixpath.normpath(posixpath.join(posixpath.dirname(path), unquote(target))))
     assert {path for path in linked if not path.startswith("solutions/")} == set(pages)
 
@@ -71,6 +87,8 @@ def test_the_golden_board(repo):
     """After a change that is meant, run this with UPDATE_GOLDEN=1 and read the diff."""
     repo.puzzle(rules='title = "Reverse"\n[par]\npython = 20\njavascript = 30')
     repo.puzzle("unsolved")
+    repo.write("golf.toml", 'name = "Friday golf"')
+    repo.write("docs/rules.md", "Be kind.")
     repo.write("cases/reverse/README.md", "Reverse a line.")
     packed = 'exec(bytes("牰湩⡴湩異⡴嬩㨺ㄭ⥝","u16")[2:])'
     steps = [
@@ -85,6 +103,7 @@ def test_the_golden_board(repo):
     made = {
         "scoreboard.md": repo.read("scoreboard.md"),
         "chart.svg": repo.read("scoreboard/charts/reverse.python.svg"),
+        "scorecard.svg": repo.read("scoreboard/charts/scorecard.svg"),
         "terminal.txt": printed,
     }
     for name, text in made.items():
@@ -119,6 +138,101 @@ def test_standings_count_each_golfers_best_in_the_chosen_languages():
     assert table(board(results, points="championship")) == [(1, "ann", 4930), (2, "bob", 4890)]
 
 
+def test_a_golfers_best_entry_holds_the_place_and_other_ideas_fold_under_it():
+    results = [result("a", "ann.idea", 50), result("a", "Ann", 60), result("a", "bob", 70)]
+    made = board(results)
+    first, second = rows(render(made)["scoreboard.md"], "a")
+
+    assert re.fullmatch(
+        r"\| 🥇 .*ann.idea.py.*<details>.*1 more idea.*Ann.py\) 60.* \| 50 \|", first
+    )
+    assert re.fullmatch(r"\| 🥈 .*bob.*20&nbsp;behind.* \| 70 \|", second)
+    assert [row.rank for row in made.rows] == [1, 2, 3]
+
+
+@pytest.mark.parametrize(
+    ("arrivals", "told"),
+    [((2, 1), ["tied, and was first", "tied, bob was first"]), ((1, 1), ["tied ·", "tied ·"])],
+)
+def test_a_tie_shares_the_place_and_says_who_was_first_if_one_was(arrivals, told, capsys):
+    results = [result("a", "ann", 50), result("a", "bob", 50), result("a", "cy", 51)]
+    pasts = {each.entry.path: Past(step) for each, step in zip(results, arrivals, strict=False)}
+    made = board(results, history={"a": PuzzleHistory(pasts)})
+    page = render(made)["scoreboard.md"]
+    show_board(made)
+
+    assert [line[2] for line in rows(page, "a")] == ["🥇", "🥇", "🥉"]
+    assert all(words in line for words, line in zip(told, rows(page, "a"), strict=False))
+    assert re.findall(r"^\| (=?\d) \| \w", page, re.MULTILINE) == ["=1", "=1", "3"]
+    assert "+0" not in page + capsys.readouterr().out
+
+
+def test_the_scorecard_has_par_medals_points_and_the_holes_to_play():
+    results = [result("a", golfer, 50 + n) for n, golfer in enumerate(["ann", "bob", "cy", "dee"])]
+    pages = render(board([*results, result("b", "bob", 9)], Rules(par={"python": 60})))
+
+    assert rows(pages["scoreboard.md"], "Scorecard") == [
+        "|  | *Par* |  | 60 | 60 |",
+        "| 1 | bob | 1,980 | 🥈&nbsp;51 | 🥇&nbsp;9 |",
+        "| 2 | ann | 1,000 | 🥇&nbsp;50 | – |",
+        "| 3 | cy | 962 | 🥉&nbsp;52 | – |",
+        "| 4 | dee | 943 | 53 | – |",
+    ]
+    chips = [rect.get("class") for rect in ElementTree.XML(pages[SCORECARD]).iterfind("{*}rect")]
+    assert " ".join(chips[1:]) == "silver gold gold unplayed bronze unplayed played unplayed"
+    assert {"Par", "60", "bob", "1,980", "51", "9"} <= set(words_in(pages[SCORECARD]))
+
+
+def test_only_what_says_something_is_shown():
+    plain = render(board([result("a", "ann", "abc")]))["scoreboard.md"]
+    wide = render(board([result("a", "ann", "abé")]))["scoreboard.md"]
+    rules = Rules(count=Count(unit="chars"))
+    by_chars = render(board([result("a", "ann", "abé", rules=rules)], rules))["scoreboard.md"]
+
+    assert not re.search("Par|haracters|behind|to play", plain)
+    assert re.search(r"3&nbsp;characters.* \| 4 \|", wide)
+    assert "3 characters to beat" in by_chars
+    assert "| Golfer | Characters |" in by_chars
+    assert not re.search("(?i)bytes", by_chars)
+
+
+@pytest.mark.parametrize(
+    ("source", "can_be_copied"),
+    [
+        *((text, True) for text in ("if 1:\n\tprint('ツ👍```') ", "\n\n a", "'&amp;<b>'")),
+        *((f"print('{char}')", False) for char in "\x1f\0\r\x7f\xa0\u200d\u2028\ufeff"),
+        *(("#coding:l1\nprint('é')", False), ("x" * 2001, False)),
+        ('exec(bytes("牰湩⡴湩異⡴嬩㨺ㄭ⥝","u16")[2:])', True),
+        ('exec(bytes("牰湩⡴\u2031⤠","u16")[2:])#\x01', False),
+    ],
+    ids=lambda value: ascii(value)[:30],
+)
+def test_a_source_can_be_copied_or_says_that_it_cannot(source, can_be_copied):
+    page = render(board([result("a", "ann", source)]))["scoreboard.md"]
+    [block] = [token.content for token in PARSER.parse(page) if token.type == "fence"]
+
+    assert ("can't be copied" in page) != can_be_copied
+    assert block == f"{source}\n" if can_be_copied else "[the file](solutions/a/ann.py)" in page
+
+
+@pytest.mark.parametrize(
+    ("source", "address"),
+    [
+        ("https://example.com/a_(b)?c=d&e#f", "https://example.com/a_%28b%29?c=d&e#f"),
+        ("http://example.com/)![x](y", "http://example.com/%29%21%5Bx%5D%28y"),
+        *(("javascript:alert(1)", None), ("A book, page 7", None), ("https://a b", None)),
+    ],
+)
+def test_a_puzzles_source_is_a_link_only_if_it_is_a_web_address(source, address):
+    page = render(board([result("a", "ann", 9)], Rules(source=source)))["scoreboard.md"]
+    [line] = [line for line in page.split("\n") if line.startswith("Source: ")]
+
+    assert [t.attrs["href"] for t in inline(line) if t.type == "link_open"] == [address] * bool(
+        address
+    )
+    assert address or source in shown(line)
+
+
 def test_the_points_rule_comes_from_the_repository(repo):
     repo.puzzle()
     repo.write("golf.toml", 'points = "championship"')
@@ -132,8 +246,8 @@ def test_each_language_has_its_own_ranking_and_par():
     page = render(board(results, Rules(par={"python": 60, "javascript": 35})))["scoreboard.md"]
     assert "**Python**: 50 bytes to beat. Par is 60, and the leader is 10 under." in page
     assert "**JavaScript**: 40 bytes to beat. Par is 35, and the leader is 5 over." in page
-    assert "| 1 | ann | [ann" in page
-    assert "| 1 | bob | [bob" in page
+    assert "| 🥇 | [ann]" in page
+    assert "| 🥇 | [bob]" in page
 
 
 @pytest.mark.parametrize("puzzles", [1, 31])
@@ -171,18 +285,21 @@ def test_names_sources_and_reasons_stay_text(others):
         results = [
             *(result(f"p{n}", "ann", 9) for n in range(others)),
             *(
-                result(f"q{words}", words, f"````\n</details>{words}"),
+                result(f"q{words}", words, f"````\n</details>\x1b{words}"),
                 result(f"q{words}", "b", 900),
             ),
             result(f"q{words}", f"{words}!", 1, "wrong", reason=words),
         ]
+        first, copy = result(f"q{words}", f"{words}?", 950), result(f"q{words}", "c", 950)
         records = Record("python", words, 999, 1), Record("python", words, 99, 2)
-        history = {f"q{words}": PuzzleHistory(records=records)}
-        return render(board(results, Rules(title=words), history))
+        pasts = {first.entry.path: Past(1), copy.entry.path: Past(2, (), first.entry.path)}
+        history = {f"q{words}": PuzzleHistory(pasts, records)}
+        rules = Rules(title=words, source=words, function=words)
+        return render(board([*results, first, copy], rules, history, name=words))
 
     def structure(page):
         tokens = [*PARSER.parse(page), *inline(page)]
-        return [token.type for token in tokens if token.type != "text"]
+        return [token.type for token in tokens if token.type != "text" and token.content != "<wbr>"]
 
     for words in NASTY[:45], NASTY[45:]:
         pages = pages_with(words)
@@ -201,9 +318,9 @@ def test_names_sources_and_reasons_stay_text(others):
 
 def test_a_long_run_of_records_keeps_its_ends():
     records = [Record("python", f"g{n}", 500 - n, n) for n in range(100)]
-    words = list(ElementTree.XML(chart(records, par=450)).itertext())
-    assert {"g0", "… 85 more records …", "g86", "g99", "401 (−1)", "par 450"} <= set(words)
-    assert "g85" not in words
+    words = words_in(chart(records, par=450))
+    assert {"g0", "… 89 more records …", "g90", "g99", "401", "−1", "par 450"} <= set(words)
+    assert "g89" not in words
 
 
 @given(st.lists(st.text("aA-. 2é/", max_size=4)))
@@ -219,7 +336,9 @@ def test_a_large_board_shows_where_each_golfer_loses_most(capsys):
     pages = render(large)
     assert_readable(pages)
     assert "t398 +398, t397 +397" in shown(pages["scoreboard.md"])
-    assert shown(pages["scoreboard/golfers/bob.md"]).endswith("Solved only by otherst399")
+    assert shown(pages["scoreboard/golfers/bob.md"]).endswith("to playt399In the leadt000")
+    assert re.search(r"bob.* \| 🥇&nbsp;1 🥈&nbsp;398 \| 1 \|", pages["scoreboard.md"])
+    assert {"400 holes", "400", "398"} <= set(words_in(pages[SCORECARD]))
     assert "(../../solutions/t007/bob.py)" in pages["scoreboard/puzzles/t007.md"]
     show_board(large)
     printed = capsys.readouterr().out
@@ -244,3 +363,12 @@ def test_no_page_is_too_large_and_no_entry_is_lost(puzzles, golfers, name):
     assert listed == {each.entry.path for each in results}
     for page in pages.values():
         assert all("|---" in t or "|:---" in t for t in page.split("\n\n") if t.startswith("|"))
+
+
+def test_a_golfer_with_more_ideas_than_a_page_holds_loses_none():
+    paths = [f"solutions/a/ann.{n}{'&' * 200}.py" for n in range(600)]
+    passed = Judgement("pass", "program")
+    entries = [with_content(Entry(path, "a", "ann", "python"), b"x", Rules()) for path in paths]
+    pages = render(board([Result(entry, passed) for entry in entries]))
+    assert_readable(pages)
+    assert set(map(unquote, re.findall(r"solutions/a[^)]*", str(pages)))) == set(paths)

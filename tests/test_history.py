@@ -303,6 +303,9 @@ def test_the_command_shows_history_with_as_many_git_processes_for_any_length(rep
     assert 0 < few == many
     assert (entries[0]["golfer"], entries[0]["history"]) == ("zed", [40, 30])
     assert "~~40~~ ~~30~~ 20" in repo.read("scoreboard.md")
-    assert "30 (−10)" in repo.read("scoreboard/charts/reverse.python.svg")
+    assert ">−10<" in repo.read("scoreboard/charts/reverse.python.svg")
+    assert "same as [zed.py](solutions/reverse/zed.py), entered earlier" in repo.read(
+        "scoreboard.md"
+    )
     commit(repo)
     repo.golf("score", "--check")

@@ -1,26 +1,27 @@
 """The board: every entry of some puzzles, judged and ranked, and what there is to tell of it."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
-from itertools import pairwise
+from itertools import groupby, pairwise
 
 from msgspec import Struct, field
 
-from harness.board.history import History, Record
-from harness.board.ranking import Row, Standing, best_rows, rank, ranked_rows, standings
+from harness.board.history import History, PuzzleHistory, Record
+from harness.board.ranking import Past, Row, Standing, by_golfer, rank, ranked_rows, standings
 from harness.board.rounds import placings
 from harness.entry.round import Placing, Round
 from harness.judge.result import Result
-from harness.language import Language
+from harness.language import PYTHON, Language
 from harness.puzzle.config import Config
 from harness.puzzle.puzzle import Puzzle
+from harness.puzzle.summary import rules_line
 
 MOST_PUZZLES_IN_FULL = 30
 MOST_ENTRIES_IN_FULL = 300
+GUIDES = ("docs/rules.md", "CONTRIBUTING.md", "README.md")
 
 
-class Ranking(Struct, frozen=True):
+class Ranking(Struct, frozen=True, dict=True):
     """One puzzle in one language."""
 
     puzzle: Puzzle
@@ -28,18 +29,53 @@ class Ranking(Struct, frozen=True):
     rows: list[Row]
     """The ranked ones, leader first."""
     records: list[Record]
+    pasts: dict[str, Past]
 
     @property
     def par(self) -> int | None:
         return self.puzzle.rules.par.get(self.language.name)
 
+    @property
+    def noun(self) -> str:
+        """What its scores count."""
+        return self.puzzle.rules.count.noun
 
-class Gap(Struct, frozen=True):
-    """How far a golfer's best entry is behind the leader."""
+    @cached_property
+    def positions(self) -> dict[str, "Position"]:
+        """By golfer, without letter case, leader first."""
+        found: dict[str, Position] = {}
+        for _, group in groupby(by_golfer(self.rows).items(), key=lambda each: each[1][0].score):
+            level, place = dict(group), len(found) + 1
+            first = self._first_of([rows[0] for rows in level.values()])
+            for golfer, (row, *others) in level.items():
+                behind = row.score - self.rows[0].score
+                found[golfer] = Position(self, row, others, place, behind, len(level) > 1, first)
+        return found
+
+    def _first_of(self, level: list[Row]) -> Row | None:
+        pasts = [self.pasts.get(row.entry.path) for row in level[:2]]
+        arrivals = {past.arrival for past in pasts if past}
+        return level[0] if len(arrivals) > 1 else None
+
+
+class Position(Struct, frozen=True):
+    """A golfer in one ranking. Their best entry holds the place, and equal scores share it."""
 
     ranking: Ranking
     row: Row
+    others: list[Row]
+    place: int
     behind: int
+    is_tied: bool
+    first: Row | None
+    """Of a tie, the entry that came before all the rest, if git can tell."""
+
+    @property
+    def tie(self) -> str:
+        """In words."""
+        if self.first is None:
+            return "tied" if self.is_tied else ""
+        return f"tied, {'and' if self.first is self.row else self.first.entry.golfer} was first"
 
 
 class News(Struct, frozen=True):
@@ -87,9 +123,27 @@ class Board(Struct, frozen=True, dict=True):
         return [ranking for group in self.by_puzzle.values() for ranking in group]
 
     @cached_property
-    def counted(self) -> list[Ranking]:
+    def holes(self) -> list[Ranking]:
         """The rankings that earn points."""
-        return [r for r in self.rankings if r.rows and r.language.name in self.config.standings]
+        return [each for each in self.rankings if each.language.name in self.config.standings]
+
+    @cached_property
+    def cards(self) -> dict[str, list[Position | None]]:
+        """For each golfer, without letter case, their position in every hole that they played."""
+        golfers = (each.golfer.casefold() for each in self.standings)
+        return {golfer: [hole.positions.get(golfer) for hole in self.holes] for golfer in golfers}
+
+    @cached_property
+    def introductions(self) -> dict[str, tuple[str | None, str]]:
+        """For each puzzle, the name of its statement's file, and its rules in one line."""
+        statements = ((puzzle, puzzle.statement) for puzzle in self.puzzles)
+        return {p.name: (file.name if file else None, rules_line(p)) for p, file in statements}
+
+    @cached_property
+    def guides(self) -> list[str]:
+        """Those of GUIDES that the repository has."""
+        roots = [puzzle.folder.parent.parent for puzzle in self.puzzles[:1]]
+        return [path for root in roots for path in GUIDES if (root / path).is_file()]
 
     def standings_of(self, contest: Round) -> Sequence[Placing]:
         if not contest.is_open:
@@ -102,35 +156,36 @@ class Board(Struct, frozen=True, dict=True):
         is_alone = self.config.standings == (ranking.language.name,)
         return ranking.puzzle.title + ("" if is_alone else f" ({ranking.language.title})")
 
-    def gaps(self) -> defaultdict[str, list[Gap]]:
-        """By golfer, without letter case: one for each ranking solved, the widest first."""
-        found = defaultdict(list)
-        for ranking in self.counted:
-            for golfer, row in best_rows(ranking.rows).items():
-                found[golfer].append(Gap(ranking, row, row.score - ranking.rows[0].score))
-        for gaps in found.values():
-            gaps.sort(key=lambda gap: -gap.behind)
-        return found
+    def gaps(self, golfer: str) -> list[Position]:
+        """Where a golfer is behind, the widest gap first."""
+        behind = (each for each in self.cards[golfer.casefold()] if each and each.behind)
+        return sorted(behind, key=lambda each: -each.behind)
+
+    def place_text(self, standing: Standing) -> str:
+        """`=2` for a place that is shared."""
+        neighbours = self.standings[standing.rank : standing.rank + 1]
+        return "=" * any(each.rank == standing.rank for each in neighbours) + str(standing.rank)
 
     def news(self) -> list[News]:
-        """The records that beat an earlier one, newest first."""
+        """The standing records that beat an earlier one, newest first."""
         every = (
             News(ranking, record, beaten)
             for ranking in self.rankings
-            for beaten, record in pairwise(ranking.records)
+            for beaten, record in pairwise(ranking.records[-2:])
         )
         return sorted(every, key=lambda each: -each.record.arrival)
 
     def _rankings(
         self, puzzle: Puzzle, ranked: dict[tuple[str, str], list[Row]]
     ) -> Iterator[Ranking]:
-        """Those with a ranked entry or a par, the languages that earn points first."""
-        config, history = self.config, self.history.get(puzzle.name)
+        """The board's main language, then any other with a ranked entry or a par."""
+        config, history = self.config, self.history.get(puzzle.name) or PuzzleHistory()
+        main = next(iter(config.standings), PYTHON)
         for name in sorted(config.languages, key=lambda name: name not in config.standings):
             rows = ranked.get((puzzle.name, name), [])
-            if rows or name in puzzle.rules.par:
-                records = [r for r in history.records if r.language == name] if history else []
-                yield Ranking(puzzle, config.languages[name], rows, records)
+            if rows or name == main or name in puzzle.rules.par:
+                records = [record for record in history.records if record.language == name]
+                yield Ranking(puzzle, config.languages[name], rows, records, history.pasts)
 
 
 def make_board(

@@ -25,7 +25,12 @@ def board_document(board: Board, sandbox: bool, runtimes: Mapping[str, str]) -> 
         {"golfer": each.golfer, "rank": each.rank, "points": each.points, "solved": each.solved}
         for each in board.standings
     ]
-    return document(board.rows, sandbox, runtimes) | {"standings": standings}
+    rounds = [
+        {"name": each.name, "open": each.is_open, "standings": board.standings_of(each)}
+        for each in board.rounds
+    ]
+    tables = {"standings": standings, "rounds": msgspec.to_builtins(rounds)}
+    return document(board.rows, sandbox, runtimes) | tables
 
 
 def entry_object(row: Row) -> dict[str, Any]:

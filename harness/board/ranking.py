@@ -1,7 +1,7 @@
 """Ranks, points and standings."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 
 from msgspec import Struct
 
@@ -36,15 +36,22 @@ class Row(Struct, frozen=True):
     @property
     def score(self) -> int:
         """For ranked rows, which always have one."""
-        return self.entry.score or 0
+        return self.result.score
 
     @property
     def file_name(self) -> str:
         return self.entry.path.rpartition("/")[2]
 
     @property
+    def label(self) -> str:
+        """`regex` in `you.regex.py`."""
+        return ".".join(self.file_name.split(".")[1 : -1 - self.entry.sealed])
+
+    @property
     def form(self) -> str:
         """As the board shows it."""
+        if self.entry.sealed:
+            return "sealed"
         return f"{self.result.form}{', packed' if self.entry.packed else ''}"
 
 
@@ -89,9 +96,12 @@ def ranked_rows(rows: Iterable[Row]) -> dict[tuple[str, str], list[Row]]:
     return dict(grouped)
 
 
-def best_rows(ranked: Sequence[Row]) -> dict[str, Row]:
-    """Each golfer's best row in one ranking. Names ignore letter case, as GitHub's do."""
-    return {row.entry.golfer.casefold(): row for row in reversed(ranked)}
+def by_golfer(ranked: Iterable[Row]) -> dict[str, list[Row]]:
+    """Each golfer's rows in one ranking, best first. Names ignore letter case, as GitHub's do."""
+    grouped: dict[str, list[Row]] = {}
+    for row in ranked:
+        grouped.setdefault(row.entry.golfer.casefold(), []).append(row)
+    return grouped
 
 
 def points(score: int, best: int, rule: Points = "relative") -> int:
@@ -105,7 +115,7 @@ def standings(rows: Iterable[Row], config: Config) -> list[Standing]:
     earned: defaultdict[str, list[tuple[Row, int]]] = defaultdict(list)
     for (_, language), ranked in ranked_rows(rows).items():
         if language in config.standings:
-            for golfer, row in best_rows(ranked).items():
+            for golfer, (row, *_) in by_golfer(ranked).items():
                 earned[golfer].append((row, points(row.score, ranked[0].score, config.points)))
     totals = {golfer: sum(worth for _, worth in wins) for golfer, wins in earned.items()}
     leads = {golfer: sum(row.rank == 1 for row, _ in wins) for golfer, wins in earned.items()}

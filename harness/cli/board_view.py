@@ -3,17 +3,21 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from rich.table import Table
 from rich.text import Text
 
-from harness.board.board import Board, Ranking
+from harness.board.board import Board, Position, Ranking
 from harness.board.ranking import Row, Standing
-from harness.cli.console import out, table, verdict_text
+from harness.cli.console import out, verdict_text
 from harness.text import plural, visible
 
 _SUMMARY_ROWS = 10
 _WIDEST_GAPS = 3
 _LAST_SCORES = 4
+_MOST_HOLES = 10
+_MEDAL_STYLES = {1: "black on gold1", 2: "black on grey74", 3: "black on light_salmon3"}
+
+_Line = tuple[str, Sequence[str | Text]]
+"""A row's style, and its cells."""
 
 
 def show_board(board: Board) -> None:
@@ -23,10 +27,12 @@ def show_board(board: Board) -> None:
         _show_summary(board)
     else:
         for ranking in board.rankings:
-            if ranking.rows:
-                _show_ranking(ranking)
+            if ranking.rows or (
+                _has_card(board) and ranking.language.name in board.config.standings
+            ):
+                _show_ranking(board, ranking)
         _show_unranked([*board.failing, *board.skipped])
-        _show_standings(board.standings)
+        _show_standings(board, board.standings)
 
 
 def _show_summary(board: Board) -> None:
@@ -37,36 +43,37 @@ def _show_summary(board: Board) -> None:
     )
     out.print("`golf score PUZZLE` shows one puzzle's ranking.\n", style="dim")
     _show_unranked([*board.failing, *board.skipped], _SUMMARY_ROWS)
-    grid, gaps = table("golfer", ">behind", "most of all in"), board.gaps()
+    rows: list[_Line] = []
     for each in board.standings[:_SUMMARY_ROWS]:
-        if lost := [gap for gap in gaps[each.golfer.casefold()] if gap.behind]:
-            widest = (f"{board.title(gap.ranking)} +{gap.behind}" for gap in lost[:_WIDEST_GAPS])
-            total = sum(gap.behind for gap in lost)
-            grid.add_row(visible(each.golfer), str(total), visible(", ".join(widest)))
-    if grid.rows:
-        _show_table("Where the bytes are lost", grid)
+        if gaps := board.gaps(each.golfer):
+            widest = (f"{board.title(gap.ranking)} +{gap.behind}" for gap in gaps[:_WIDEST_GAPS])
+            rows.append(("", [each.golfer, str(sum(g.behind for g in gaps)), ", ".join(widest)]))
+    if rows:
+        _show_table("Bytes to gain", ["golfer", ">behind", "most of all in"], rows)
         out.print()
-    _show_standings(board.standings[:_SUMMARY_ROWS])
+    _show_standings(board, board.standings[:_SUMMARY_ROWS])
     _show_rest(len(board.standings) - _SUMMARY_ROWS)
 
 
-def _show_ranking(ranking: Ranking) -> None:
-    rows = ranking.rows
-    has_history = any(row.history for row in rows)
-    grid = table(">#", "entry", ">bytes", ">behind", "form", *["earlier"] * has_history)
-    for row in rows:
-        grid.add_row(
-            str(row.rank),
-            visible(row.file_name),
-            str(row.score),
-            f"+{row.score - rows[0].score}" if row.rank != 1 else "",
-            row.form,
-            *[_earlier(row.history)] * has_history,
-            style="bold" if row.rank == 1 else None,
-        )
+def _show_ranking(board: Board, ranking: Ranking) -> None:
+    rows: list[_Line] = []
+    for position in ranking.positions.values():
+        place, style = "=" * position.is_tied + str(position.place), "bold" * (position.place == 1)
+        behind = f"+{position.behind}" if position.behind else ""
+        rows.append((style, [place, *_entry_cells(position.row, "", behind, position.tie)]))
+        rows += (("dim", ["", *_entry_cells(row, "  ", "", "")]) for row in position.others)
+    hole = next((f"{n}. " for n, each in enumerate(board.holes, 1) if each is ranking), "")
     par = "" if ranking.par is None else f", par {ranking.par}"
-    _show_table(f"{ranking.puzzle.title}, {ranking.language.title}{par}", grid)
+    title = f"{hole * _has_card(board)}{ranking.puzzle.title}, {ranking.language.title}{par}"
+    title += ": no entry yet" * (not rows)
+    _show_table(title, [">#", "entry", f">{ranking.noun}s", ">behind", "form", "earlier", ""], rows)
     out.print()
+
+
+def _entry_cells(row: Row, indent: str, behind: str, tie: str) -> list[str | Text]:
+    copy = row.copy_of and f"same as {row.copy_of.rpartition('/')[2]}"
+    notes = "; ".join(filter(None, [tie, copy]))
+    return [indent + row.file_name, str(row.score), behind, row.form, _earlier(row.history), notes]
 
 
 def _earlier(scores: Sequence[int]) -> Text:
@@ -90,13 +97,30 @@ def _show_unranked(rows: Sequence[Row], most: int | None = None) -> None:
     out.print("  `golf check FILE` explains a failure in full.\n", style="dim")
 
 
-def _show_standings(golfers: Sequence[Standing]) -> None:
-    grid = table(">#", "golfer", ">points", ">solved", ">leads")
+def _has_card(board: Board) -> bool:
+    return 1 < len(board.holes) <= _MOST_HOLES and not board.is_large
+
+
+def _show_standings(board: Board, golfers: Sequence[Standing]) -> None:
+    """With a column for each hole, as numbered above, if they are few enough."""
+    holes = [f">{number}" for number in range(1, len(board.holes) + 1)] * _has_card(board)
+    pars = ["" if hole.par is None else str(hole.par) for hole in board.holes]
+    rows: list[_Line] = [("dim", ["", "par", "", *pars])] if holes and any(pars) else []
     for each in golfers:
-        cells = each.rank, visible(each.golfer), each.points, each.solved, each.leads
-        grid.add_row(*map(str, cells), style="bold" if each.rank == 1 else None)
+        card = map(_hole_cell, board.cards[each.golfer.casefold()])
+        cells = board.place_text(each), each.golfer, str(each.points)
+        tally = card if holes else [str(each.solved), str(each.leads)]
+        rows.append(("bold" * (each.rank == 1), [*cells, *tally]))
     if golfers:
-        _show_table("Standings", grid)
+        _show_table(
+            "Standings", [">#", "golfer", ">points", *(holes or [">solved", ">leads"])], rows
+        )
+
+
+def _hole_cell(position: Position | None) -> Text:
+    if position is None:
+        return Text.assemble(("·", "dim"))
+    return Text.assemble((str(position.row.score), _MEDAL_STYLES.get(position.place, "")))
 
 
 def _show_rest(count: int) -> None:
@@ -104,10 +128,17 @@ def _show_rest(count: int) -> None:
         out.print(f"  … and {count:,} more", style="dim")
 
 
-def _show_table(title: str, grid: Table) -> None:
-    """Without the spaces that rich leaves at the ends of lines."""
-    out.print(Text(visible(title), "bold"), soft_wrap=True)
-    for segments in out.render_lines(grid, pad=False):
-        line = Text.assemble(*((segment.text, segment.style or "") for segment in segments))
+def _show_table(title: str, columns: Sequence[str], rows: Sequence[_Line]) -> None:
+    """Without empty columns. A `rich.table` would take a tenth of a run with nothing changed."""
+    styled = [("dim", [column.removeprefix(">") for column in columns]), *rows]
+    grid = [[c if isinstance(c, Text) else Text(visible(c)) for c in cells] for _, cells in styled]
+    lines = [Text(style=style) for style, _ in styled]
+    for column, cells in zip(columns, zip(*grid, strict=True), strict=True):
+        width = max(cell.cell_len for cell in cells)
+        for line, cell in zip(lines, cells, strict=True) if any(cells[1:]) else ():
+            gap = " " * (width - cell.cell_len)
+            line.append("  " + gap * column.startswith(">")).append(cell)
+            line.append(gap * (not column.startswith(">")))
+    for line in lines:
         line.rstrip()
-        out.print(line, soft_wrap=True)
+    out.print(Text("\n").join([Text(visible(title), "bold"), *filter(None, lines)]), soft_wrap=True)

@@ -12,7 +12,8 @@ from harness.entry.seal import KEYS_VARIABLE
 from harness.errors import MachineError
 from harness.notices import log
 from harness.pages.disk import stale_pages, write_pages
-from harness.pages.scoreboard import SCOREBOARD, render
+from harness.pages.layout import SCOREBOARD
+from harness.pages.scoreboard import render
 from harness.text import plural
 
 StrictFlag = Annotated[bool, typer.Option("--strict", help="Exit 1 unless all entries pass.")]

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import pairwise
 
 from harness.text import visible
 
@@ -10,6 +11,7 @@ from harness.text import visible
 # A space at either end would undo any emphasis around the text.
 _ALIVE = re.compile(r"[][\\`*_<>&|~#@$!]|:(?=\S)|(?<=www)\.|(?<=gh)-(?=\d)|^ | $", re.IGNORECASE)
 _ZERO_WIDTH_SPACE = "&#8203;"
+_LONG_WORD, _WORD_PART = re.compile(r"[^\s-]{17,}"), 12
 
 
 def text(words: str) -> str:
@@ -19,8 +21,14 @@ def text(words: str) -> str:
 
 @lru_cache(maxsize=1 << 14)
 def name(words: str) -> str:
-    """`text` for a name or a title, which may not take over a table."""
-    return text(clip(words))
+    """`text` for a name or a title, which may neither take over a table nor widen a phone's."""
+    short = clip(words)
+    cuts = [
+        cut
+        for word in _LONG_WORD.finditer(short)
+        for cut in range(word.start() + _WORD_PART, word.end(), _WORD_PART)
+    ]
+    return "<wbr>".join(text(short[start:end]) for start, end in pairwise([0, *cuts, None]))
 
 
 def clip(words: str, most: int = 80) -> str:
@@ -40,9 +48,26 @@ def code_block(source: str, language: str = "") -> str:
     return f"{fence}{language}\n{source}\n{fence}"
 
 
+def small(*notes: str, tag: str = "sub") -> str:
+    return f"<{tag}>{' · '.join(filter(None, notes))}</{tag}>" if any(notes) else ""
+
+
+def below(*notes: str) -> str:
+    """Small print on a line of its own, close under what it is about."""
+    return "<br>" + small(*notes, tag="sup") if any(notes) else ""
+
+
 def folded(summary: str, body: str) -> str:
     """`summary` is HTML, which the output of `text` also is."""
     return f"<details><summary>{summary}</summary>\n\n{body}\n\n</details>"
+
+
+def used(
+    columns: Sequence[str], rows: Sequence[Sequence[str]]
+) -> tuple[list[str], list[list[str]]]:
+    """A table without the columns that are empty throughout."""
+    kept = [index for index in range(len(columns)) if any(row[index] for row in rows)]
+    return [columns[index] for index in kept], [[row[index] for index in kept] for row in rows]
 
 
 def table(columns: Sequence[str], rows: Sequence[Sequence[object]]) -> str:

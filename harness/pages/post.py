@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from harness.board.ranking import Row
-from harness.entry.entry import Entry
 from harness.entry.packed import CannotUnpack, unpack
 from harness.language import Language
 from harness.pages import markdown
+from harness.pages.puzzle import can_be_copied
 from harness.puzzle.rules import Rules
 from harness.text import plural
 
@@ -22,7 +22,7 @@ def answer(row: Row, language: Language, version: str, rules: Rules) -> str:
     parts = [f"# {title}, {struck}{row.score} byte{'s' * (row.score != 1)}"]
     parts.append(markdown.code_block(entry.text, language.name))
     parts.append(" ".join(_notes(row, rules)))
-    if not _survives_pasting(entry):
+    if not can_be_copied(entry, keep="\n"):  # The site turns tabs into spaces.
         parts.append("The code is not all printable. `xxd -r` turns this into the file:")
         parts.append(markdown.code_block(hex_dump(entry.source), "none"))
     if entry.packed:
@@ -39,12 +39,6 @@ def hex_dump(data: bytes) -> str:
         shown = "".join(chr(byte) if 32 <= byte < 127 else "." for byte in piece)
         lines.append(f"{at:08x}: {piece.hex(' ', -2):39}  {shown}")
     return "\n".join(lines)
-
-
-def _survives_pasting(entry: Entry) -> bool:
-    """Copied from a page, code comes back as UTF-8, and its tabs may come back as spaces."""
-    text = entry.text
-    return text.replace("\n", "").isprintable() and text.encode() == entry.source
 
 
 def _notes(row: Row, rules: Rules) -> Iterator[str]:

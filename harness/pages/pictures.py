@@ -1,0 +1,202 @@
+"""The board's SVG images: the scorecard, and how a record fell."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from html import escape
+from unicodedata import east_asian_width
+
+from harness.board.board import Board, Position
+from harness.board.history import Record
+from harness.pages.layout import MARK
+from harness.pages.markdown import clip
+from harness.text import plural, visible
+
+# Some browsers tell an image the system's theme and not GitHub's, so it brings its own ground.
+_STYLE = """\
+svg{font:13px -apple-system,'Segoe UI',Helvetica,Arial,sans-serif;fill:var(--ink)}
+:root{--ink:#1f2328;--dim:#59636e;--ground:#fff;--line:#d1d9e0;--plain:#eaeef2;\
+--beaten:#9cc3f5;--record:#1a7f37}
+@media(prefers-color-scheme:dark){:root{--ink:#f0f6fc;--dim:#9198a1;--ground:#0d1117;\
+--line:#3d444d;--plain:#212830;--beaten:#2f5d9e;--record:#3fb950}}
+.ground{fill:var(--ground);stroke:var(--line)}.dim{fill:var(--dim)}.bold{font-weight:600}
+.end{text-anchor:end}.mid{text-anchor:middle}.rule{stroke:var(--line)}
+.beaten{fill:var(--beaten)}.record{fill:var(--record)}.par{stroke:var(--dim);stroke-dasharray:3}
+.gold{fill:#f5c842}.silver{fill:#b8c4d1}.bronze{fill:#e3a173}.played{fill:var(--plain)}
+.unplayed{fill:none;stroke:var(--line);stroke-dasharray:2}.medal{fill:#1f2328}.narrow{display:none}"""
+
+_ROW = 26
+_MARGIN = 12
+_PHONE = 326
+"""The width, in pixels, that GitHub leaves an image on a screen of 390."""
+
+_NARROW = 0.9
+"""Below this share of its full width, the scorecard takes smaller type."""
+
+_MEDALS = ("gold", "silver", "bronze")
+_MOST_HOLES = 18
+_MOST_GOLFERS = 30
+_MOST_RECORDS = 12
+
+
+def _image(width: str, height: int, shapes: Iterable[str], style: str = "") -> str:
+    box = "" if width.endswith("%") else f' viewBox="0 0 {width} {height}"'
+    return "\n".join(
+        [
+            MARK,
+            f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}"{box}>',
+            f"<style>{_STYLE}{style}</style>",
+            '<rect class="ground" width="100%" height="100%" rx="6"/>',
+            *shapes,
+            "</svg>\n",
+        ]
+    )
+
+
+def _text(x: object, top: int, words: object, kind: str = "") -> str:
+    return f'<text x="{x}" y="{top + 17}" class="{kind}">{escape(visible(str(words)))}</text>'
+
+
+def _fitted(words: str, letters: int) -> str:
+    """Cut to about the width of so many small letters, since the reader's font is unknown."""
+    words = clip(visible(words), max(letters, 4))
+    while _width(words) > max(letters, 4) + 1:
+        words = clip(words, len(words) - 1)
+    return words
+
+
+def _width(words: str) -> float:
+    return sum(
+        2 if east_asian_width(c) == "W" else 1.5 if c.isupper() or c in "mw" else 1 for c in words
+    )
+
+
+class Scorecard:
+    """Golfers by holes. Its columns are in per cent, so it fills any width at one size of type.
+
+    With too many holes to tell apart, a golfer's row is sorted into medals, played and not.
+    """
+
+    def __init__(self, board: Board) -> None:
+        self._board, self._holes = board, board.holes
+        self._is_sorted = len(self._holes) > _MOST_HOLES
+        self._left = 56 if len(self._holes) < 5 else 48 if self._is_sorted else 42
+        self._pitch = (98.5 - self._left) / max(1, len(self._holes))
+        numbers = [row.score for hole in self._holes for row in hole.rows[:1]]
+        self._digits = len(str(max(numbers, default=0)))
+        self.width = 680 if self._is_sorted else min(880, 320 + 36 * len(self._holes))
+        """At most, in pixels."""
+
+    def image(self) -> str:
+        titles = [] if self._is_sorted else [_fitted(self._board.title(h), 16) for h in self._holes]
+        top = max(4, round(5.4 * max(map(_width, titles), default=0)) - 8)
+        shapes = list(self._heading(titles, top))
+        top += _ROW + 4
+        if titles and any(hole.par is not None for hole in self._holes):
+            shapes.append(_text(f"{self._left - 2}%", top, "Par", "dim end"))
+            for index, hole in enumerate(self._holes):
+                if hole.par is not None:
+                    shapes.append(self._number(index, 1, top, hole.par, "dim"))
+            top += _ROW
+        for standing in self._board.standings[:_MOST_GOLFERS]:
+            bold = "bold" * (standing.rank == 1)
+            shapes.append(_text("7%", top, self._board.place_text(standing), "dim end"))
+            points = f"{standing.points:,}"
+            for kind, width in ("wide", self.width * _NARROW), ("narrow", _PHONE * 1.15):
+                letters = round((self._left - 11) * width / 750) - len(points)
+                shapes.append(_text("9%", top, _fitted(standing.golfer, letters), f"{kind} {bold}"))
+            shapes.append(_text(f"{self._left - 2}%", top, points, f"end {bold}"))
+            shapes += self._chips(self._board.cards[standing.golfer.casefold()], top)
+            top += _ROW
+        if (rest := len(self._board.standings) - _MOST_GOLFERS) > 0:
+            shapes.append(_text("9%", top, f"and {rest:,} more", "dim"))
+            top += _ROW
+        return _image("100%", top + 8, shapes, self._when_narrow())
+
+    def _heading(self, titles: Sequence[str], top: int) -> Iterator[str]:
+        yield _text("9%", top, "Golfer", "dim")
+        yield _text(f"{self._left - 2}%", top, "Points", "dim end")
+        if self._is_sorted:
+            yield _text("98%", top, plural(len(self._holes), "hole"), "dim end")
+        for index, title in enumerate(titles):
+            yield (
+                f'<svg x="{self._x(index + 0.5)}" y="{top + 18}" overflow="visible"><text'
+                f' class="dim end" transform="rotate(55)" x="2" y="1">{escape(title)}</text></svg>'
+            )
+        yield f'<line class="rule" x2="100%" y1="{top + _ROW}.5" y2="{top + _ROW}.5"/>'
+
+    def _chips(self, card: Sequence[Position | None], top: int) -> Iterator[str]:
+        chips = [(_kind(each), 1, each.row.score if each else None) for each in card]
+        if self._is_sorted:
+            counts = Counter(kind for kind, _, _ in chips)
+            spans = ((kind, counts[kind]) for kind in (*_MEDALS, "played", "unplayed"))
+            chips = [(kind, span, span) for kind, span in spans if span]
+        start = 0
+        for kind, span, number in chips:
+            gap = min(0.3, span * self._pitch / 3)
+            yield (
+                f'<rect class="{kind}" x="{self._x(start)}" y="{top + 2}"'
+                f' width="{span * self._pitch - gap:.2f}%" height="{_ROW - 4}" rx="3"/>'
+            )
+            if number is not None:
+                ink = "medal" if kind in _MEDALS else "dim" * (kind == "unplayed")
+                yield self._number(start, span, top, number, ink)
+            start += span
+
+    def _number(self, start: int, span: int, top: int, number: int, ink: str) -> str:
+        """It is left out at the widths where it does not fit."""
+        digits = max(len(str(number)), 0 if self._is_sorted else self._digits)
+        room = span * self._pitch / 100 / digits
+        if room * self.width < 7 + 4 / digits:
+            return ""
+        size = "" if room * _PHONE > 6.5 else "tiny" if room * _PHONE > 4.9 else "wide"
+        return _text(
+            self._x(start + span / 2 - 0.15 / self._pitch), top, number, f"n mid {ink} {size}"
+        )
+
+    def _x(self, holes: float) -> str:
+        return f"{self._left + holes * self._pitch:.2f}%"
+
+    def _when_narrow(self) -> str:
+        return (
+            f"\n.n{{font-size:12px}}@media(max-width:{round(self.width * _NARROW)}px)"
+            "{svg{font-size:11px}.n{font-size:10px;letter-spacing:-.3px}.tiny{font-size:8px}"
+            ".wide{display:none}.narrow{display:inline}}"
+        )
+
+
+def _kind(position: Position | None) -> str:
+    if position is None:
+        return "unplayed"
+    return _MEDALS[position.place - 1] if position.place <= len(_MEDALS) else "played"
+
+
+def chart(records: Sequence[Record], par: int | None) -> str:
+    """One bar for each holder, oldest first. Of a long run, the first and the latest are drawn."""
+    hidden = len(records) - _MOST_RECORDS + 1 if len(records) > _MOST_RECORDS else 0
+    drawn = [0, *range(1 + hidden, len(records))]
+    names = {index: _fitted(records[index].golfer, 14) for index in drawn}
+    width = 380
+    left = 2 * _MARGIN + round(7 * max(map(_width, names.values())))
+    scale = (width - left - 100) / max(records[0].score, par or 0, 1)
+    shapes, top = [_text(_MARGIN, 6, "How the record fell", "bold")], 6
+    for index in drawn:
+        top += _ROW - 4
+        score, is_last = records[index].score, index == len(records) - 1
+        bar, ink = ("record", "record bold") if is_last else ("beaten", "")
+        fall = f"−{records[index - 1].score - score}" if index else ""
+        shapes += [
+            _text(_MARGIN, top + 2, names[index], ink),
+            f'<rect class="{bar}" x="{left}" y="{top + 7}" width="{max(1, round(score * scale))}"'
+            ' height="15" rx="3"/>',
+            _text(width - 56, top + 2, score, f"end {ink}"),
+            _text(width - _MARGIN, top + 2, fall, "end dim"),
+        ]
+        if hidden and not index:
+            top += _ROW - 4
+            shapes.append(_text(left, top + 2, f"… {plural(hidden, 'more record')} …", "dim"))
+    if par is not None:
+        top += _ROW - 4
+        x = left + round(par * scale)
+        shapes += [f'<path class="par" d="M{x}.5 32V{top + 6}"/>']
+        shapes += [_text(x, top + 2, f"par {par}", "mid dim")]
+    return _image(str(width), top + _ROW + 6, shapes)
