@@ -198,3 +198,150 @@ VALUES = st.recursive(
 @given(VALUES)
 def test_a_result_is_written_as_the_json_package_would_mean_it(value):
     assert repr(json.loads(results.as_json(value))) == repr(json.loads(json.dumps(value)))
+
+
+MANY = "".join(f"a{number}=lambda:0\n" for number in range(5000))
+CHAIN = "".join(f"a{number}=lambda s:a{number + 1}(s)\n" for number in range(5000))
+# Each source, with what it makes of "ab", and a ? for each other function that may be meant.
+PYTHON_MEANT = {
+    "f=lambda s:g(s,-1)\ng=lambda s,n:s[::n]": "ba",
+    "f=lambda s:g(s)+'f'\ng=lambda s:h(s)+'g'\nh=lambda s:s": "abgf",
+    "h=lambda s:s\nf=lambda s:g(h(s))+'f'\nunused=lambda s:0\ng=lambda s:s": "abf",
+    "def f(s):return s and f(s[1:])+g(s)\ndef g(s):return s[0]": "ba",
+    "f=lambda s:T[0](s)+'f'\ng=lambda s:s\nT=[g]": "abf",
+    "f=lambda s:eval('g(s)')+'f'\ng=lambda s:s": "abf",
+    "exec('f=lambda s:g(s)*2\\ng=lambda s:s')": "abab",
+    "f=lambda s:g(s,2)\nh=lambda s:s\ng=lambda s,n:h(s)*n": "abab",
+    "f=lambda s:s and g(s,1)\ng=lambda s,n:f(s[n:])+s[0]": "ba",
+    "f=lambda s:s and g(s)\ng=lambda s:f(s[1:])+s[0]": "ba?",
+    "f=lambda s:s and g(s)\ng=lambda s:f(s[1:])+h(s)\nh=lambda s:s[0]": "ba?",
+    "g=lambda s:f(s[1:])\nf=lambda s,g=g:s and g(s)+s[0]": "ba?",
+    "def main():print(f(input()))\nf=lambda s:s*2": "abab",
+    "f=lambda s:s*2\nunused=lambda a,b:0": "abab",
+    "g=lambda s:0\nglobals()['f']=lambda s:s*2": "abab",
+    "f=lambda s:U(s)*2\nU=str.upper": "ABAB",
+    "f=lambda s:s*2\nR=range": "abab?",
+    "f=lambda s:A.x\nclass A:x='A'": "A",
+    "str.upper": "AB",
+    "f=str.upper": "AB",
+    "f=str.upper\nf": "AB",
+    "'-'.join": "a-b",
+    "str": "ab",
+    "exec('str.upper')": "AB",
+    "from string import capwords": "Ab",
+    "from string import*;capwords": "Ab",
+    "import re,functools as t;t.partial(re.sub,'a','x')": "xb",
+    "import functools as t\ng=lambda s,n=1:s[::n]\nf=t.partial(g,n=-1)": "ba",
+    "g=lambda s:0\nstr.upper": "AB?",
+    MANY + "f=lambda s:s*2": "abab",
+    MANY + "str.upper": "AB",
+    "f=lambda s:s or a0(s)\n" + CHAIN: "ab",
+}
+JAVASCRIPT_MEANT = {
+    "f=s=>g(s,2)\ng=(s,n)=>s.repeat(n)": "abab",
+    "h=s=>s;f=s=>g(h(s))+'f';g=s=>s": "abf",
+    "function f(s){return s&&f(s.slice(1))+g(s)}\nfunction g(s){return s[0]}": "ba",
+    "const f=s=>[...g(s)].join`-`,g=s=>s": "a-b",
+    "f=s=>g(s)+'f';g=(n=>s=>s+n)(1)": "ab1f",
+    "m=h=>s=>h(s)+'m';g=s=>s;f=m(g)": "abm",
+    "f=s=>s&&g(s);g=s=>f(s.slice(1))+s[0]": "ba?",
+    "main=()=>console.log(f(1));f=s=>s+s": "abab",
+    "f=s=>E(s)+'f';E=escape": "abf",
+    "String": "ab",
+    "f=String": "ab",
+    "f=String;f": "ab",
+    "btoa": "YWI=",
+    "''.concat.bind('x')": "xab",
+    "g=(n,s)=>s+n;f=g.bind(0,1)": "ab1",
+    MANY.replace("lambda:", "_=>") + "f=s=>s+s": "abab",
+}
+
+
+def meant(driver, sources):
+    found = {}
+    for source in sources:
+        [outcome] = driver.call(source, ['["ab"]'])
+        assert outcome.returned, (source[-80:], outcome)
+        found[source[-80:]] = json.loads(outcome.returned) + "?" * outcome.rivals
+    return found
+
+
+def test_the_python_function_is_the_one_that_the_golfer_meant(python):
+    assert meant(python, PYTHON_MEANT) == {s[-80:]: made for s, made in PYTHON_MEANT.items()}
+
+
+@needs("node")
+def test_the_javascript_function_is_the_one_that_the_golfer_meant(node):
+    assert meant(node, JAVASCRIPT_MEANT) == {s[-80:]: made for s, made in JAVASCRIPT_MEANT.items()}
+
+
+@needs("node")
+def test_either_of_two_that_call_each_other_may_be_the_entry_but_no_mere_helper(repo):
+    repo.puzzle()
+    python = "f=lambda s:s and g([*s])", "g=lambda a:a.pop()+f(''.join(a))"
+    sources = {
+        "first.py": "\n".join(python),
+        "last.py": "\n".join(python[::-1]),
+        "script.js": "f=s=>s&&g([...s]);g=a=>a.pop()+f(a.join``)",
+        "trailing.py": "f=lambda s:s[::-1]\nprint",
+        "spoilt.py": "f=lambda s:g(s)+'!'\ng=lambda s:s[::-1]",
+    }
+    verdicts = repo.verdicts(sources, extension="")
+    assert verdicts == {name[:-3]: "wrong" if name == "spoilt.py" else "pass" for name in sources}
+
+
+@pytest.mark.parametrize(
+    "source", ["p=print;p(1)", "import sys;p=print;[*map(p,sys.argv[1:])]", "s=input();len", "x=1;x"],
+)
+def test_a_name_for_a_builtin_makes_no_function_of_a_program(python, source):
+    loaded = python.pool.submit(lambda worker: worker.inspect(python.job(source), b"\n")).result()
+    assert not loaded.has_function
+    assert not loaded.outcome.crashed
+
+
+HUGE = f"1{'0' * 4999}1"
+
+
+def test_python_integers_are_exact_while_the_entry_keeps_its_digit_limit(python):
+    source = "lambda n,*a:[n-1,{n:-n}]if a else str(n)"
+    exact, as_text = python.call(source, [f"[{HUGE},0]", f"[{HUGE}]"], "call")
+    assert exact.returned.decode() == f'[{HUGE[:-1]}0,{{"{HUGE}":-{HUGE}}}]'
+    assert b"Exceeds the limit" in as_text.stderr
+
+
+@needs("node")
+@pytest.mark.parametrize(
+    ("source", "args", "result"),
+    [
+        ("n=>[2n**BigInt(n),2**n]", "[64]", f"[{2**64},{2**64}]"),
+        ("(a,s)=>[a[0]-1n,a[1],s]", f'[[{HUGE},1.5],"{HUGE}"]', f'[{HUGE[:-1]}0,1.5,"{HUGE}"]'),
+        ("n=>n%2", f"[{2**60}]", "0"),
+        ("Math.max", "[1,3,2]", "3"),
+    ],
+    ids=["out", "in", "as-a-number", "builtin"],
+)
+def test_javascript_integers_are_exact(node, source, args, result):
+    [outcome] = node.call(source, [args], "call")
+    assert outcome.returned.decode() == result
+
+
+def test_two_surrogates_stay_apart_from_the_character(python):
+    pair = "\ud83d\udc4d"
+    [text] = python.results([ascii(pair)]).values()
+    [value] = python.results([ascii({pair: ["👍", pair]})], "call").values()
+    assert json.loads(text.returned) == pair != "👍"
+    assert json.loads(value.returned) == {pair: ["👍", pair]}
+
+
+@needs("node")
+@pytest.mark.parametrize(
+    ("source", "last"),
+    [
+        ("f=s=>f(s)", "RangeError: Maximum call stack size exceeded"),
+        ("s=>{throw 1}", "Uncaught 1"),
+        ("s=>(", "SyntaxError: Unexpected end of input"),
+    ],
+)
+def test_a_javascript_trace_ends_with_the_error(node, source, last):
+    [outcome] = node.call(source, ['[""]'])
+    assert outcome.stderr.decode().splitlines()[-1] == last

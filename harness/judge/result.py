@@ -83,6 +83,8 @@ class Reading(Struct, frozen=True):
     substitutes: Substitutes = ()
     takes: Takes | None = None
     gives: Gives | None = None
+    rival: int = 0
+    """Which function is called, where the source leaves that in doubt; 0 is the likeliest."""
 
     def uses(self, form: Form | None) -> list[str]:
         """The allowances in it, as phrases."""

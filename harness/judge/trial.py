@@ -14,7 +14,7 @@ from msgspec.structs import replace
 from harness.case.kinds import Case, Form
 from harness.judge import explain
 from harness.judge.explain import Miss
-from harness.judge.result import Judgement
+from harness.judge.result import Judgement, Reading
 from harness.judge.runner import Run, Runner, Stop
 from harness.run.facts import HASH_SEEDS, Loaded
 from harness.run.worker import Worker
@@ -159,8 +159,8 @@ class Trial:
     def _best_of(self, forms: list[Form]) -> Judgement:
         """The first reading that passes, or else the one that got furthest."""
         failures: list[_Failed] = []
-        for form in forms:
-            for runner in replace(self._runner, form=form).readings():
+        for way in self._ways(forms, failures):
+            for runner in way.readings():
                 # A call that never returned has no result to read in another shape.
                 if runner.reading.gives and _never_returned(failures[-1]):
                     continue
@@ -170,6 +170,13 @@ class Trial:
         best = max(map(self._confirmed, failures), key=self._merit)
         self._saw_a_kill |= any(each.miss.may_be_the_machine for each in failures)
         return best.runner.judgement(self._earlier_miss(best) or best.miss, best.passed)
+
+    def _ways(self, forms: list[Form], failures: list[_Failed]) -> Iterator[Runner]:
+        """Each form; and when those have failed, any other function that may have been meant."""
+        for form in forms:
+            yield replace(self._runner, form=form)
+        for rival in range(1, 1 + max(each.miss.outcome.rivals for each in failures)):
+            yield replace(self._runner, form="function", reading=Reading(rival=rival))
 
     def _merit(self, failed: _Failed) -> tuple[int, bool, bool]:
         """Of readings that get equally far, the one whose shapes the entry seems to have meant."""

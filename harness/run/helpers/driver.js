@@ -96,18 +96,20 @@ function answer(entry, request) {
   }
 }
 
-function serve(entry, crash) {
+function serve(functions, crash) {
+  const entry = functions[header.rival % functions.length];
+  const rivals = functions.slice(1).length;
   const read_input = unreadInput() < header.stdin_bytes;
-  reply("loaded", stringify({ has_function: Boolean(entry), read_input, crash }));
+  reply("loaded", stringify({ has_function: Boolean(entry), read_input, crash, rivals }));
   for (const request of entry ? requests : []) reply(...answer(entry, request));
   process.reallyExit(0);
 }
 
 try {
-  const entry = load(file, header.function);
+  const functions = load(file, header.function, header.arguments > 0);
   // A program may read its input in a callback, so all that the top level began must end first.
-  process.once("beforeExit", () => serve(entry, ""));
+  process.once("beforeExit", () => serve(functions, ""));
 } catch (error) {
   // It may yet work as a program, which is a module and not a script.
-  serve(undefined, traceOf(error));
+  serve([], traceOf(error));
 }

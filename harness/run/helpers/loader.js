@@ -1,5 +1,5 @@
-// Runs a JavaScript entry's top level in sloppy mode, and finds the function that it offers:
-// the last bare one, or else the last one bound.
+// Runs a JavaScript entry's top level in sloppy mode, and finds the function that its golfer
+// meant: the last bare one, or else the last one bound, unless that is only a helper.
 "use strict";
 
 const fs = require("fs");
@@ -12,6 +12,8 @@ const STARTS_A_FUNCTION = new RegExp(
   "gu",
 );
 const NAME_BEING_BOUND = /[\p{ID_Start}$_][\p{ID_Continue}$]*(?=\s*[=(])/gu;
+const NAME = /(?<![\p{ID_Continue}$]|[^.]\.)[\p{ID_Start}$_][\p{ID_Continue}$]*/gu;
+const NO_PARAMETERS = /^(function[^(]*)?\(\s*\)/;
 const MOST_TRIED = 300;
 
 function compiles(source) {
@@ -47,33 +49,67 @@ function functionNamed(name) {
   }
 }
 
-function lastBound(source, builtIn) {
+// Each name that the source bound to a function, with the names in that function, in source order.
+function boundFunctions(source, builtIn, lastValue) {
   const names = new Set([...Object.keys(globalThis), ...(source.match(NAME_BEING_BOUND) ?? [])]);
   const squeezed = (text) => text.replace(/\s/g, "");
   const whole = squeezed(source);
-  // With its name if possible, since a helper's text can recur inside a later function.
-  const place = ({ name, value }) => {
-    const text = squeezed(Function.prototype.toString.call(value));
-    const bound = whole.lastIndexOf(`${name}=${text}`);
-    return bound < 0 ? whole.lastIndexOf(text) : bound;
-  };
-  return [...names]
-    .filter((name) => !builtIn.has(name))
-    .map((name) => ({ name, value: functionNamed(name) }))
-    .filter(({ value }) => value && !/^class\b|\[native code\] }$/.test(value))
-    .sort((one, other) => place(one) - place(other))
-    .pop()?.value;
+  const found = [];
+  for (const name of names) {
+    const value = !builtIn.has(name) && functionNamed(name);
+    if (!value) continue;
+    const text = Function.prototype.toString.call(value);
+    const isOwn = !/^class\b|\[native code\] }$/.test(text);
+    // With its name if possible, since a helper's text can recur inside a later function.
+    let place = whole.lastIndexOf(`${name}=${isOwn ? squeezed(text) : ""}`);
+    if (place < 0) place = whole.lastIndexOf(squeezed(text));
+    if (value === lastValue && !value.name) place = whole.length; // Made by another, from text far off.
+    // `bind` leaves no text, but names its result after the function.
+    const uses = (isOwn ? text : String(value.name).startsWith("bound ") ? value.name : "").match(NAME) ?? [];
+    found.push({ name, value, isOwn, place, uses });
+  }
+  return found.sort((one, other) => one.place - other.place);
 }
 
-exports.load = (file, name) => {
+// The last one, and all that use it, directly or not; the latest first.
+function lastAndItsUsers(functions) {
+  const users = new Map(functions.map(({ name }) => [name, []]));
+  for (const each of functions) for (const name of each.uses) users.get(name)?.push(each);
+  const found = new Set(functions.filter(({ isOwn }) => isOwn).slice(-1));
+  for (const { name } of found) for (const user of users.get(name)) found.add(user);
+  return functions.filter((each) => found.has(each)).reverse();
+}
+
+// The function to call, then any others that the golfer may have meant.
+function ranked(source, functions, lastValue, takesArguments) {
+  const mentions = new Map();
+  for (const name of source.match(NAME) ?? []) mentions.set(name, (mentions.get(name) ?? 0) + 1);
+  for (const { uses, name } of functions) {
+    for (const used of uses) if (used === name) mentions.set(name, mentions.get(name) - 1);
+  }
+  const usedInText = new Set(functions.flatMap(({ name, uses }) => uses.filter((used) => used !== name)));
+  const isUnused = ({ name }) => !(mentions.get(name) > 1) && !usedInText.has(name);
+  // A caller without parameters is a way to try the function out.
+  const isTrial = ({ value, isOwn }) => takesArguments && isOwn && NO_PARAMETERS.test(value);
+  const related = lastAndItsUsers(functions);
+  const callers = related.filter((each) => !isTrial(each));
+  const heads = callers.filter(isUnused);
+  const own = heads.length ? heads : callers.length ? callers : related;
+  const borrowed = functions.filter((each) => !each.isOwn && isUnused(each) && !own.includes(each));
+  const all = [...own, ...borrowed.slice(-1)];
+  // A bare expression, such as `Math.max`, or what a packed source evaluates to.
+  const isBare = !all.length || !functions.some(({ value }) => value === lastValue);
+  return typeof lastValue === "function" && isBare ? [{ value: lastValue }, ...all] : all;
+}
+
+exports.load = (file, name, takesArguments) => {
   const source = fs.readFileSync(file, "utf8");
   const own = { exports: {} };
   Object.assign(globalThis, { require, module: own, exports: own.exports, __filename: file });
   globalThis[BARE] = undefined; // Strict mode assigns only to what exists.
   const builtIn = new Set(Object.getOwnPropertyNames(globalThis));
   const lastValue = vm.runInThisContext(keepingBareFunctions(source), file);
-  if (name) return functionNamed(name);
-  // What a packed source evaluates to has no name if it is bare.
-  const unnamed = typeof lastValue === "function" && !lastValue.name ? lastValue : undefined;
-  return globalThis[BARE] ?? unnamed ?? lastBound(source, builtIn);
+  if (name || globalThis[BARE]) return [name ? functionNamed(name) : globalThis[BARE]];
+  const functions = boundFunctions(source, builtIn, lastValue);
+  return ranked(source, functions, lastValue, takesArguments).map(({ value }) => value);
 };

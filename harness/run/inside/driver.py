@@ -70,23 +70,24 @@ def _inspect(
     import atexit
 
     stdin = dup(0)
-    function, crash = None, ""
+    facts: dict[str, Any] = {}
 
     @atexit.register
     def report() -> None:
-        line.reply_loaded(function is not None, _drain(stdin) < line.header["stdin_bytes"], crash)
+        has_read = _drain(stdin) < line.header["stdin_bytes"]
+        line.reply_loaded(read_input=has_read, **facts)
         _exit(0)
 
-    function, crash = _load(line.header, code, source, namespace)
+    _, facts = _load(line.header, code, source, namespace)
 
 
 def _serve(
     line: wire.Line, code: "CodeType", source: bytearray, namespace: "dict[str, Any]"
 ) -> None:
     header = line.header
-    function, crash = _load(header, code, source, namespace)
-    line.reply_loaded(function is not None, crash=crash)
-    if function is None or crash:
+    function, facts = _load(header, code, source, namespace)
+    line.reply_loaded(**facts)
+    if not facts["has_function"] or facts["crash"]:
         return
     reshape, gives, most = _TAKES.get(header["takes"]), header["gives"], header["most_output"]
     is_text = header["task"] == "text"
@@ -113,8 +114,8 @@ def _serve(
 
 def _load(
     header: "dict[str, Any]", code: "CodeType", source: bytearray, namespace: "dict[str, Any]"
-) -> "tuple[Any, str]":
-    """Run the top level. Returns its function or None, and the traceback if it crashed."""
+) -> "tuple[Any, dict[str, Any]]":
+    """Run the top level. Returns its function, and what the harness is told of it."""
     name, loader, crash = header["function"], Loader(namespace), ""
     try:
         if name:
@@ -126,8 +127,9 @@ def _load(
         pass
     except BaseException as error:
         crash = wire.traceback_of(error)
-    function = namespace.get(name) if name else loader.function(header["arguments"])
-    return function if callable(function) else None, crash
+    functions = [namespace.get(name)] if name else loader.functions(header["arguments"]) or [None]
+    function, rivals = functions[header["rival"] % len(functions)], len(functions) - 1
+    return function, {"has_function": callable(function), "rivals": rivals, "crash": crash}
 
 
 def _statements(code: "CodeType", held: bytearray) -> "list[CodeType]":

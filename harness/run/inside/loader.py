@@ -3,6 +3,7 @@
 That is the last bare lambda. Without one it is the last function bound, unless that is a
 helper: then it is the function that uses it. A callable that the entry did not write, such as
 `str.upper`, counts if it wraps one of the entry's, or if there is nothing else.
+Where that leaves doubt, as between two that call each other, the judge is told of the rivals.
 
 This module has no `from __future__` import, because an entry's `exec` would inherit it.
 """
@@ -84,31 +85,39 @@ class Loader:
         finally:
             builtins.exec = exec
 
-    def function(self, arguments: "int | None") -> "Any":
-        """The one to call with this many arguments, or None."""
+    def functions(self, arguments: "int | None") -> "list[Any]":
+        """The one to call with this many arguments, and then any others that may be meant."""
         if self._bare_lambda is not None:
-            return self._bare_lambda
+            return [self._bare_lambda]
         found = {name: self._namespace.get(name, each) for name, each in self._callables.items()}
+        return [found[name] for name in self._ranked(found, arguments)]
+
+    def _ranked(self, found: "dict[str, Any]", arguments: "int | None") -> "list[str]":
+        uses = self._uses
         users: Links = {}
-        for name, used in self._uses.items():
+        for name, used in uses.items():
             for each in used:
                 users.setdefault(each, set()).add(name)
         own = {name for name, value in found.items() if self._own_function(value)}
         on_own = _reach(own, users, set())
         unused = [name for name in found if name not in own and name not in self._spent]
         wrappers = {name for name in unused if name in on_own and not isinstance(found[name], type)}
+        borrowed = [name for name in unused if name not in users and name not in wrappers][-1:]
         written = [name for name in found if name in own or name in wrappers]
         fitting = [name for name in written if self._accepts(found[name], arguments)]
         if not fitting:
-            # A class or an alias that the entry's functions use is no entry.
-            names = [name for name in unused if name not in users] or written
-            return found[names[-1]] if names else None
-        if written[-1] not in fitting and fitting[-1] in _reach(written[-1:], self._uses, set()):
-            return found[written[-1]]  # Its helper takes these arguments, but is not the entry.
-        callers = _reach(fitting[-1:], users, set())
+            return borrowed or written[-1:]
+        callers = _reach(written[-1:], users, set())
+        if callers.isdisjoint(fitting):
+            if fitting[-1] in _reach(written[-1:], uses, set()):
+                return written[-1:]  # Its helper takes these arguments, but is not the entry.
+            callers = _reach(fitting[-1:], users, set())
         latest_first = [name for name in reversed(fitting) if name in callers]
-        heads = _heads(_heads(latest_first, self._uses)[::-1], self._uses)
-        return found[heads[-1]]
+        # From both ends, since a function may stand on either side of its helper.
+        heads = _heads(_heads(latest_first, uses)[::-1], uses)[::-1]
+        in_a_circle = _reach(heads, users, set()).difference(heads)
+        ranked = heads + [name for name in latest_first if name in in_a_circle]
+        return borrowed + ranked if borrowed == [_BARE] else ranked + borrowed
 
     def _exec(self, source: "Any", /, *scopes: "Any", **options: "Any") -> None:
         caller = sys._getframe(1)

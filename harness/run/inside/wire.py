@@ -44,10 +44,7 @@ class Line:
         while frame:
             frame = frame[write(_REPLIES, frame) :]
 
-    def reply_loaded(
-        self, has_function: bool = False, read_input: bool = False, crash: str = ""
-    ) -> None:
-        facts = {"has_function": has_function, "read_input": read_input, "crash": crash}
+    def reply_loaded(self, **facts: object) -> None:
         self.reply(b"loaded", as_json(facts))
 
     def reply_crash(self, error: BaseException) -> None:
