@@ -102,6 +102,9 @@ def test_clutter_is_ignored_and_strays_are_invalid(repo):
     ("name", "content", "cause"),
     [
         ("a.toml", "[[case]\n", "not valid TOML"),
+        ("a.toml", "[[case]]\ninput =\xa0'a'", "line 2, column 8): input =<U+00A0>'a'"),
+        ("z.json", "```json\n[]\n```", "line 1): ```json"),
+        ("z.json", "\n", "it is empty"),
         ("a.toml", "[[cases]]\n", "did you mean 'case'?"),
         ("a.toml", "[case]\ninput='a'\noutput='a'", "double brackets"),
         ("a.toml", "[[case]]\ninput='a'\nouptut='a'", "did you mean 'output'?"),

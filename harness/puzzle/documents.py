@@ -12,12 +12,14 @@ import msgspec
 from harness import files
 from harness.case.kinds import MOST_NESTING
 from harness.errors import FileError, did_you_mean
+from harness.text import visible
 
 MOST_SETTINGS_MIB = 1
 TOO_DEEP = f"is nested deeper than the limit of {MOST_NESTING} levels"
 MOST_KEY_PARTS = 16
 MOST_KEY_DOTS = 50_000
 
+_MOST_QUOTED = 200
 _KEY_PART = r"""(?:[\w-]++|"(?:[^"\\\n]++|\\.)*+"|'[^'\n]*+')"""
 # Strings and comments are matched too, to be passed over. One left open runs to its end.
 _LONG_KEY = "|".join(
@@ -51,7 +53,9 @@ def parse_toml(path: Path, data: bytes) -> dict[str, Any]:
     try:
         return tomllib.loads(text)
     except ValueError as error:
-        raise FileError(path, f"is not valid TOML: {error}") from error
+        raise FileError(
+            path, f"is not valid TOML: {_with_its_line(path, str(error), text)}"
+        ) from error
     except RecursionError as error:
         raise FileError(path, TOO_DEEP) from error
 
@@ -74,7 +78,8 @@ def _refuse_long_keys(path: Path, text: str) -> None:
 
 
 def parse_json(path: Path, data: bytes, shape: type[T]) -> T:
-    data = files.decode(path, data).encode()
+    text = files.decode(path, data)
+    data = text.encode()
     try:
         return msgspec.json.decode(data, type=shape)
     except msgspec.ValidationError as error:
@@ -84,6 +89,7 @@ def parse_json(path: Path, data: bytes, shape: type[T]) -> T:
         if offset := re.search(r" \(byte (\d+)\)", cause):
             line = data.count(b"\n", 0, int(offset[1])) + 1
             cause = cause.replace(offset[0], f" (at line {line})")
+        cause = _with_its_line(path, cause, text) if text.strip() else "it is empty"
         raise FileError(path, f"is not valid JSON: {cause}") from error
     except RecursionError as error:
         raise FileError(path, TOO_DEEP) from error
@@ -94,6 +100,14 @@ def convert(path: Path, value: object, shape: type[T]) -> T:
         return msgspec.convert(value, shape)
     except msgspec.ValidationError as error:
         raise FileError(path, _explain(error, shape)) from error
+
+
+def _with_its_line(path: Path, cause: str, text: str) -> str:
+    """A pasted code fence or a no-break space is plain only once the line is shown."""
+    place = re.search(r"\(at line (\d+)", cause)
+    line = text.split("\n")[int(place[1]) - 1].strip(" \t") if place else ""
+    is_shown = 0 < len(line) <= _MOST_QUOTED and not path.is_symlink()  # It may lead to a secret.
+    return f"{cause}: {visible(line)}" if is_shown else cause
 
 
 def _explain(error: msgspec.ValidationError, shape: type[Any]) -> str:
