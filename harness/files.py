@@ -49,7 +49,8 @@ def read_bytes(path: Path, most_mib: int) -> bytes:
             raise FileError(path, "is not a regular file")
         if status.st_size > most_mib << 20:
             raise FileError(path, f"is larger than the limit of {most_mib} MiB")
-        return path.read_bytes()
+        with open(path, "rb", buffering=0) as file:  # A buffer would double a small file's time.
+            return file.readall()
     except OSError as error:
         raise FileError(path, f"cannot be read: {error.strerror}") from error
 
