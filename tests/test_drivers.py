@@ -291,7 +291,8 @@ def test_either_of_two_that_call_each_other_may_be_the_entry_but_no_mere_helper(
 
 
 @pytest.mark.parametrize(
-    "source", ["p=print;p(1)", "import sys;p=print;[*map(p,sys.argv[1:])]", "s=input();len", "x=1;x"],
+    "source",
+    ["p=print;p(1)", "import sys;p=print;[*map(p,sys.argv[1:])]", "s=input();len", "x=1;x"],
 )
 def test_a_name_for_a_builtin_makes_no_function_of_a_program(python, source):
     loaded = python.pool.submit(lambda worker: worker.inspect(python.job(source), b"\n")).result()

@@ -19,16 +19,19 @@ Just before each reply the marker alone goes to standard error, to divide that t
 can find the marker and forge replies, and gains by it only what `return` would give it.
 """
 
+import json
 import marshal
 import os
 import re
 from collections import deque
 from collections.abc import Iterator, Sequence
+from decimal import Decimal
 from typing import Any, Literal
 
 import msgspec
 from msgspec.structs import replace
 
+from harness.case.compare import parse_value
 from harness.puzzle.rules import Limits
 from harness.run.facts import STDERR_KEPT, Job, Limit, Loaded, Outcome
 from harness.run.process import MAXRSS_UNIT, Process
@@ -184,24 +187,16 @@ def _value_of(text: str | bytes) -> Any:
     try:
         return msgspec.json.decode(text)
     except ValueError:
-        # These take the surrogates, and the thousands of digits, that msgspec does not.
-        import json
-        from decimal import Decimal
-
+        # Surrogates, or thousands of digits. `Decimal` knows no limit to those.
         return json.loads(text, parse_int=lambda digits: int(Decimal(digits)))
 
 
 def _forgeable(payload: bytes) -> object:
     """A payload's value. What is not JSON is forged, and is taken as it stands."""
     try:
-        return msgspec.json.decode(payload)
-    except (ValueError, RecursionError):
-        import json  # It accepts the surrogates that msgspec does not.
-
-        try:
-            return json.loads(payload)
-        except (ValueError, RecursionError):
-            return payload.decode(errors="replace")
+        return parse_value(payload)
+    except ValueError:
+        return payload.decode(errors="replace")
 
 
 def _brief(said: object, most: int) -> str:
