@@ -77,7 +77,7 @@ def test_help_lists_every_command_under_those_who_use_it(repo):
         ("scroe", 2, "did you mean 'score'?"),
         ("score --pyhton x", 2, "--pyhton (Possible options: --python)\n"),
         ("score --force", 2, "No such option: --force\n"),
-        ("score --python a --python=b", 2, "--python is given 2 times"),
+        ("score --python a --python=b", 2, "--python is given 2 times; only the last, b, is used"),
         ("import arc x --golfer a --golfer b", 2, "--golfer is given 2 times"),
         ("score --python 3.99", 2, "no Python 3.99 is on PATH as python3.99"),
     ],

@@ -113,9 +113,9 @@ class _Command(TyperCommand):
 
 
 def _check_options(command: TyperCommand | TyperGroup, ctx: Any, args: list[str]) -> None:
-    """Typer would keep only the last of a repeated option, and offer far names for a wrong one."""
+    """Typer drops a repeated option in silence, and offers far names for a wrong one."""
     try:
-        _, _, given = command.make_parser(ctx).parse_args(args.copy())
+        values, _, given = command.make_parser(ctx).parse_args(args.copy())
     except typer.TyperException as error:
         if offered := getattr(error, "possibilities", None):
             bare = {name.lstrip("-"): name for name in offered}
@@ -125,5 +125,5 @@ def _check_options(command: TyperCommand | TyperGroup, ctx: Any, args: list[str]
     for option, times in Counter(given).items():
         takes_one = isinstance(option, TyperOption) and not (option.multiple or option.is_flag)
         if times > 1 and takes_one and not ctx.resilient_parsing:
-            cause = "takes one value; run the command once for each"
-            raise GolfError(f"{option.opts[0]} is given {times} times, but {cause}")
+            last = values[option.name or ""]
+            log.warning(f"{option.opts[0]} is given {times} times; only the last, {last}, is used.")

@@ -2,7 +2,7 @@
 "use strict";
 
 const fs = require("fs");
-const { load } = require("./loader.js");
+const { BARE, load } = require("./loader.js");
 const { asJson, asText, shown, TooLarge, Unusable } = require("./results.js");
 
 // Taken now, because the entry shares these globals and may overwrite them.
@@ -59,7 +59,7 @@ function traceOf(error) {
   }
   const isEntrys = (line) => /^ +at /.test(line) && !line.includes(__dirname) && !line.includes("node:");
   const frames = stack.split("\n").filter(isEntrys).slice(0, MOST_FRAMES_SHOWN).reverse();
-  return [...frames, summary.slice(0, 1000).toWellFormed(), ""].join("\n");
+  return [...frames.map((frame) => frame.replace(BARE, "<anonymous>")), summary.slice(0, 1000).toWellFormed(), ""].join("\n");
 }
 
 // An integer that a number cannot hold exactly comes as a BigInt.

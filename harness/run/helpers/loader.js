@@ -102,6 +102,7 @@ function ranked(source, functions, lastValue, takesArguments) {
   return typeof lastValue === "function" && isBare ? [{ value: lastValue }, ...all] : all;
 }
 
+exports.BARE = BARE;
 exports.load = (file, name, takesArguments) => {
   const source = fs.readFileSync(file, "utf8");
   const own = { exports: {} };
