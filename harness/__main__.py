@@ -14,6 +14,7 @@ from harness.errors import MachineError
 def main() -> None:
     # Nothing needs cleaning up yet, and Ctrl-C among the imports would print a traceback.
     signal.signal(signal.SIGINT, lambda *_: os._exit(130))
+    signal.signal(signal.SIGCHLD, signal.SIG_DFL)  # Ignored, it would hide how `git` ended.
     if sys.getfilesystemencoding() != "utf-8":  # Names and arguments mean the same in any locale.
         os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
     gc.set_threshold(100_000)  # A command makes many objects that stay, and few cycles.

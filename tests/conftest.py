@@ -1,3 +1,7 @@
+import shutil
+import tempfile
+from pathlib import Path
+
 import pytest
 from hypothesis import settings
 
@@ -6,7 +10,7 @@ pytest.register_assert_rewrite("tests.support")
 from harness import Judge, Options, Repository  # noqa: E402
 from tests.git_support import commit  # noqa: E402
 from tests.review_support import LONG, LONGER, entry  # noqa: E402
-from tests.support import Repo  # noqa: E402
+from tests.support import Repo, Stranger  # noqa: E402
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, max_examples=200
@@ -33,3 +37,17 @@ def course(repo):
     repo.puzzle()
     commit(repo, {entry("house"): LONG, entry("you"): LONGER, "Makefile": "all:\n"})
     return repo
+
+
+@pytest.fixture
+def open_folder():
+    """A folder that another user can reach too, which pytest's own are not."""
+    folder = Path(tempfile.mkdtemp())
+    folder.chmod(0o755)
+    yield folder
+    shutil.rmtree(folder)
+
+
+@pytest.fixture
+def stranger(open_folder):
+    return Stranger(open_folder)

@@ -8,6 +8,7 @@ import sys
 from pathlib import Path
 
 import pytest
+import rich
 
 from harness.sandbox.support import detect
 
@@ -16,6 +17,9 @@ FIXTURES = Path(__file__).parent / "fixtures"
 GOLF = [sys.executable, "-m", "harness"]
 
 needs_sandbox = pytest.mark.skipif(not detect().is_sandbox, reason="needs Landlock and seccomp")
+
+# A byte of a file's name that is not UTF-8, and how it is shown. macOS allows no such name.
+ODD_LETTER, ODD_SHOWN = ("ÿ", "ÿ") if sys.platform == "darwin" else ("\udcff", "\\xff")
 
 REVERSE_CASES = [("ab", "ba"), ("golf", "flog"), ("a―ツ", "ツ―a")]
 REVERSE_REFERENCE = """\
@@ -29,6 +33,8 @@ def generate(rng):
 
 
 class Repo:
+    command, identity = GOLF, {}
+
     def __init__(self, root, home):
         self.root = root
         self.temp = home / "tmp"
@@ -65,16 +71,21 @@ class Repo:
         if reference is not None:
             self.write(f"cases/{name}/reference.py", reference)
 
-    def golf(self, *arguments, status=0, env=None):
-        """Run the command, and insist on its exit status unless that is None."""
+    def golf(self, *arguments, status=0, env=None, before=None):
+        """Run the command, and insist on its exit status unless that is None.
+
+        `before` is called in its process first.
+        """
         done = subprocess.run(
-            [*GOLF, *map(str, arguments)],
+            [*self.command, *map(str, arguments)],
             cwd=self.root,
             env=self.env | (env or {}),
             stdin=subprocess.DEVNULL,
             capture_output=True,
             encoding="utf-8",
             timeout=300,
+            preexec_fn=before,
+            **self.identity,
         )
         assert status is None or done.returncode == status, done.stdout + done.stderr
         assert "harness/cli/app.py" not in done.stderr, done.stderr
@@ -93,6 +104,28 @@ class Repo:
     def verdicts(self, sources, *flags, **options):
         judged = self.judge(sources, *flags, **options)
         return {golfer: entry["verdict"] for golfer, entry in judged.items()}
+
+
+class Stranger(Repo):
+    """The repository of an ordinary user, who has no name, no home and no other process."""
+
+    def __init__(self, home):
+        """The user needs a Python that it can read, which root's own may not be."""
+        python, packages, user = "/usr/bin/python3", Path(rich.__file__).parent.parent, os.getpid()
+        self.identity = {"user": user + (1 << 22), "group": user + (1 << 22), "extra_groups": []}
+        release = sys.version_info[:2]
+        suits = f"import sys;open({rich.__file__!r});assert sys.version_info[:2]=={release}"
+        if os.geteuid() or subprocess.run([python, "-c", suits], **self.identity).returncode:
+            pytest.skip(f"needs root, and that another user can run the harness on {python}")
+        super().__init__(home / "repo", home)
+        shutil.copytree(PROJECT / "harness", home / "code/harness")
+        self.command = [python, *GOLF[1:]]
+        self.env["PYTHONPATH"] = f"{home / 'code'}:{packages}"
+
+    def golf(self, *arguments, **options):
+        for path in [self.root.parent, *self.root.parent.rglob("*")]:
+            os.chown(path, self.identity["user"], self.identity["group"])
+        return super().golf(*arguments, **options)
 
 
 def needs(program):

@@ -5,18 +5,16 @@ import shutil
 import socket
 import subprocess
 import sys
-import tempfile
 from pathlib import Path
 
 import pytest
 import rich
 
 from harness.sandbox.syscalls import DEPENDS_ON_ARGUMENTS, HARMLESS
-from tests.support import GOLF, PROJECT, Repo, needs_sandbox
+from tests.support import PROJECT, needs_sandbox
 
 pytestmark = needs_sandbox
 
-NOBODY = 65534
 PREAMBLE = """\
 import os,sys
 def c(name,*a):
@@ -48,7 +46,7 @@ ATTEMPTS = {
     "owner": "os.chown(FILE,-1,-1)",
     "times": "os.utime(FILE)",
     "attributes": "os.setxattr(FILE,'user.golf',b'1')",
-    "memfd": "os.memfd_create('hoard')",
+    "memfd": "c('syscall',{'x86_64':319}.get(os.uname()[4],279),b'hoard',0)",
     "shared-memory": "import mmap;mmap.mmap(-1,1<<20)",
     "tcp": "import socket;socket.create_connection(('127.0.0.1',PORT),2)",
     "udp": "import socket;socket.socket(2,2)",
@@ -73,15 +71,6 @@ ATTEMPTS = {
     "keyring": "c('syscall',{'x86_64':250}.get(os.uname()[4],219),0,-2,1)",
     "raise-limit": "import resource as r;r.setrlimit(r.RLIMIT_CPU,(-1,-1))",
 }
-
-
-@pytest.fixture
-def open_folder():
-    """A folder that another user can reach too, which pytest's own are not."""
-    folder = Path(tempfile.mkdtemp())
-    folder.chmod(0o755)
-    yield folder
-    shutil.rmtree(folder)
 
 
 @pytest.fixture
@@ -123,39 +112,17 @@ def test_every_guard_holds(repo, open_folder, bystander, engine, abi):
     assert secret.stat() == before
 
 
-@pytest.mark.skipif(os.geteuid() != 0, reason="the other tests already run as an ordinary user")
-def test_every_guard_holds_for_an_ordinary_user(open_folder):
-    """The user needs a Python that it can read, which root's own may not be."""
-    python = "/usr/bin/python3"
-    asked = "import sys;print(sys.version_info[:2])"
-    if subprocess.getoutput(f"{python} -c '{asked}'") != str(sys.version_info[:2]):
-        pytest.skip(f"needs {python} to be the release that runs the tests")
-    repo = Repo(open_folder / "repo", open_folder)
-    shutil.copytree(PROJECT / "harness", open_folder / "code/harness")
-    as_nobody = {"user": NOBODY, "group": NOBODY, "extra_groups": []}
-    packages = Path(rich.__file__).parent.parent
-    if subprocess.run([python, "-c", f"open('{rich.__file__}')"], **as_nobody).returncode:
-        pytest.skip("needs the harness's packages to be readable by other users")
+def test_every_guard_holds_for_an_ordinary_user(stranger, open_folder):
     with (
         socket.create_server(("127.0.0.1", 0)) as tcp,
-        subprocess.Popen(["cat"], stdin=subprocess.PIPE, **as_nobody) as bystander,
+        subprocess.Popen(["cat"], stdin=subprocess.PIPE, **stranger.identity) as bystander,
     ):
-        _, sources = attempts(repo, open_folder, bystander, tcp.getsockname()[1])
+        _, sources = attempts(stranger, open_folder, bystander, tcp.getsockname()[1])
         sources["closed-folder"] = "import os;os.mkdir('a',0o500);print('held')"
         for name, source in sources.items():
-            repo.write(f"solutions/reverse/{name}.py", source)
-        for path in [open_folder, *open_folder.rglob("*")]:
-            os.chown(path, NOBODY, NOBODY)
-        done = subprocess.run(
-            [python, *GOLF[1:], "score", "--strict", "--require-sandbox"],
-            cwd=repo.root,
-            env=repo.env | {"PYTHONPATH": f"{open_folder / 'code'}:{packages}"},
-            capture_output=True,
-            text=True,
-            **as_nobody,
-        )
-    assert done.returncode == 0, done.stdout + done.stderr
-    assert list(repo.temp.iterdir()) == []
+            stranger.write(f"solutions/reverse/{name}.py", source)
+        stranger.golf("score", "--strict", "--require-sandbox")
+    assert list(stranger.temp.iterdir()) == []
 
 
 def test_an_entry_cannot_fill_the_disk_or_break_the_clean_up(repo):

@@ -1,6 +1,5 @@
 """Ties, earlier scores and records, on real git repositories."""
 
-import os
 import shutil
 
 import msgspec
@@ -18,7 +17,7 @@ from harness import (
 )
 from harness.notices import listening
 from tests.git_support import commit, git
-from tests.support import Repo
+from tests.support import ODD_LETTER, ODD_SHOWN, Repo
 
 pytestmark = pytest.mark.usefixtures("_reverse")
 
@@ -216,7 +215,7 @@ def test_a_symbolic_link_holds_no_place(repo):
 def test_odd_names_in_a_subfolder_under_odd_settings(repo, tmp_path, monkeypatch):
     inner = Repo(repo.root / "sub [é]*", tmp_path)
     inner.puzzle()
-    names = ["ツ", "z\n\t\\", ":x", '"q" é', "-*", os.fsdecode(b"\xff")]
+    names = ["ツ", "z\n\t\\", ":x", '"q" é', "-*", ODD_LETTER]
     play(repo, dict.fromkeys(reversed(names), A))  # Those of another repository.
     for name in names:
         for source in right(30), A:
@@ -238,7 +237,7 @@ def test_odd_names_in_a_subfolder_under_odd_settings(repo, tmp_path, monkeypatch
         git(repo, "config", key, value)
     monkeypatch.setenv("GIT_DIR", ".git")  # As in a hook.
     monkeypatch.setenv("GIT_ICASE_PATHSPECS", "1")
-    assert list(scores(inner).items()) == [(name, [30]) for name in [*names[:-1], "\\xff"]]
+    assert list(scores(inner).items()) == [(name, [30]) for name in [*names[:-1], ODD_SHOWN]]
 
 
 def test_history_as_of_a_revision_for_a_copy_elsewhere(repo, tmp_path):

@@ -122,12 +122,3 @@ def test_an_unconfined_entry_is_stopped_with_all_that_it_started(tmp_path, endin
         pool.close()
     assert (outcome.stdout, outcome.limit) == (b"1\n", "wall" if ending else None)
     assert eventually(lambda: not processes_in(tmp_path), tries=250)
-
-
-def test_many_workers_fit_under_a_low_limit_of_open_files(repo):
-    repo.puzzle()
-    for number in range(6):
-        repo.write(f"solutions/reverse/{number}.py", f"print(input()[::-1])#{number}")
-    command = ["sh", "-c", 'ulimit -Sn 40 && exec "$@"', "sh", *GOLF, "score", "--strict", "-j6"]
-    done = subprocess.run(command, cwd=repo.root, env=repo.env, capture_output=True)
-    assert done.returncode == 0, done.stderr

@@ -16,7 +16,7 @@ from tests.review_support import (
     propose,
     review,
 )
-from tests.support import REVERSE_REFERENCE, needs_sandbox
+from tests.support import ODD_LETTER, ODD_SHOWN, REVERSE_REFERENCE, needs_sandbox
 
 pytestmark = needs_sandbox
 
@@ -128,7 +128,7 @@ def test_odd_entries_are_invalid_and_odd_puzzles_are_broken(course, tmp_path):
     course.write("cases/linked/a.json", ONE_CASE).with_name("b.json").symlink_to(secret)
     (course.root / "cases/away").symlink_to(tmp_path)
     (course.root / "scoreboard.md").symlink_to(secret)
-    odd_name = "you.\n::error::\udcff $(x)"
+    odd_name = f"you.\n::error::{ODD_LETTER} $(x)"
     commit(
         course,
         {
@@ -151,7 +151,7 @@ def test_odd_entries_are_invalid_and_odd_puzzles_are_broken(course, tmp_path):
     causes = {
         path: (each["failure"] or {}).get("message") for path, each in by_path(report).items()
     }
-    assert causes.pop(entry(odd_name.replace("\udcff", "\\xff"))) is None
+    assert causes.pop(entry(odd_name.replace(ODD_LETTER, ODD_SHOWN))) is None
     broken = [each for each in report["problems"] if each["kind"] == "broken-file"]
     causes |= {each["paths"][0]: each["cause"] for each in broken}
     expected = {

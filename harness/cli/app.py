@@ -34,11 +34,24 @@ def main() -> None:
             signal.signal(ending, signal.default_int_handler)
         arguments = _with_help_last(sys.argv[1:])
         _build(arguments)(arguments, prog_name="golf")
+    except BlockingIOError as error:
+        _fail_for_want_of(f"cannot start a process: {error.strerror}")
     except (GolfError, OSError) as error:
         show_error(str(error))
         sys.exit((error if isinstance(error, GolfError) else MachineError).exit_code)
+    except (RuntimeError, MemoryError) as error:
+        if isinstance(error, RuntimeError) and "can't start new thread" not in str(error):
+            raise
+        _fail_for_want_of(str(error) or "out of memory")
     except KeyboardInterrupt:
         sys.exit(_INTERRUPTED)
+
+
+def _fail_for_want_of(cause: str) -> None:
+    from harness.run.limits import suspects
+
+    show_error(cause + suspects())
+    sys.exit(MachineError.exit_code)
 
 
 def _with_help_last(arguments: list[str]) -> list[str]:

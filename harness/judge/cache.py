@@ -18,6 +18,7 @@ import platformdirs
 from harness.notices import log
 
 MOST_MIB = 128
+FILE_NAME = "verdicts.sqlite3"
 FOLDER_VARIABLE = "GOLF_CACHE_DIR"
 
 VERDICT_CODE = (
@@ -33,9 +34,14 @@ FAILURE_CODE = ("judge/explain.py", "judge/result.py", "case/difference.py", "te
 T = TypeVar("T")
 
 
-def cache_path() -> Path:
-    folder = os.environ.get(FOLDER_VARIABLE) or platformdirs.user_cache_dir("golf-harness")
-    return Path(folder, "verdicts.sqlite3")
+def cache_path() -> Path | None:
+    """None for a user who has no home."""
+    try:
+        folder = os.environ.get(FOLDER_VARIABLE) or platformdirs.user_cache_dir("golf-harness")
+    except RuntimeError:
+        log.warning(f"There is no home folder to keep verdicts in; {FOLDER_VARIABLE} names one.")
+        return None
+    return Path(folder, FILE_NAME)
 
 
 def key_of(*parts: bytes | str, code: tuple[str, ...] = VERDICT_CODE) -> bytes:

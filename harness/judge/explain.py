@@ -12,7 +12,7 @@ from harness.case.kinds import Case, Form
 from harness.judge.result import ACTUAL_KEPT, Failure, Judgement, Substitutes, Verdict, not_run
 from harness.puzzle.puzzle import CHECKER_FILE
 from harness.puzzle.rules import Limits, Rules
-from harness.run import folder
+from harness.run import scratch
 from harness.run.facts import STDERR_KEPT, Limit, Outcome, wall_seconds
 from harness.text import visible
 
@@ -135,7 +135,7 @@ def past_limit(limit: Limit, limits: Limits) -> tuple[Verdict, str]:
         case "output":
             return "output-limit", f"its output was larger than {limits.output_kib} KiB"
         case "disk":
-            most = f"{folder.MOST_MIB} MiB or {folder.MOST_FILES:,} files"
+            most = f"{scratch.MOST_MIB} MiB or {scratch.MOST_FILES:,} files"
             return (
                 "output-limit",
                 f"it put more than {most} in its folder, or hid what it put there",

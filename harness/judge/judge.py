@@ -278,7 +278,8 @@ class Judge:
                 raise Stopped
             if self._pool is None:
                 scratch = self._resources.enter_context(scratch_folder())
-                private = [self.repository.root, cache_path().parent]
+                cache = cache_path()
+                private = [self.repository.root, *([cache.parent] if cache else [])]
                 self._pool = Pool(Machine(scratch, self.support, private), self.jobs)
                 self._resources.callback(self._pool.close)
             return self._pool

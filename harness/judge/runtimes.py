@@ -8,8 +8,9 @@ from harness.errors import GolfError, MachineError
 from harness.language import PYTHON, Language
 from harness.notices import log
 from harness.puzzle.config import Config
+from harness.run import limits
 from harness.run.facts import Engine
-from harness.run.runtime import Runtime, Unusable, find_runtime, own_python, python_at
+from harness.run.runtime import Failing, Runtime, Unusable, find_runtime, own_python, python_at
 
 if TYPE_CHECKING:
     from harness.run.pool import Pool
@@ -19,11 +20,13 @@ class Runtimes:
     """A language is looked for only once an entry needs it."""
 
     def __init__(self, config: Config, python: str | None) -> None:
+        limits.lift_inherited()
         self._languages = config.languages
         language = config.languages[PYTHON]
         chosen = python_at(python, language) if python else self._named(config.python, language)
         self._found: dict[str, Runtime | None] = {PYTHON: chosen}
-        self._tested: set[tuple[str, str]] = set()
+        self._tested = {PYTHON}
+        self._guards: dict[tuple[str, Engine], dict[str, bool]] = {}
         self._unforkable: set[str] = set()
         self._lock = threading.RLock()
         self.faults: dict[str, str] = {}
@@ -44,38 +47,44 @@ class Runtimes:
         """Whether it passes its self-test. No run can do without Python, so that raises."""
         from harness.run.self_test import check_language
 
+        # Python's probe is what shows that the confinement holds, for any language.
+        python = runtime if runtime.is_python else own_python()
+        guards = self.guards(python, pool, engine if runtime.is_python else "plain")
+        broken = [guard for guard, held in guards.items() if not held]
+        if broken and pool.machine.support.is_sandbox:
+            raise MachineError(f"the confinement does not stop {', '.join(broken)}")
         name = runtime.language.name
         with self._lock:
-            if (name, runtime.executable) not in self._tested:
-                if runtime.is_python:
-                    self._test_python(runtime, pool, engine)
-                else:
-                    self.is_trusted(own_python(), pool, "plain")
-                    try:
-                        check_language(pool, runtime)
-                    except Unusable as fault:
-                        self._reject(name, fault)
-                self._tested.add((name, runtime.executable))
+            if name not in self._tested:
+                try:
+                    check_language(pool, runtime)
+                except Unusable as fault:
+                    self._reject(name, fault)
+                self._tested.add(name)
         return name not in self.faults
+
+    def guards(self, python: Runtime, pool: "Pool", engine: Engine) -> dict[str, bool]:
+        """Each guard, and whether it held when a probe tried it."""
+        from harness.run.self_test import check_python
+
+        with self._lock:
+            if (python.executable, engine) not in self._guards:
+                self._guards[python.executable, engine] = check_python(pool, python, engine)
+                if pool.machine.installation(python).fork_obstacle:
+                    self._unforkable.add(python.executable)
+            return self._guards[python.executable, engine]
 
     def can_fork(self, runtime: Runtime) -> bool:
         """Whether the fast engine may serve a runtime that has had its self-test."""
         return runtime.is_python and runtime.executable not in self._unforkable
-
-    def _test_python(self, runtime: Runtime, pool: "Pool", engine: Engine) -> None:
-        from harness.run.self_test import check_python
-
-        broken = [guard for guard, held in check_python(pool, runtime, engine).items() if not held]
-        if broken and pool.machine.support.is_sandbox:
-            raise MachineError(f"the confinement does not stop {', '.join(broken)}")
-        if pool.machine.installation(runtime).fork_obstacle:
-            self._unforkable.add(runtime.executable)
 
     @property
     def versions(self) -> dict[str, str]:
         return {name: runtime.version for name, runtime in sorted(self._found.items()) if runtime}
 
     def _reject(self, name: str, fault: Unusable) -> None:
+        if isinstance(fault, Failing) and (suspects := limits.suspects()):
+            raise MachineError(f"{fault}{suspects}")
         language = self._languages[name]
         advice = language.install or f"install it, or mend [languages.{name}] in golf.toml"
         self._found[name], self.faults[name] = None, f"{fault}; {advice}"

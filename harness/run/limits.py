@@ -11,8 +11,9 @@ import threading
 from resource import RLIM_INFINITY, getrlimit
 
 from harness.errors import MachineError
+from harness.puzzle.rules import Limits
 from harness.run.facts import Job
-from harness.run.folder import MOST_MIB
+from harness.run.scratch import MOST_MIB
 
 KernelLimits = tuple[tuple[int, tuple[int, int]], ...]
 
@@ -36,7 +37,7 @@ _IN_THE_SHELL = {
 }
 
 
-def lift_inherited(workers: int) -> None:
+def lift_inherited(workers: int = 1) -> None:
     """Free the harness, and so all that it starts."""
     os.umask(os.umask(0o077) & 0o077)  # The owner must be able to use what it makes.
     if 0 <= getrlimit(resource.RLIMIT_STACK)[0] < _STACK:
@@ -55,7 +56,7 @@ def check_room(workers: int) -> None:
     """Refuse, before any thread or process is started, a shell that leaves no room for them."""
     if os.getuid():  # The kernel does not hold root to it.
         _require(resource.RLIMIT_NPROC, _PROCESSES_PER_WORKER * workers)
-    of_run(0)
+    of_run(Limits().memory_mib)
 
 
 def of_run(memory_mib: int, cpu: tuple[int, int] | None = None) -> KernelLimits:
@@ -89,8 +90,9 @@ def of_cpu(job: Job, cases: int) -> tuple[int, int]:
 
 
 def check_blame(source: bytes, stderr: bytes) -> None:
-    """Raise if a run was refused something that only the caller's shell withholds."""
-    if b"not allowed to raise maximum limit" in stderr and b"STACK" in source + stderr:
+    """Raise if a run crashed for want of something that only the caller's shell withholds."""
+    # An entry that shrugs off the refusal then overflows its stack, without a word.
+    if b"RLIMIT_STACK" in source and (not stderr or b"not allowed to raise maximum" in stderr):
         _require(resource.RLIMIT_STACK, math.inf)
     if os.getuid() and (b"can't start new thread" in stderr or b"pthread_create" in stderr):
         _require(resource.RLIMIT_NPROC, 2 * MOST_THREADS)

@@ -14,8 +14,8 @@ from typing import Self
 
 from harness.puzzle.rules import Limits
 from harness.run.facts import STDERR_KEPT, Limit, Outcome, Stopped, wall_seconds
-from harness.run.folder import MOST_MIB, Folder
 from harness.run.limits import MOST_THREADS
+from harness.run.scratch import MOST_MIB, Folder
 from harness.run.servers import Report, Server
 
 MAXRSS_UNIT = 1 if sys.platform == "darwin" else 1024

@@ -47,6 +47,10 @@ class Unusable(Exception):
     """A runtime is missing, too old or broken."""
 
 
+class Failing(Unusable):
+    """It is there, but does not run."""
+
+
 def own_python(language: Language = BUILT_IN[PYTHON]) -> Runtime:
     """The interpreter that runs the harness, outside any virtual environment."""
     return _python(language, _own_executable(), sys.version.replace("\n", " "))
@@ -113,7 +117,7 @@ def _ask(command: list[str], environment: dict[str, str]) -> str:
     except (OSError, ValueError, subprocess.SubprocessError) as error:
         said = os.fsdecode(getattr(error, "stderr", None) or b"").strip().partition("\n")[0]
         cause = f" ({visible(said[:200])})" if said else ""
-        raise Unusable(f"`{Path(command[0]).name}` does not start{cause}") from error
+        raise Failing(f"`{Path(command[0]).name}` does not start{cause}") from error
     return os.fsdecode(answer.stdout or answer.stderr).strip()
 
 

@@ -1,14 +1,23 @@
-"""A run's temporary folder, and sweeping up those that killed runs left behind."""
+"""A run's temporary folder, each worker's folder in it, and sweeping up after killed runs."""
 
 import fcntl
 import os
+import shutil
 import stat
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from io import FileIO
 from itertools import count
 from pathlib import Path
 
+from harness.errors import MachineError
+
+MOST_MIB = 32
+MOST_FILES = 2048
+
+# Any write moves the second time. The first lies ahead, so that no read moves it (`relatime`).
+_TIMES = (4_102_444_800, 1_577_836_800)
 _PREFIX = "golf-run-"
 
 
@@ -60,3 +69,96 @@ def remove_tree(top: Path) -> None:
                 os.unlink(item)
     for folder in reversed(folders):
         folder.rmdir()
+
+
+class Folder:
+    """An entry's working folder, which holds only the entry at the start of every run."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._name = str(path)  # This is on the path of every case, where pathlib is too slow.
+        self._file = ""
+        self._held: tuple[str, bytes, bool] | None = None
+        self._pristine: tuple[int, ...] = ()
+        self._make()
+
+    def renew(self) -> bool:
+        """Make it anew if a run has left any trace in it, and say so."""
+        if not self._held or not self._is_touched():
+            return False
+        remove_tree(self.path)
+        self._make()
+        return True
+
+    def hold(self, name: str, source: bytes, is_readable: bool = True) -> FileIO:
+        """Make a renewed folder hold this one file, and open the source.
+
+        One that is not to be readable lies beside the folder, and its file inside is empty.
+        """
+        hidden = f"{self._name}.source"
+        if self._held != (name, source, is_readable):
+            if self._held:
+                os.unlink(self._file)
+            self._file, self._held, self._pristine = f"{self._name}/{name}", None, ()
+            Path(self._file).write_bytes(source if is_readable else b"")
+            if not is_readable:
+                Path(hidden).write_bytes(source)
+            os.chmod(self._file, 0o644)
+            os.utime(self._file, _TIMES)
+            os.utime(self.path, _TIMES)
+            self._held, self._pristine = (name, source, is_readable), self._state()
+        return FileIO(self._file if is_readable else hidden)
+
+    def is_overfull(self) -> bool:
+        """Safe while the entry is still running and changing what is counted."""
+        if self._pristine and self._state() == self._pristine:
+            return False
+        size, found, folders = -len(self._content()), 0, [str(self.path)]
+        while folders and found <= MOST_FILES and size <= MOST_MIB << 20:
+            try:
+                for item in os.scandir(folders.pop()):
+                    found += 1
+                    if found > MOST_FILES:
+                        break
+                    if item.is_dir(follow_symlinks=False):
+                        folders.append(item.path)
+                    else:
+                        size += item.stat(follow_symlinks=False).st_size
+            except (FileNotFoundError, NotADirectoryError):
+                continue
+            except OSError:
+                return True  # Too deep or too closed to measure, which would hide any amount.
+        return found > MOST_FILES or size > MOST_MIB << 20
+
+    def check_disk(self) -> None:
+        """A full disk is the machine's fault, though the entry is the one to notice."""
+        if shutil.disk_usage(self.path.parent).free < 1 << 20:
+            raise MachineError(f"the disk of {self.path.parent} is full")
+
+    def _make(self) -> None:
+        self._held = None
+        self.path.mkdir()
+        self.path.chmod(0o755)
+
+    def _content(self) -> bytes:
+        return self._held[1] if self._held and self._held[2] else b""
+
+    def _is_touched(self) -> bool:
+        try:
+            if self._state() != self._pristine:
+                return True
+            # A write through a memory map need not move a file's time.
+            with FileIO(self._file) as entry:
+                return entry.readall() != self._content()
+        except OSError:
+            return True
+
+    def _state(self) -> tuple[int, ...]:
+        try:
+            folder, file = os.lstat(self._name), os.lstat(self._file)
+        except OSError:
+            return ()
+        return (
+            *(folder.st_mtime_ns, folder.st_mode, folder.st_atime_ns),
+            *(file.st_mtime_ns, file.st_mode, file.st_ctime_ns, file.st_size),
+        )

@@ -14,7 +14,7 @@ from harness.puzzle.rules import Limits
 from harness.run.calls import string_of
 from harness.run.facts import Engine, Job, Outcome, limits_for
 from harness.run.pool import Pool
-from harness.run.runtime import Runtime, Unusable
+from harness.run.runtime import Failing, Runtime
 from harness.run.worker import Worker
 
 _PROBE = Path(__file__).parent / "inside" / "probe.py"
@@ -46,7 +46,7 @@ def check_python(pool: Pool, python: Runtime, engine: Engine) -> dict[str, bool]
 
 
 def check_language(pool: Pool, runtime: Runtime) -> None:
-    """Raise Unusable unless a line of text passes through a program, and through a function."""
+    """Raise Failing unless a line of text passes through a program, and through a function."""
     language, limits = runtime.language, limits_for(runtime, _LIMITS)
     program = Job(runtime, language.self_test.encode(), limits)
     function = Job(runtime, language.driver_self_test.encode(), limits)
@@ -58,9 +58,9 @@ def check_language(pool: Pool, runtime: Runtime) -> None:
         try:
             outcome = future.result()
         except MachineError as error:
-            raise Unusable(f"`{language.command[0]}` fails its self-test ({error})") from error
+            raise Failing(f"`{language.command[0]}` fails its self-test ({error})") from error
         if outcome.crashed or outcome.limit or expected not in (None, _answer(outcome)):
-            raise Unusable(f"`{language.command[0]}` fails its self-test ({_cause(outcome)})")
+            raise Failing(f"`{language.command[0]}` fails its self-test ({_cause(outcome)})")
     if language not in BUILT_IN.values() and _takes_late_flags(pool, runtime):
         pool.machine.installation(runtime).end_of_flags = ("--",)
 

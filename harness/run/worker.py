@@ -11,11 +11,11 @@ from msgspec.structs import replace
 from harness.run import limits
 from harness.run.calls import Replies, Task, write_requests
 from harness.run.facts import HASH_SEEDS, Job, Loaded, Outcome
-from harness.run.folder import Folder
 from harness.run.inside import REQUESTS, SOURCE
 from harness.run.machine import Machine, as_word, callers_library_path
 from harness.run.process import Process
 from harness.run.runtime import Runtime, own_python
+from harness.run.scratch import Folder
 from harness.run.servers import Launcher, Server
 
 _MOST_TEMPLATES = 24
@@ -205,12 +205,12 @@ class Worker:
             os.close(self._rulesets.popitem()[1])
 
     def _tidied(self, job: Job, outcome: Outcome) -> Outcome:
+        if outcome.crashed and not outcome.limit:
+            limits.check_blame(job.source, outcome.stderr)
         if not outcome.stderr:
             return outcome
         if b"No space left" in outcome.stderr:
             self._folder.check_disk()
-        if outcome.crashed:
-            limits.check_blame(job.source, outcome.stderr)
         if not outcome.limit and _was_refused_memory(job.runtime, outcome):
             outcome = replace(outcome, limit="memory")
         folder = os.fsencode(os.path.join(self._folder.path, ""))

@@ -1,7 +1,9 @@
 """Landlock rulesets: which files an entry may read, and the one folder it may change."""
 
 import ctypes
+import errno
 import os
+import re
 import stat
 import struct
 from collections.abc import Iterable
@@ -12,6 +14,7 @@ from harness.sandbox.readable import Grant
 _CREATE_RULESET, _ADD_RULE = 444, 445
 _ASK_FOR_VERSION = 1
 _PATH_BENEATH = 1
+_PR_GET_SECCOMP, _PR_SET_SECCOMP, _SECCOMP_MODE_FILTER = 21, 22, 2
 
 _EXECUTE, _WRITE_FILE, _READ_FILE, _READ_DIR = 1 << 0, 1 << 1, 1 << 2, 1 << 3
 _REMOVE_DIR, _REMOVE_FILE, _MAKE_DIR, _MAKE_REG = 1 << 4, 1 << 5, 1 << 7, 1 << 8
@@ -25,14 +28,27 @@ _libc = ctypes.CDLL(None, use_errno=True)
 
 
 def version() -> int:
-    """The kernel's Landlock ABI version; 0 without Landlock."""
-    return max(0, _syscall(_CREATE_RULESET, 0, 0, _ASK_FOR_VERSION))
+    """The kernel's Landlock ABI version. Raises OSError, whose text says why there is none."""
+    if (abi := _syscall(_CREATE_RULESET, 0, 0, _ASK_FOR_VERSION)) > 0:
+        return abi
+    code, release = ctypes.get_errno(), os.uname().release
+    blocked = "a seccomp filter, such as a container's, blocks Landlock"
+    if tuple(map(int, re.findall(r"\d+", release)[:2])) < (5, 13):
+        raise OSError(f"Linux {release} is too old for Landlock, which came with 5.13")
+    if code == errno.EOPNOTSUPP:
+        raise OSError("Landlock is switched off; add it to the kernel's `lsm=` boot parameter")
+    if code != errno.ENOSYS:
+        raise OSError(f"{blocked}; allow its three system calls")
+    # A filter may give the very answer of a kernel that lacks the call.
+    is_filtered = _libc.prctl(*map(ctypes.c_ulong, (_PR_GET_SECCOMP, 0, 0, 0, 0))) > 0
+    unbuilt = "this kernel was built without Landlock"
+    raise OSError(f"{blocked}, or {unbuilt}" if is_filtered else unbuilt)
 
 
 def has_seccomp() -> bool:
     """Offer the kernel a filter at a null address: only one that takes filters says EFAULT."""
-    _libc.prctl(*map(ctypes.c_ulong, (22, 2, 0, 0, 0)))
-    return ctypes.get_errno() == 14
+    _libc.prctl(*map(ctypes.c_ulong, (_PR_SET_SECCOMP, _SECCOMP_MODE_FILTER, 0, 0, 0)))
+    return ctypes.get_errno() == errno.EFAULT
 
 
 def ruleset(abi: int, grants: Iterable[Grant], folder: Path) -> int:

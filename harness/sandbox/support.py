@@ -33,14 +33,12 @@ def detect() -> Support:
     except ImportError:
         return Support(lack="this Python was built without ctypes")
     if not landlock.has_seccomp():
-        return Support(lack="this kernel has no seccomp filters")
-    abi = landlock.version()
-    if cap := os.environ.get(LANDLOCK_CAP):
-        if not cap.isdecimal():
-            raise GolfError(f"{LANDLOCK_CAP} must be a whole number, not '{cap}'")
-        if abi and not int(cap):
-            return Support(seccomp=True, lack=f"{LANDLOCK_CAP}=0 turns Landlock off")
-        abi = min(abi, int(cap))
-    if not abi:
-        return Support(seccomp=True, lack="this kernel has no Landlock (Linux 5.13 and later do)")
-    return Support(abi, seccomp=True)
+        return Support(lack="this kernel has no seccomp filters, or a container blocks them")
+    cap = os.environ.get(LANDLOCK_CAP) or "999"
+    if not cap.isdecimal():
+        raise GolfError(f"{LANDLOCK_CAP} must be a whole number, not '{cap}'")
+    try:
+        abi = min(landlock.version(), int(cap))
+    except OSError as error:
+        return Support(seccomp=True, lack=str(error))
+    return Support(abi, seccomp=True, lack=None if abi else f"{LANDLOCK_CAP}=0 turns Landlock off")

@@ -9,7 +9,6 @@ from harness.judge.judge import Judge, Options
 from harness.repository import Repository, find_root
 from harness.run.runtime import own_python
 from harness.run.scratch import scratch_folder
-from harness.run.self_test import check_python
 from harness.text import visible
 
 
@@ -25,7 +24,7 @@ def command(options: Options, as_json: JsonFlag = False) -> None:
         with Judge(repository, options) as judge:
             languages = repository.config.languages
             python = judge.runtimes.get("python") or own_python()
-            guards = check_python(judge.pool, python, judge.engine)
+            guards = judge.runtimes.guards(python, judge.pool, judge.engine)
             # A guard that fails would stop these self-tests, and the report with them.
             if all(guards.values()) or not judge.sandbox:
                 for runtime in filter(None, map(judge.runtimes.get, languages)):
@@ -33,11 +32,12 @@ def command(options: Options, as_json: JsonFlag = False) -> None:
             runtimes = {name: judge.runtimes.get(name) for name in languages}
     facts = {
         "sandbox": judge.sandbox and all(guards.values()),
+        "lack": judge.support.lack,
         "landlock": judge.support.landlock,
         "seccomp": judge.support.seccomp,
-        "engine": judge.engine,
+        "engine": judge.engine if judge.runtimes.can_fork(python) else "plain",
         "jobs": judge.jobs,
-        "cache": str(cache_path()),
+        "cache": str(cache_path() or "none"),
     }
     if as_json:
         print_json({"format": 1, **facts, "runtimes": judge.runtimes.versions, "guards": guards})

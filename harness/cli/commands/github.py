@@ -12,7 +12,7 @@ from harness.errors import FileError, GolfError
 from harness.git import commit_of
 from harness.github import comment, publish, summary
 from harness.github.api import Api
-from harness.judge.cache import Cache, cache_path
+from harness.judge.cache import FILE_NAME, Cache, cache_path
 from harness.review.report import Report
 
 command = typer.Typer(
@@ -99,7 +99,7 @@ def join_caches(
     """
     cache = Cache(cache_path())
     for folder in folders:
-        cache.absorb(folder / cache_path().name)
+        cache.absorb(folder / FILE_NAME)
     cache.close()
 
 
