@@ -73,6 +73,7 @@ _HOMES = (
     "board.ranking",
     "board.placing",
     "pages.disk",
+    "pages.scoreboard",
 )
 
 

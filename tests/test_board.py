@@ -3,6 +3,7 @@
 import os
 import posixpath
 import re
+from contextlib import closing
 from types import SimpleNamespace
 from unittest.mock import patch
 from urllib.parse import unquote
@@ -13,13 +14,24 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from harness import Past, Puzzle, Result, Rules, make_board, render, standings
+from harness import (
+    Past,
+    Puzzle,
+    Repository,
+    Result,
+    Rules,
+    make_board,
+    render,
+    standings,
+)
 from harness.board.history import PuzzleHistory, Record
 from harness.board.ranking import points
 from harness.cli.board_view import show_board
 from harness.entry.entry import Entry, with_content
+from harness.judge.cache import Cache
 from harness.judge.result import Failure, Judgement
 from harness.pages import markdown as md
+from harness.pages.disk import pages_of
 from harness.pages.layout import slugs
 from harness.pages.pictures import chart
 from harness.puzzle.config import Config
@@ -239,6 +251,33 @@ def test_the_points_rule_comes_from_the_repository(repo):
     repo.write("solutions/reverse/ann.py", "lambda s:s[::-1]")
     assert "2484" in repo.golf("score").stdout
     assert "| 1 | ann | 2,484 |" in repo.read("scoreboard.md")
+
+
+def test_a_kept_board_is_drawn_anew_whatever_changes(repo, tmp_path):
+    repo.puzzle()
+    repo.write("solutions/reverse/ann.py", "lambda s:s[::-1]")
+    changes = [
+        ("solutions/reverse/ann.py", "lambda t:t[::-1]", "t[::-1]"),
+        ("cases/reverse/README.md", "Reverse it.", "Read the statement"),
+        ("cases/reverse/puzzle.toml", "par.python = 77", "Par is 77"),
+        ("cases/reverse/checker.py", "def check(*_): pass", "checker"),
+        ("docs/rules.md", "Be kind.", "(docs/rules.md)"),
+        ("golf.toml", 'name = "Friday golf"', "# Friday golf"),
+    ]
+    with closing(Cache(tmp_path / "pages")) as cache:
+
+        def page():
+            found = Repository(repo.root)
+            results = [Result(entry, Judgement("pass", "function")) for entry in found.entries()]
+            made = make_board(found.config, found.puzzles(), results)
+            assert pages_of(made, cache) == pages_of(made, cache) == render(made)
+            return pages_of(made, cache)["scoreboard.md"]
+
+        before = page()
+        for path, content, sign in changes:
+            repo.write(path, content)
+            assert sign not in before
+            assert sign in (before := page())
 
 
 def test_each_language_has_its_own_ranking_and_par():

@@ -2,6 +2,8 @@
 
 import re
 
+import pytest
+
 from harness.pages.post import hex_dump
 from harness.shorten.deflate import wrap
 from tests.git_support import commit
@@ -76,6 +78,31 @@ def test_post_strikes_earlier_scores_and_notes_what_the_entry_uses(repo):
     assert "`!` in place of `|`" in answer
     assert "17 bytes in UTF-8; the score counts 1 × `―` as one byte each" in answer
     assert "xxd" not in answer
+
+
+@pytest.mark.parametrize(
+    ("case", "rules", "source", "told"),
+    [
+        ({"argv": ["a"], "output": "a"}, "", "import sys;print(sys.argv[1])", "command-line arg"),
+        (
+            {"output": "é"},
+            "count.unit = 'chars'",
+            "print('é')",
+            "10 characters.*no input.*11 bytes",
+        ),
+        (
+            {"input": "a\nb", "output": "b\na"},
+            "allow = {takes = ['lines'], gives = ['lines', 'number']}",
+            "lambda a:a[::-1]",
+            "takes the input as a list of lines. It gives its answer as a sequence of lines",
+        ),
+    ],
+    ids=["arguments", "no input, in characters", "shapes"],
+)
+def test_post_says_how_the_entry_is_fed_and_counted(repo, case, rules, source, told):
+    repo.puzzle(cases=[case], rules=rules)
+    repo.write(YOU, source)
+    assert re.search(told, repo.golf("post", YOU).stdout, re.DOTALL)
 
 
 def test_post_dumps_what_is_not_printable_and_refuses_a_failure(repo):

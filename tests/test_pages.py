@@ -3,8 +3,8 @@
 import pytest
 
 from harness.errors import FileError
+from harness.pages import MARK
 from harness.pages.disk import stale_pages, write_pages
-from harness.pages.layout import MARK
 
 SMALL = {"scoreboard.md": f"{MARK}\nsmall\n"}
 LARGE = dict.fromkeys(

@@ -176,7 +176,7 @@ def _shapes(entries: Iterable[Entry], cache: Cache | None) -> dict[object, int]:
     """
     distinct = {work(entry): entry for entry in entries}
     sources = (part for e in distinct.values() for part in (e.language or "", e.seal or e.source))
-    key = key_of("shapes", sys.version, *sources, code=("board",))
+    key = key_of("shapes", sys.version, *sources, code=("board/fingerprint.py", "entry"))
     shapes = cache.get(key, list[int]) if cache else None
     if shapes is None:
         from harness.board.fingerprint import fingerprint

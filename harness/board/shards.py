@@ -4,7 +4,6 @@ import hashlib
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from functools import cache
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple
 
@@ -18,6 +17,7 @@ from harness.case.kinds import Form
 from harness.entry.entry import Entry
 from harness.errors import FileError, GolfError
 from harness.git import GitError, read_changes
+from harness.judge.cache import key_of
 from harness.judge.result import Failure, Judgement, Result, Verdict
 from harness.language import PYTHON
 from harness.notices import log
@@ -273,10 +273,8 @@ def _in_version_order(version: str) -> tuple[list[int], str]:
     return [int(number) for number in re.findall("[0-9]{1,9}", version)], version
 
 
-@cache
 def _harness() -> str:
-    code = sorted(Path(__file__).parents[1].rglob("[!.]*.*"))
-    return digest([file.read_bytes() for file in code if file.suffix in (".py", ".js", ".ps1")])
+    return key_of("shard", code=(".",)).hex()
 
 
 def _content(repository: Repository, entries: Sequence[Entry]) -> str:

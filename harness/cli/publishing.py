@@ -10,10 +10,10 @@ from harness.cli.board_view import show_board
 from harness.cli.console import err, print_json
 from harness.entry.seal import KEYS_VARIABLE
 from harness.errors import MachineError
+from harness.judge.cache import Cache
 from harness.notices import log
-from harness.pages.disk import stale_pages, write_pages
-from harness.pages.layout import SCOREBOARD
-from harness.pages.scoreboard import render
+from harness.pages import SCOREBOARD
+from harness.pages.disk import pages_of, stale_pages, write_pages
 from harness.text import plural
 
 StrictFlag = Annotated[bool, typer.Option("--strict", help="Exit 1 unless all entries pass.")]
@@ -53,13 +53,14 @@ def publish(
     *,
     check: bool,
     strict: bool,
+    cache: Cache | None = None,
 ) -> None:
     """Write the pages and print the ranking, or a `document`. A part of a board has no `root`."""
     if board.unopened and check:
         raise MachineError(_no_key(board))
     if board.unopened:
         root = None
-    stale = (stale_pages if check else write_pages)(root, render(board)) if root else []
+    stale = (stale_pages if check else write_pages)(root, pages_of(board, cache)) if root else []
     if document:
         print_json(document)
     else:

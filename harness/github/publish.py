@@ -6,7 +6,7 @@ from typing import Literal
 from harness.errors import MachineError
 from harness.git import GitError, commit_paths, fetch_branch, push_head, read_tree
 from harness.github.comment import BOT
-from harness.pages.layout import FOLDER, SCOREBOARD
+from harness.pages import FOLDER, SCOREBOARD
 from harness.review.policy import is_generated
 
 Outcome = Literal["published", "unchanged", "superseded"]

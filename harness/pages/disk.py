@@ -3,25 +3,43 @@
 import os
 import re
 import stat
+import sys
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 
+import msgspec
+
 from harness import files
 from harness.board.board import Board
 from harness.errors import FileError, MachineError
-from harness.pages.layout import FOLDER, MARK
-from harness.pages.scoreboard import render
+from harness.judge.cache import Cache, key_of
+from harness.pages import FOLDER, MARK
 
+_PAGE_CODE = ("pages", "board", "entry", "puzzle/rules.py", "text.py")
 _SUBFOLDERS = tuple(f"{FOLDER}/{name}" for name in ("puzzles", "golfers", "charts"))
-_OUR_NAMES = re.compile(
-    rf"{FOLDER}/((standings|unranked|more|index-\d+)(\.\d+)?\.md|\w+/[-\w.]+\.(md|svg))", re.ASCII
+_OUR_NAMES = (
+    rf"(?a){FOLDER}/((standings|unranked|more|index-\d+)(\.\d+)?\.md|\w+/[-\w.]+\.(md|svg))"
 )
 
 
 def write_board(board: Board, root: str | os.PathLike[str]) -> list[str]:
     """Write `scoreboard.md` and the files beside it, and return the names of those that changed."""
-    return write_pages(Path(root), render(board))
+    return write_pages(Path(root), pages_of(board))
+
+
+def pages_of(board: Board, cache: Cache | None = None) -> dict[str, str]:
+    """`render`, which a run with nothing changed does not even import."""
+    content = msgspec.json.encode([board, board.introductions, board.guides], enc_hook=os.fsencode)
+    key = key_of("pages", sys.version, content, code=_PAGE_CODE)
+    pages = cache.get(key, dict[str, str]) if cache else None
+    if pages is None:
+        from harness.pages.scoreboard import render
+
+        pages = render(board)
+        if cache:
+            cache.put(key, pages)
+    return pages
 
 
 def stale_pages(root: Path, pages: Mapping[str, str]) -> list[str]:
@@ -85,7 +103,7 @@ def _leftovers(root: Path, folders: list[str], pages: Mapping[str, str]) -> Iter
     for folder in folders:
         for item in files.listing(root / folder):
             name = f"{folder}/{item.name}"
-            is_unwanted = name not in pages and _OUR_NAMES.fullmatch(name)
+            is_unwanted = name not in pages and re.fullmatch(_OUR_NAMES, name)
             if is_unwanted and (_on_disk(root, name) or b"").startswith(MARK.encode()):
                 yield name
 

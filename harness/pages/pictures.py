@@ -7,7 +7,7 @@ from unicodedata import east_asian_width
 
 from harness.board.board import Board, Position
 from harness.board.history import Record
-from harness.pages.layout import MARK
+from harness.pages import MARK
 from harness.pages.markdown import clip
 from harness.text import plural, visible
 

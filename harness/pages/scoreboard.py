@@ -6,8 +6,9 @@ from collections.abc import Iterator, Sequence
 from harness.board.board import GUIDES, Board, Position, Ranking
 from harness.board.ranking import Row, Standing
 from harness.language import PYTHON
+from harness.pages import FOLDER, SCOREBOARD
 from harness.pages import markdown as md
-from harness.pages.layout import FOLDER, SCOREBOARD, Links, link, paginate, top_table, url
+from harness.pages.layout import Links, link, paginate, top_table, url
 from harness.pages.pictures import Scorecard, chart
 from harness.pages.puzzle import medal, puzzle_blocks, scores
 from harness.puzzle.puzzle import Puzzle

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import TypeVar
 
 from harness.language import PYTHON
+from harness.pages import FOLDER, SCOREBOARD
 from harness.pages import markdown as md
 from harness.pages.failure import failure_block
-from harness.pages.layout import FOLDER, SCOREBOARD
 from harness.review.excerpts import case_to_add, code, why, words
 from harness.review.report import Problem, Report, Rival, Submission
 from harness.text import plural

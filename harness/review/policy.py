@@ -6,7 +6,7 @@ from harness import files
 from harness.entry.entry import Entry, name_entry
 from harness.errors import FileError
 from harness.language import Language
-from harness.pages.layout import FOLDER, SCOREBOARD
+from harness.pages import FOLDER, SCOREBOARD
 from harness.repository import SOLUTIONS
 from harness.review.proposal import Proposal
 from harness.review.report import Problem, Submission

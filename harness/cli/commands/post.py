@@ -34,11 +34,13 @@ def command(
         [row] = rows_of(judge, [judge.judge(entry)], progress, with_rank=as_json)
     versions, markdown = judge.runtimes.versions, None
     if row.result.passed and entry.language:
-        language, rules = (
+        language, suite = (
             repository.config.languages[entry.language],
-            repository.rules(entry.puzzle),
+            repository.suite(entry.puzzle),
         )
-        markdown = answer(row, language, versions[entry.language], rules)
+        markdown = answer(row, language, versions[entry.language], suite.puzzle.rules, suite.kind)
+        if contest := repository.open_round(entry.puzzle):
+            log.warning(f"The round {contest.name} is open, and its golfers could read this post.")
     if as_json:
         print_json(document([row], judge.sandbox, versions) | {"markdown": markdown})
     elif row.result.failure:

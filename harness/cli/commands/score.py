@@ -4,7 +4,6 @@ import typer
 
 from harness.board.document import board_document
 from harness.board.placing import judge_board
-from harness.board.shards import Shard, origin_of, stamp, take_shard
 from harness.cli.console import out, progress
 from harness.cli.options import (
     JsonFlag,
@@ -45,7 +44,11 @@ def command(
 
     Example: golf score remind
     """
-    shard = None if part is None else Shard.parse(part)
+    shard = None
+    if part is not None:
+        from harness.board import shards
+
+        shard = shards.Shard.parse(part)
     if check and (names or shard):
         raise GolfError("--check compares the whole board, so it takes no puzzle names or --shard")
     if shard and names:
@@ -54,20 +57,21 @@ def command(
     puzzles, entries = repository.puzzles(names or ()), repository.entries(names or ())
     note_labels(repository, entries)
     if shard:
-        origin = origin_of(repository, entries)
-        puzzles, entries = take_shard(shard, puzzles, entries)
+        origin = shards.origin_of(repository, entries)
+        puzzles, entries = shards.take_shard(shard, puzzles, entries)
         if not as_json:
             log.warning(
                 f"This is shard {shard} alone. With --json it makes a file for `golf merge`."
             )
     with open_judge(repository, options) as judge:
         board = judge_board(judge, entries, puzzles, progress=progress)
-    if require_languages:
-        refuse_skipped(board)
-    printed = board_document(board, judge.sandbox, judge.runtimes.versions) if as_json else None
-    if shard and printed:
-        printed = stamp(printed, shard, origin, board)
-    elif shard and not entries:
-        out.print("This shard holds no entries.")
-        return
-    publish(board, None if names or shard else repository.root, printed, check=check, strict=strict)
+        if require_languages:
+            refuse_skipped(board)
+        printed = board_document(board, judge.sandbox, judge.runtimes.versions) if as_json else None
+        if shard and printed:
+            printed = shards.stamp(printed, shard, origin, board)
+        elif shard and not entries:
+            out.print("This shard holds no entries.")
+            return
+        root = None if names or shard else repository.root
+        publish(board, root, printed, check=check, strict=strict, cache=judge.cache)
