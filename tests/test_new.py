@@ -12,15 +12,22 @@ from harness.repository import Repository
 TASK = '{"train": [{"input": [[1]], "output": [[1]]}]}'
 
 
-def test_a_new_puzzle_is_sound_and_can_be_played(repo):
-    said = repo.golf("new", "roman-numerals").stdout
-    assert "golf verify roman-numerals" in said
+def test_a_new_puzzle_says_how_to_go_on(repo):
+    said = repo.golf("new", "roman-numerals", "--kind", "argv").stdout
+    assert "golf verify roman-numerals" in said and "solutions/roman-numerals/you.py" in said
     assert repo.read("cases/roman-numerals/README.md").startswith("# Roman numerals\n")
-    [entering] = [line for line in said.splitlines() if "you.py" in line]
-    subprocess.run(entering, shell=True, cwd=repo.root, check=True)
-    [report] = repo.json("verify")["puzzles"]
-    assert {check["status"] for check in report["checks"]} == {"ok"}
-    assert report["deletions"] > 0
+    assert "argv = " in repo.read("cases/roman-numerals/cases.toml")
+
+
+def test_every_kind_starts_sound_and_can_be_played(repo):
+    for kind, example in examples().items():
+        start_puzzle(repo.root, kind, example)
+        subprocess.run(example.saving_command(repo.root, kind), shell=True, check=True)
+        repo.write(f"solutions/{kind}/nobody.py", "print(1)")
+    repo.write("golf.toml", "surprise_cases = 10")
+    passed = {(e["puzzle"], e["golfer"]) for e in repo.json("score")["entries"] if not e["failure"]}
+    assert passed == {(kind, "you") for kind in examples()}
+    assert len(repo.json("verify", "--quick")["puzzles"]) == len(examples())
 
 
 def test_every_rule_that_a_new_puzzle_suggests_is_valid(repo):

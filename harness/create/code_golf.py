@@ -2,7 +2,8 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
+from itertools import permutations
 from pathlib import Path
 from random import Random
 from urllib.parse import quote
@@ -28,6 +29,7 @@ from harness.text import visible
 
 _HOLES = "config/data/holes.toml"
 _LIMITS = {"seconds": 5, "output_kib": 128, "source_kib": 128}
+_FEW_TESTS = 4
 _SURPRISE_CASES = 10  # Each is a whole run, of up to a thousand tests.
 
 # How the site makes a hole's id from its name.
@@ -170,14 +172,19 @@ def _shuffled(
 ) -> Draft:
     """Runs of these sizes, and a generator of more, so that no entry can learn their order."""
     rng = Random(name)
-    cases: list[dict[str, object]] = []
-    for number, size in enumerate(sizes, 1):
-        run = rng.sample(tests, size)
-        output = separator.join(answer for _, answer in run if answer)
-        cases.append(
-            {"name": f"run {number}", "argv": [given for given, _ in run], "output": output}
-        )
+    runs: list[Sequence[Test]] = [rng.sample(tests, size) for size in sizes]
     reference = program("table_reference.py", separator=separator, sizes=sizes, tests=tests)
+    if len(tests) <= _FEW_TESTS:  # Every order can be a case.
+        runs = [run for size in dict.fromkeys(sizes) for run in permutations(tests, size)]
+        reference = ""
+    cases: list[dict[str, object]] = [
+        {
+            "name": f"run {number}",
+            "argv": [argument for argument, _ in run],
+            "output": separator.join(answer for _, answer in run if answer),
+        }
+        for number, run in enumerate(runs, 1)
+    ]
     return _draft(name, hole, cases, reference, checker)
 
 
@@ -197,13 +204,13 @@ def _draft(
     )
     # A synopsis may be a Go template, which only the site can fill.
     synopsis = "" if "{{" in hole.synopsis else markdown.text(" ".join(hole.synopsis.split()))
+    free = {"letter case": hole.case_fold, "the order of the answers": order}
     statement = _STATEMENT.format(
         title=markdown.text(hole.name),
         synopsis=synopsis and f"{synopsis}\n",
         url=url,
-        given="Its input is in its arguments." if reference else "It gets no input.",
-        compared=" So is letter case." * hole.case_fold
-        + " So is the answers' order." * bool(order),
+        given="Its input is in its arguments." if "argv" in cases[0] else "It gets no input.",
+        compared="".join(f" So is {what}." for what, is_free in free.items() if is_free),
     )
     contents: dict[str, str | bytes] = {
         "README.md": statement,

@@ -90,10 +90,14 @@ def filled(template: Path, **fields: str) -> str:
 
 def program(name: str, **constants: object) -> str:
     """A Python file of the puzzle templates, with other values for some of its constants."""
-    from pprint import pformat
 
     def assignment(line: re.Match[str]) -> str:
-        return f"{line[1]} = {pformat(constants[line[2].lower()], width=100, sort_dicts=False)}"
+        value = constants[line[2].lower()]
+        if len(code := repr(value)) > 60 and isinstance(value, dict):
+            code = "{\n" + "".join(f"    {key!r}: {value[key]!r},\n" for key in value) + "}"
+        elif len(code) > 60 and isinstance(value, list):
+            code = "[\n" + "".join(f"    {item!r},\n" for item in value) + "]"
+        return f"{line[1]} = {code}"
 
     text = (PUZZLE_TEMPLATES / name).read_text(encoding="utf-8")
     names = "|".join(constants).upper()

@@ -3,7 +3,7 @@
 import math
 import os
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from hashlib import sha256
 from pathlib import Path
@@ -33,7 +33,7 @@ from harness.create.sources import (
 )
 from harness.errors import FileError, did_you_mean
 from harness.extra import need
-from harness.puzzle.documents import MOST_SETTINGS_MIB, TOO_DEEP, convert
+from harness.puzzle.documents import MOST_NESTING, MOST_SETTINGS_MIB, TOO_DEEP, convert
 from harness.puzzle.puzzle import RULES_FILE
 from harness.puzzle.suite import MOST_FOLDER_DEPTH, MOST_PUZZLE_MIB
 from harness.text import visible
@@ -145,7 +145,7 @@ def _from_package(folder: Path, names: Names) -> Draft | LeftOut:
 class _Package:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
-        self._problem = self._yaml(files.find(folder, _METADATA) or folder, _Problem)
+        self._problem = _read_yaml(files.find(folder, _METADATA) or folder, folder, _Problem)
         self._items = self._bytes = 0
 
     def draft(self, name: str) -> Draft:
@@ -228,26 +228,21 @@ class _Package:
             raise FileError(folder, f"{cause}; does a link lead in a circle?")
         settings = self._settings(inherited, folder / "testdata.yaml", folder / "test_group.yaml")
         listed = files.listing(inside(folder, self._folder))
-        paths = {item.name.lower(): Path(item) for item in listed if item.name[0] != "-"}
+        paths = [Path(item) for item in listed if item.name[0] != "-"]  # As the format says.
         self._items += len(paths)
         if self._items > MOST_MEMBERS:
             raise FileError(self._folder, f"has more than the limit of {MOST_MEMBERS:,} data files")
-        for path in map(Path, listed):
-            stem, extension = os.path.splitext(path.name.lower())
-            if path.name[0] == "-":  # The format says to pass these over.
-                continue
-            if extension == ".files":
+        for path in paths:
+            if path.suffix == ".files":
                 raise _UnplayableError("its cases give a submission files to read")
             if inside(path, self._folder).is_dir():
                 yield from self._group(path, settings)
-            elif extension in (".in", ".ans"):
-                other = ".ans" if extension == ".in" else ".in"
-                if stem + other not in paths:
+            elif other := {".in": ".ans", ".ans": ".in"}.get(path.suffix.lower()):
+                if not (partner := files.find(folder, path.stem + other)):
                     raise FileError(path, f"has no {path.stem}{other} beside it")
-                if extension == ".in":
+                if other == ".ans":
                     own = self._settings(settings, path.with_suffix(".yaml"))
-                    answer = path.with_suffix(".ans")
-                    yield self._case(path, answer if answer.exists() else paths[stem + other], own)
+                    yield self._case(path, partner, own)
 
     def _case(self, question: Path, answer: Path, settings: _Settings) -> _Case:
         texts = read_text(question, self._folder), read_text(answer, self._folder)
@@ -255,39 +250,41 @@ class _Package:
         if self._bytes > MOST_PUZZLE_MIB << 20:
             raise FileError(self._folder, f"has over the limit of {MOST_PUZZLE_MIB} MiB of cases")
         own = settings.output_validator_args or settings.output_validator_flags or ""
-        flags = _words(own.get("flags", "") if isinstance(own, dict) else own)
+        flags = _words(self._problem.validator_flags)
+        flags += _words(own.get("flags", "") if isinstance(own, dict) else own)
         name = question.relative_to(self._folder / "data").with_suffix("").as_posix()
-        arguments = _words(settings.args or "")
-        return _Case(
-            question, name, *texts, arguments, _words(self._problem.validator_flags) + flags
-        )
+        return _Case(question, name, *texts, _words(settings.args or ""), flags)
 
     def _settings(self, settings: _Settings, *paths: Path) -> _Settings:
         for path in filter(os.path.lexists, paths):
-            stated = structs.asdict(self._yaml(path, _Settings))
-            settings = structs.replace(
-                settings, **{k: v for k, v in stated.items() if v is not None}
-            )
+            read = structs.asdict(_read_yaml(path, self._folder, _Settings))
+            stated = {key: value for key, value in read.items() if value is not None}
+            settings = structs.replace(settings, **stated)
         return settings
 
-    def _yaml(self, path: Path, shape: type[T]) -> T:
-        yaml = need("yaml")
-        text = files.decode(path, files.read_bytes(inside(path, self._folder), MOST_SETTINGS_MIB))
-        try:
-            if sum(isinstance(each, yaml.AliasEvent) for each in yaml.parse(text)) > _MOST_ALIASES:
+
+def _read_yaml(path: Path, package: Path, shape: type[T]) -> T:
+    yaml = need("yaml")
+    text = files.decode(path, files.read_bytes(inside(path, package), MOST_SETTINGS_MIB))
+    depth = aliases = 0
+    try:
+        for event in yaml.parse(text):
+            depth += isinstance(event, yaml.CollectionStartEvent)
+            depth -= isinstance(event, yaml.CollectionEndEvent)
+            aliases += isinstance(event, yaml.AliasEvent)
+            if depth > MOST_NESTING:
+                raise FileError(path, TOO_DEEP)
+            if aliases > _MOST_ALIASES:
                 raise FileError(path, f"has more than the limit of {_MOST_ALIASES} aliases")
-            value: Any = yaml.safe_load(text) or {}
-        except (yaml.YAMLError, ValueError) as error:
-            mark = getattr(error, "problem_mark", None)
-            cause = f"{getattr(error, 'problem', error)}" + (
-                f" (at line {mark.line + 1})" if mark else ""
-            )
-            raise FileError(path, f"is not valid YAML: {cause}") from error
-        except RecursionError as error:
-            raise FileError(path, TOO_DEEP) from error
-        if isinstance(value, dict):  # A key with nothing after it states nothing.
-            value = {key: each for key, each in value.items() if each is not None}
-        return convert(path, value, shape)
+        value = yaml.safe_load(text) or {}
+    except yaml.MarkedYAMLError as error:
+        cause = f"{error.problem} (at line {error.problem_mark.line + 1})"
+        raise FileError(path, f"is not valid YAML: {cause}") from error
+    except (yaml.YAMLError, ValueError) as error:
+        raise FileError(path, f"is not valid YAML: {str(error).splitlines()[0]}") from error
+    if isinstance(value, dict):  # A key with nothing after it states nothing.
+        value = {key: each for key, each in value.items() if each is not None}
+    return convert(path, value, shape)
 
 
 def _words(value: Words) -> list[str]:
@@ -344,9 +341,9 @@ def _comparison(cases: list[_Case], is_custom: bool) -> tuple[dict[str, object] 
     if count == len(cases) and is_plain and has_one_tolerance and not is_custom:
         whitespace = "exact" if is_spaced else "tokens"
         return comparing(whitespace=whitespace, ignore_case=folds, tolerance=absolute or 0), ""
-    others = {
-        sha256(str(case.args or case.input.removesuffix("\n")).encode()).hexdigest(): each
-        for case, each in zip(cases, flags, strict=True)
-        if each != usual
-    }
+    by_input = defaultdict(list)
+    for case, each in zip(cases, flags, strict=True):
+        given = str(case.args or case.input.removesuffix("\n"))
+        by_input[sha256(given.encode()).hexdigest()].append(each)
+    others = {key: found for key, found in by_input.items() if any(f != usual for f in found)}
     return None, program("kattis_checker.py", flags=usual, other_flags=others)

@@ -31,14 +31,15 @@ _LITERAL = re.compile(
     r"|\\texttt\{(?P<typed>(?:\\.|[^{}\\])*)\}"
     r"|(?:\$\$|\\\[)(?P<display>.*?)(?:\$\$|\\\]|\Z)"
     r"|(?:\$|\\\()(?P<maths>(?:\\[^)]|[^$\\])*)(?:\$|\\\)|\Z)"
-    r"|\\(?P<escaped>[%$&#_{}])|(?P<kept>\\\\|https?://[^\s{}<>]+)|%[^\n]*\n?",
+    r"|\\(?P<escaped>[%$&#_{}])|(?P<kept>\\\\|https?://[^\s{}<>]+)"
+    r"|%[^\n]*(?:\n(?!\n)[ \t]*)?",
     re.DOTALL,
 )
 _RULES: list[tuple[str, str | Callable[[re.Match[str]], str]]] = [
     (r"(?m)^[ \t]+", ""),
     (rf"(?s)\\begin\{{tabular\}}{_ARGUMENT}(.*?)(?:\\end\{{tabular\}}|\Z)", _table),
     ("<", "&lt;"),
-    (r"\\\\", "  \n"),
+    (r"\\\\(\[[^][]*\])?[ \n]?", "  \n"),
     (_command("problemname|label|[vh]space"), ""),
     (_command("section"), r"\n## \1\n"),
     (_command("subsection|subsubsection|paragraph"), r"\n### \1\n"),
@@ -94,7 +95,7 @@ def to_markdown(latex: str, folder: Path) -> str:
 
 def _literal(kind: str, text: str) -> str:
     if kind == "typed":
-        kind, text = "code", re.sub(r"\\(\W)", r"\1", text)
+        kind, text = "code", re.sub(r"\\([\W_])", r"\1", text)
     if kind in ("maths", "display"):
         text = " ".join(text.replace("<", r"\lt ").split())
     forms = {

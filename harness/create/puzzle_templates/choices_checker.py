@@ -16,7 +16,7 @@ def check(given: list[str], expected: str | None, output: str, source: bytes) ->
         if answer is None:
             return f"The output ends before the answer for {argument!r}."
         if folded(answer) not in map(folded, ANSWERS.get(argument, ())):
-            return f"{answer[:200]!r} is no right answer for {argument!r}."
+            return f"The answer for {argument!r} is none of the right ones: {answer[:200]!r}"
     return None
 
 

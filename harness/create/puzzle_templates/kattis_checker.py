@@ -6,17 +6,21 @@ from itertools import zip_longest
 from typing import Any
 
 FLAGS: dict[str, Any] = {}
-# The cases that have other flags, by the SHA-256 of their input.
-OTHER_FLAGS: dict[str, dict[str, Any]] = {}
+# The inputs that have other flags, by their SHA-256. One may be in several test groups.
+OTHER_FLAGS: dict[str, list[dict[str, Any]]] = {}
 
 NUMBER = re.compile(rb"[-+]?(\d+(\.\d*)?|\.\d+)([eE][-+]?\d+)?")
 
 
 def check(given: str | None, expected: str, output: str, source: bytes) -> str | None:
     """None if the output is right, or else a sentence that says why not."""
-    flags = OTHER_FLAGS.get(sha256(str(given).encode()).hexdigest(), FLAGS)
+    groups = OTHER_FLAGS.get(sha256(str(given or "").encode()).hexdigest(), [FLAGS])
     # As bytes, since only ASCII has letter case and white space here.
     right, printed = expected.encode(), output.encode(errors="backslashreplace")
+    return next(filter(None, (fault(right, printed, flags) for flags in groups)), None)
+
+
+def fault(right: bytes, printed: bytes, flags: dict[str, Any]) -> str | None:
     for number, (wanted, got) in enumerate(zip_longest(right.split(), printed.split()), 1):
         if wanted is None or got is None or not matches(wanted, got, flags):
             return f"Word {number} should be {shown(wanted)}, but is {shown(got)}."
