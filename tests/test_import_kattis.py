@@ -130,6 +130,12 @@ def test_each_group_keeps_its_own_flags(repo):
     assert verdicts == {"same": "pass", "low": "wrong"}
 
 
+def test_a_constant_may_stand_in_a_flag(tmp_path):
+    files = {"data/secret/test_group.yaml": "output_validator_args: [float_tolerance, {{eps}}]"}
+    draft = imported(tmp_path / "p", "constants: {eps: 0.000001}", files)
+    assert rules(draft)["compare"]["tolerance"] == 1e-6
+
+
 def test_limits(tmp_path):
     stated = imported(tmp_path / "a", "limits: {time_limit: 1.5, memory: 64, output: 2, code: 9}")
     limits = {"seconds": 1.5, "memory_mib": 64, "output_kib": 2048, "source_kib": 9}
@@ -236,7 +242,8 @@ def test_the_readme_has_the_statement_the_samples_and_the_credit(tmp_path):
         "statement/problem.sv.md": "Halvera.",
         "statement/a.png": "picture",
         "data/sample/1.in": "```\n",
-        "data/sample/1.ans": "\x1b[2J\n",
+        "data/sample/1.ans": "for the validator alone",
+        "data/sample/1.out": "\x1b[2J\n",
     }
     draft = imported(tmp_path / "p", metadata, files)
     readme = draft.files["README.md"]

@@ -13,6 +13,7 @@ from typing import Any, TypeVar
 from msgspec import Struct, structs
 
 from harness import files
+from harness.case.kinds import MOST_NESTING
 from harness.create.draft import (
     Draft,
     LeftOut,
@@ -33,7 +34,7 @@ from harness.create.sources import (
 )
 from harness.errors import FileError, did_you_mean
 from harness.extra import need
-from harness.puzzle.documents import MOST_NESTING, MOST_SETTINGS_MIB, TOO_DEEP, convert
+from harness.puzzle.documents import MOST_SETTINGS_MIB, TOO_DEEP, convert
 from harness.puzzle.puzzle import RULES_FILE
 from harness.puzzle.suite import MOST_FOLDER_DEPTH, MOST_PUZZLE_MIB
 from harness.text import visible
@@ -151,7 +152,7 @@ class _Package:
     def draft(self, name: str) -> Draft:
         self._refuse_unplayable()
         cases, validator = self._cases(), self._custom_validator()
-        samples = [(case.input, case.answer) for case in cases if case.name.startswith("sample/")]
+        samples = [case.path for case in cases if case.name.startswith("sample/")]
         statement = read_statement(self._folder, self._problem, name, samples, validator)
         compare, checker = _comparison(cases, is_custom=bool(validator))
         rules = rules_file(
@@ -192,6 +193,8 @@ class _Package:
             )
         if (self._folder / "static_validator").is_dir():
             yield "its static validator is not run; a checker.py can look at an entry's source."
+        if (self._folder / "attachments").is_dir():
+            yield "its attachments are not copied."
         if not has_statement:
             yield "it has no statement."
         yield from self._problem.warnings()
@@ -257,15 +260,16 @@ class _Package:
 
     def _settings(self, settings: _Settings, *paths: Path) -> _Settings:
         for path in filter(os.path.lexists, paths):
-            read = structs.asdict(_read_yaml(path, self._folder, _Settings))
+            read = structs.asdict(_read_yaml(path, self._folder, _Settings, self._problem))
             stated = {key: value for key, value in read.items() if value is not None}
             settings = structs.replace(settings, **stated)
         return settings
 
 
-def _read_yaml(path: Path, package: Path, shape: type[T]) -> T:
+def _read_yaml(path: Path, package: Path, shape: type[T], problem: Credit | None = None) -> T:
     yaml = need("yaml")
     text = files.decode(path, files.read_bytes(inside(path, package), MOST_SETTINGS_MIB))
+    text = problem.with_constants(text) if problem else text
     depth = aliases = 0
     try:
         for event in yaml.parse(text):

@@ -1,5 +1,6 @@
 """A Kattis problem's statement, samples, credit and licence, as a puzzle's README."""
 
+import os
 import re
 from collections.abc import Iterator
 from datetime import UTC, datetime
@@ -24,8 +25,11 @@ _LICENCES = {
     "educational": "free for educational use",
     "permission": "used with permission, which each further use needs again",
 }
+_RULES = "An entry must pass every case of every test group, under [puzzle.toml](puzzle.toml)."
+_OWN_VALIDATOR = "\nThe original has a validator of its own; here [checker.py](checker.py) decides."
 _FILE = re.compile(r"problem(?:\.([a-z-]+))?\.(md|tex|pdf)", re.IGNORECASE)
 _PICTURE = re.compile(r"(?<![\w./-])\w[\w./-]*\.(?:png|jpe?g|svg|pdf)\b", re.IGNORECASE)
+_SAMPLE_MARK = re.compile(r"(\{\{|\\)(nextsample|remainingsamples)\b(\}\}|\{\})?")
 _SAMPLE_LINES = 40
 
 
@@ -57,6 +61,15 @@ class Credit(Struct):
             if names := list(map(_name, _listed(people))):
                 yield str(role), names
 
+    def with_constants(self, text: str) -> str:
+        def value(found: re.Match[str]) -> str:
+            name, _, variant = (found[1] or found[2]).partition(".")
+            stated = self.constants.get(name)
+            variants = stated if isinstance(stated, dict) else {"value": stated}
+            return found[0] if (known := variants.get(variant or "value")) is None else str(known)
+
+        return re.sub(r"\{\{([\w.]+)\}\}|\\constant\{([\w.]+)\}", value, text)
+
     def warnings(self) -> Iterator[str]:
         if self.license.lower() in ("permission", "unknown"):
             yield f"its licence is '{self.license}', so ask its owner before you publish it."
@@ -71,7 +84,7 @@ class Statement(Struct):
 
 
 def read_statement(
-    package: Path, credit: Credit, name: str, samples: list[tuple[str, str]], validator: str
+    package: Path, credit: Credit, name: str, samples: list[Path], validator: str
 ) -> Statement:
     """In English if there is one. A LaTeX or PDF original is kept beside the README."""
     path, language = _choose(package)
@@ -80,22 +93,20 @@ def read_statement(
     if path and path.suffix.lower() == ".pdf":
         body = f"The statement is in [{path.name}]({path.name})."
     elif path and path.suffix.lower() == ".md":
-        body = _from_markdown(_with_constants(read_text(path, package), credit.constants))
+        body = _from_markdown(credit.with_constants(read_text(path, package)))
     elif path:
         contents[path.name] = original = read_text(path, package)
         title = latex.problem_name(original)
-        body = latex.to_markdown(_with_constants(original, credit.constants), path.parent)
+        body = latex.to_markdown(credit.with_constants(original), path.parent)
         body += f"\n\nThis was converted from [{path.name}]({path.name})."
+    body = visible(_SAMPLE_MARK.sub("", body), keep="\n\t\N{NO-BREAK SPACE}").strip()
     for picture in _PICTURE.findall(body):
-        if path and ".." not in picture and (file := path.parent / picture).is_file():
+        if path and ".." not in picture and os.path.isfile(file := path.parent / picture):
             contents[picture] = files.read_bytes(inside(file, package), MOST_FILE_MIB)
     names = credit.name if isinstance(credit.name, dict) else {language: credit.name}
     title = _name(names.get(language) or names.get("en") or title or name)
-    parts = [f"# {markdown.text(title)}", visible(body, keep="\n\t").strip(), *_samples(samples)]
-    if validator:
-        parts.append(
-            "The original has a validator of its own. Here [checker.py](checker.py) decides."
-        )
+    parts = [f"# {markdown.text(title)}", body, *_samples(package, samples)]
+    parts += ["## Rules", _RULES + _OWN_VALIDATOR * bool(validator)]
     readme = "\n\n".join(filter(None, [*parts, "## Source", "\n".join(_credits(credit, language))]))
     return Statement(title, contents | {"README.md": f"{readme}\n"}, bool(path))
 
@@ -124,14 +135,17 @@ def _name(value: object) -> str:
     return " ".join(re.sub(r"<[^<>@]*@[^<>]*>", "", name).split())
 
 
-def _samples(samples: list[tuple[str, str]]) -> Iterator[str]:
-    for number, sample in enumerate(samples, 1):
+def _samples(package: Path, questions: list[Path]) -> Iterator[str]:
+    """A sample may have files that are for showing, in place of those that are for judging."""
+    shown_from = {"Input": (".in.statement", ".in"), "Output": (".out", ".ans.statement", ".ans")}
+    for number, question in enumerate(questions, 1):
         yield f"## Sample {number}"
-        for label, text in zip(("Input", "Output"), sample, strict=True):
-            lines = text.removesuffix("\n").split("\n")
-            if text.strip():
-                shown = lines[:_SAMPLE_LINES] + ["…"] * (len(lines) > _SAMPLE_LINES)
-                yield f"{label}:\n\n{verbatim(markdown.clip(line, 1000) for line in shown)}"
+        for label, endings in shown_from.items():
+            found = (files.find(question.parent, question.stem + ending) for ending in endings)
+            if text := read_text(next(filter(None, found)), package).removesuffix("\n"):
+                lines = text.split("\n", _SAMPLE_LINES)
+                lines[_SAMPLE_LINES:] = ["…" for _ in lines[_SAMPLE_LINES:]]
+                yield f"{label}:\n\n{verbatim(markdown.clip(line, 1000) for line in lines)}"
 
 
 def _credits(credit: Credit, language: str) -> Iterator[str]:
@@ -143,17 +157,6 @@ def _credits(credit: Credit, language: str) -> Iterator[str]:
     if credit.rights_owner:
         yield f"- Rights owner: {markdown.text(_name(credit.rights_owner))}"
     yield f"- Licence: {_LICENCES.get(credit.license.lower(), markdown.text(credit.license))}"
-
-
-def _with_constants(text: str, constants: dict[str, Any]) -> str:
-    def value(found: re.Match[str]) -> str:
-        name, _, variant = (found[1] or found[2]).partition(".")
-        stated = constants.get(name)
-        variants = stated if isinstance(stated, dict) else {"value": stated}
-        return found[0] if (known := variants.get(variant or "value")) is None else str(known)
-
-    text = re.sub(r"(\{\{|\\)(nextsample|remainingsamples)\b(\}\}|\{\})?", "", text)
-    return re.sub(r"\{\{([\w.]+)\}\}|\\constant\{([\w.]+)\}", value, text)
 
 
 def _from_markdown(text: str) -> str:

@@ -123,7 +123,8 @@ class _Gate:
         self._members += 1
         self._bytes += size
         if not is_plain:
-            raise FileError(path, _LINK)
+            advice = "" if self._extension else " from an archive, so unpack it first"
+            raise FileError(path, _LINK + advice)
         if not 0 <= size <= MOST_FILE_MIB << 20:
             raise FileError(path, f"is larger than the limit of {MOST_FILE_MIB} MiB")
         if self._members > MOST_MEMBERS:
