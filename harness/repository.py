@@ -141,7 +141,7 @@ class Repository:
         if named is None:
             raise FileError(file, "is not an entry in solutions/<puzzle>/; say --puzzle NAME")
         if named.sealed and not sealed:
-            raise FileError(file, "is sealed, and only `golf check` takes it; name the plain file")
+            raise FileError(file, "is sealed, so it can only be judged; name the plain file")
         return self._read(named, file)
 
     def holds_entry(self, file: Path) -> bool:

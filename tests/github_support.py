@@ -3,15 +3,17 @@
 import json
 import re
 import shlex
+import shutil
 import subprocess
 import sys
 import textwrap
 import threading
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, HTTPServer
+from itertools import count
 from urllib.parse import parse_qs, urlsplit
 
-from tests.git_support import GIT_ENVIRONMENT, git
+from tests.git_support import GIT_ENVIRONMENT, commit, git
 from tests.support import PROJECT, Repo
 
 TOKEN = "test-token"
@@ -63,6 +65,50 @@ class Job:
         )
         assert done.returncode == status, done.stdout + done.stderr
         return done
+
+
+class Hub:
+    """A bare repository, with the maintainer's clone and a new folder for every job."""
+
+    def __init__(self, maintainer, home):
+        self.maintainer, self.remote = maintainer, home / "remote.git"
+        self._homes = (home / f"machine-{number}" for number in count())
+        maintainer.puzzle()
+        commit(maintainer, {"solutions/reverse/house.py": "lambda s:s[::-1]+''+''"})
+        git(maintainer, "clone", "--quiet", "--bare", ".", self.remote)
+        git(maintainer, "remote", "add", "origin", self.remote)
+
+    def clone(self):
+        return clone(self.remote, next(self._homes))
+
+    def job(self, workflow):
+        return Job(workflow, self.remote, next(self._homes))
+
+    def push(self, files):
+        git(self.maintainer, "pull", "--quiet", "origin", "main")
+        commit(self.maintainer, files)
+        git(self.maintainer, "push", "--quiet", "origin", "main")
+
+    def show(self, *arguments):
+        return git(self.maintainer, "--git-dir", self.remote, *arguments)
+
+    def review(self, fork, files=None, status=0, author="you"):
+        head = commit(fork, files)
+        git(fork, "push", "--quiet", "--force", "origin", "HEAD:refs/pull/1/head")
+        job = self.job("review.yml")
+        job.step("Fetch the head", GH_TOKEN="", HEAD_COMMIT=head)
+        job.step("Review", status, HEAD_COMMIT=head, AUTHOR=author)
+        annotations = job.step("Write the summary and annotations").stdout
+        return head, job, annotations
+
+    def score(self, shares=1, status=0, keys=""):
+        """Run the board's read-only jobs, and return its last job, ready to publish."""
+        publisher = self.job("board.yml")
+        for share in range(1, shares + 1):
+            job = self.job("board.yml")
+            job.step("Score a share", status, SHARE=share, SHARES=shares, GOLF_ROUND_KEYS=keys)
+            shutil.copytree(job.temp / "share", publisher.temp / "shares", dirs_exist_ok=True)
+        return publisher
 
 
 class _Handler(BaseHTTPRequestHandler):

@@ -2,9 +2,7 @@
 
 import json
 import re
-import shutil
 from contextlib import nullcontext
-from itertools import count
 from types import SimpleNamespace
 
 import msgspec
@@ -15,54 +13,11 @@ from harness.github import api as api_module
 from harness.github.comment import MARKER, Run, post
 from harness.github.publish import publish
 from tests.git_support import GIT_ENVIRONMENT, commit, git
-from tests.github_support import Job, clone, mock_api, write_event
+from tests.github_support import Hub, mock_api, write_event
 from tests.support import PROJECT, needs_sandbox
 
 FORK = 77
-
-
-class Hub:
-    """A bare repository, with the maintainer's clone and a new folder for every job."""
-
-    def __init__(self, maintainer, home):
-        self.maintainer, self.remote = maintainer, home / "remote.git"
-        self._homes = (home / f"machine-{number}" for number in count())
-        maintainer.puzzle()
-        commit(maintainer, {"solutions/reverse/house.py": "lambda s:s[::-1]+''+''"})
-        git(maintainer, "clone", "--quiet", "--bare", ".", self.remote)
-        git(maintainer, "remote", "add", "origin", self.remote)
-
-    def clone(self):
-        return clone(self.remote, next(self._homes))
-
-    def job(self, workflow):
-        return Job(workflow, self.remote, next(self._homes))
-
-    def push(self, files):
-        git(self.maintainer, "pull", "--quiet", "origin", "main")
-        commit(self.maintainer, files)
-        git(self.maintainer, "push", "--quiet", "origin", "main")
-
-    def show(self, *arguments):
-        return git(self.maintainer, "--git-dir", self.remote, *arguments)
-
-    def review(self, fork, source, status):
-        head = commit(fork, {"solutions/reverse/you.py": source})
-        git(fork, "push", "--quiet", "origin", "HEAD:refs/pull/1/head")
-        job = self.job("review.yml")
-        job.step("Fetch the head", GH_TOKEN="", HEAD_COMMIT=head)
-        job.step("Review", status, HEAD_COMMIT=head, AUTHOR="you")
-        annotations = job.step("Write the summary and annotations").stdout
-        return head, job, annotations
-
-    def score(self, shares=1, status=0):
-        """Run the board's read-only jobs, and return its last job, ready to publish."""
-        publisher = self.job("board.yml")
-        for share in range(1, shares + 1):
-            job = self.job("board.yml")
-            job.step("Score a share", status, SHARE=share, SHARES=shares, GOLF_ROUND_KEYS="")
-            shutil.copytree(job.temp / "share", publisher.temp / "shares", dirs_exist_ok=True)
-        return publisher
+YOU = "solutions/reverse/you.py"
 
 
 @pytest.fixture
@@ -95,7 +50,7 @@ def comment(hub, api, sha, report, **options):
 def test_from_a_fork_to_the_board_with_two_merges_in_quick_succession(hub, api):
     fork = hub.clone()
     git(fork, "switch", "--quiet", "--create", "golf")
-    head, job, annotations = hub.review(fork, "lambda s:'\\n::warning::'+s", status=1)
+    head, job, annotations = hub.review(fork, {YOU: "lambda s:'\\n::warning::'+s"}, status=1)
     [annotation] = annotations.splitlines()
     assert annotation.startswith("::error file=solutions/reverse/you.py,title=Verdict%3A wrong::")
     assert "Not ready to merge" in job.summary.read_text()
@@ -103,11 +58,11 @@ def test_from_a_fork_to_the_board_with_two_merges_in_quick_succession(hub, api):
     comment(hub, api, head, (job.temp / "report.json").read_text())
     assert job.summary.read_text() in api.comments[0]["body"]
 
-    head, job, _ = hub.review(fork, "lambda s:s[::-1]+''", status=0)
+    head, job, _ = hub.review(fork, {YOU: "lambda s:s[::-1]+''"})
     pull["head"]["sha"] = head
     comment(hub, api, head, (job.temp / "report.json").read_text())
     [posted] = api.comments
-    assert "A new record" in posted["body"]
+    assert posted["body"].startswith("## 🏆 New record on reverse: 19, 3 fewer\n")
 
     git(hub.maintainer, "pull", "--quiet", "--no-ff", "--no-rebase", "origin", "refs/pull/1/head")
     git(hub.maintainer, "push", "--quiet", "origin", "main")

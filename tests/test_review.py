@@ -1,9 +1,15 @@
 """`golf review` on real branches."""
 
 import json
+import re
+
+import msgspec
 
 from harness.git import read_tree
-from harness.review.trees import export
+from harness.github.summary import annotations
+from harness.review.findings import Review
+from harness.review.page import render
+from harness.review.pull_request import export
 from tests.git_support import commit, git
 from tests.review_support import (
     LONG,
@@ -16,7 +22,7 @@ from tests.review_support import (
     propose,
     review,
 )
-from tests.support import ODD_LETTER, ODD_SHOWN, REVERSE_REFERENCE, needs_sandbox
+from tests.support import ODD_LETTER, ODD_SHOWN, REVERSE_REFERENCE, needs, needs_sandbox
 
 pytestmark = needs_sandbox
 
@@ -43,6 +49,8 @@ def test_a_record_is_reported_against_the_base_as_it_is_now(course):
     assert git(course, "status", "--porcelain", "--branch") == status
 
     page = course.golf("review", "--base", "main", "--head", "pr").stdout
+    assert page.startswith("## 🏆 New record on reverse: 16, 3 fewer\n")
+    assert "| 3 → **1** | you | 864 → **1,000** |" in page
     assert "~~22~~ **16** | 3 → **1** | house (19), late (20)" in page
     [command] = [line[2:].split() for line in page.splitlines() if line.startswith("> git restore")]
     git(course, "switch", "--quiet", "--force", "pr")
@@ -62,6 +70,20 @@ def test_a_copy_gains_nothing_and_a_rename_loses_nothing(course):
     assert (moved["old_path"], moved["old_rank"], moved["rank"]) == (entry("house"), 1, 1)
     assert not (moved["is_record"] or moved["identical_to"] or moved["overtakes"])
     assert report["deleted"] == [entry("you")]
+
+
+@needs("node")
+def test_a_renamed_entry_is_told_of_once_and_a_javascript_error_is_shown(course):
+    crashes = {"solutions/reverse/you.js": "console.log(nothing)"}
+    propose(course, {entry("house"): None, entry("home"): LONG} | crashes)
+
+    report = msgspec.convert(review(course, status=1), Review)
+
+    page = render(report)
+    assert "<code>reverse/home.py</code> was <code>reverse/house.py</code>" in page
+    assert not re.search("Withdraws|the same as|keeps its history|Overtakes", page)
+    assert "│ ReferenceError: nothing is not defined" in page
+    assert "ReferenceError: nothing is not defined" in next(annotations(report))
 
 
 def test_each_broken_rule_is_named_and_the_head_cannot_bend_any(course):

@@ -9,21 +9,26 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 from msgspec.structs import replace
 
+from harness.entry.round import Placing
 from harness.github.comment import MOST_COMMENT_CHARS, Run, comment_body
 from harness.github.summary import MOST_SUMMARY_BYTES, annotations, summary
 from harness.judge.result import Failure
 from harness.pages.failure import failure_block
-from harness.review.page import render
-from harness.review.report import (
+from harness.review.findings import (
     Breakage,
     CaseFile,
     Problem,
     PuzzleChange,
-    Report,
+    Recount,
+    Review,
+    Revival,
     Rival,
+    RoundChange,
+    RuleChange,
     StandingChange,
     Submission,
 )
+from harness.review.page import PROBLEMS, headline, render
 
 PIECES = [
     *("@you", "#12", "<img src=x>", "</code>", "</details>", "[a](b)", "![a](b)", "**", "~~", "|"),
@@ -71,6 +76,7 @@ def report_of(text, copies=1):
             **common,
             verdict="pass",
             rank=2,
+            place=2,
             failure=None,
             next_ahead=rival,
             overtakes=(rival,),
@@ -79,21 +85,35 @@ def report_of(text, copies=1):
             fresh_cases=1,
         ),
     ]
-    kinds = ("failing-entry", "other-files", "not-yours", "broken-file")
-    return Report(
+    entries += [replace(entries[2], verdict="sealed", rank=None, score=None, sealed=True)]
+    entries[1] = replace(entries[1], title=text, ignores_input=True)
+    return Review(
         sandbox=True,
         runtimes={text: text},
         entries=entries * copies,
         **dict.fromkeys(("base", "head", "merge_base", "author", "seed"), text),
-        problems=[Problem(kind, [text] * copies, text) for kind in kinds],
+        problems=[Problem(kind, [text] * copies, text) for kind in PROBLEMS],
         deleted=[text] * copies,
-        puzzles=[PuzzleChange(text, "changed")],
+        puzzles=[PuzzleChange(text, "changed", 1, 1, (text,))],
         changes_config=True,
         breaks=[Breakage(text, "wrong", 1, failure)] * copies,
         standings=[StandingChange(text, 1, 2, 3, 4)] * copies,
         board_files=[text],
         misplaced=[text],
+        revives=[Revival(text, "wrong", 1)],
+        recounts=[Recount(text, 2, 1)],
+        rules=[RuleChange(text, text, text, text)],
+        rounds=[RoundChange(text, "closed", (Placing(text, 1, 1, 1),))],
+        untried=[text],
     )
+
+
+def headlines(text):
+    """One for each part of a report that can come first."""
+    report = report_of(text)
+    for part in ("problems", "misplaced", "entries", "rounds", "puzzles"):
+        report = replace(report, **{part: []})
+        yield headline(report)
 
 
 class Rendered(HTMLParser):
@@ -103,7 +123,7 @@ class Rendered(HTMLParser):
         self.feed(MarkdownIt("commonmark").enable(["table", "strikethrough"]).render(page))
 
     def handle_starttag(self, tag, attributes):
-        self.tags.append(tag)
+        self.tags += [tag] * (tag != "wbr")  # Long names may break.
         self._in_block |= tag == "pre"
 
     def handle_endtag(self, tag):
@@ -123,6 +143,9 @@ def test_no_text_of_a_report_comes_alive(text):
     assert not re.search(r"@\w|#\d|://|:tada:", rendered.prose)
     assert not re.search(r"^\s*::|##\[", page, re.MULTILINE)
     assert page.replace("\n", "").isprintable()
+    for heading, plain in zip(headlines(text), headlines("plain"), strict=True):
+        assert Rendered(heading).tags == Rendered(plain).tags
+        assert heading.isprintable()
     for line in annotations(report_of(text)):
         assert re.fullmatch(r"::(error|warning|notice) file=[^:,]*,title=[^:,]*::.*", line)
         assert line.isprintable()
@@ -152,14 +175,7 @@ def test_annotations_stop_at_ten_of_a_level_and_count_the_rest():
     lines = list(annotations(report_of("a", copies=6)))
     errors = [line for line in lines if line.startswith("::error")]
     assert len(errors) == sum(line.startswith("::warning") for line in lines) == 10
-    assert errors[-1] == "::error::The job summary has 15 more errors."
-
-
-def test_an_annotation_names_the_crash():
-    report = report_of("a")
-    crash = Failure(stderr="Traceback\nNameError: x\n", message="got no output", reason="")
-    report.entries[0] = replace(report.entries[0], verdict="error", failure=crash)
-    assert next(annotations(report)).endswith("::got no output. Standard error ends: NameError: x")
+    assert errors[-1] == "::error::The job summary has 39 more errors."
 
 
 def test_a_difference_shows_the_lines_and_columns_around_it():

@@ -196,12 +196,13 @@ def make_board(
     rounds: Iterable[Round] = (),
 ) -> Board:
     """Without a history, ties go by path. A board holds no sealed source, so it can show none."""
-    results = (
-        Result(each.entry.with_only(each.entry.score), each.judgement)
-        if each.entry.sealed
-        else each
-        for each in results
-    )
     history = dict(sorted((history or {}).items()))
     pasts = {path: past for each in history.values() for path, past in each.pasts.items()}
-    return Board(config, puzzles, rank(results, pasts), history, tuple(rounds))
+    return Board(config, puzzles, rank(map(_public, results), pasts), history, tuple(rounds))
+
+
+def _public(result: Result) -> Result:
+    entry, receipt = result.entry, result.entry.receipt
+    if not (entry.sealed and receipt):
+        return result
+    return Result(entry.with_only(receipt.score, receipt.noun), result.judgement)

@@ -29,6 +29,8 @@ class Place(Struct, frozen=True):
     """The passing entry just above it."""
     unjudged: int
     """Rivals with no verdict yet that may come before it."""
+    sealed: int = 0
+    """Rivals whose scores only the published board knows."""
 
 
 def judge_board(
@@ -121,7 +123,8 @@ def place_of(
     rows = _board(repository, timeline, results, cache, with_copies=False).rows
     order = [row.entry for row in rows]
     above = order[: [each.path for each in order].index(entry.path)]
-    return Place(len(above) + 1, above[-1] if above else None, near.count(None))
+    sealed = sum(bool(result and result.verdict == "sealed") for result in near)
+    return Place(len(above) + 1, above[-1] if above else None, near.count(None), sealed)
 
 
 def with_rivals(repository: Repository, entries: Sequence[Entry]) -> list[Entry]:

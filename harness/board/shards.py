@@ -184,7 +184,10 @@ def join(repository: Repository, paths: Sequence[Path]) -> Merged:
         )
     judgements = {each.path: Judgement(each.verdict, each.form, each.failure) for each in judged}
     scores = {each.path: each.score for each in judged}  # So that no key is needed here.
-    entries = [entry.with_only(scores[entry.path]) if entry.sealed else entry for entry in entries]
+    entries = [
+        e.with_only(scores[e.path], repository.rules(e.puzzle).count.noun) if e.sealed else e
+        for e in entries
+    ]
     results = [Result(entry, judgements[entry.path]) for entry in entries]
     history = {name: past for _, shard in shards for name, past in shard.stamp.history.items()}
     return Merged(

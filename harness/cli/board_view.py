@@ -8,6 +8,7 @@ from rich.text import Text
 from harness.board.board import Board, Position, Ranking
 from harness.board.ranking import Row, Standing
 from harness.cli.console import out, verdict_text
+from harness.entry.round import Placing
 from harness.text import plural, visible
 
 _SUMMARY_ROWS = 10
@@ -33,6 +34,24 @@ def show_board(board: Board) -> None:
                 _show_ranking(board, ranking)
         _show_unranked([*board.failing, *board.skipped])
         _show_standings(board, board.standings)
+    shown = {puzzle.name for puzzle in board.puzzles}
+    for each in board.rounds:
+        if each.is_open and shown.issuperset(each.puzzles):
+            sealed = sum(row.entry.puzzle in each.puzzles for row in board.unopened)
+            title = f"Round {each.name}, open" + f" until {each.deadline_text}" * bool(
+                each.deadline
+            )
+            title += f": {plural(sealed, 'entry is', 'entries are')} sealed" * bool(sealed)
+            out.print()
+            show_round(title, board.standings_of(each))
+
+
+def show_round(title: str, standings: Sequence[Placing]) -> None:
+    rows: list[_Line] = [
+        ("bold" * (s.rank == 1), [str(s.rank), s.golfer, str(s.points), str(s.solved)])
+        for s in standings
+    ]
+    _show_table(title, [">#", "golfer", ">points", ">solved"], rows)
 
 
 def _show_summary(board: Board) -> None:
@@ -65,7 +84,8 @@ def _show_ranking(board: Board, ranking: Ranking) -> None:
     hole = next((f"{n}. " for n, each in enumerate(board.holes, 1) if each is ranking), "")
     par = "" if ranking.par is None else f", par {ranking.par}"
     title = f"{hole * _has_card(board)}{ranking.puzzle.title}, {ranking.language.title}{par}"
-    title += ": no entry yet" * (not rows)
+    is_sealed = any(row.entry.puzzle == ranking.puzzle.name for row in board.unopened)
+    title += (": its entries are sealed" if is_sealed else ": no entry yet") * (not rows)
     _show_table(title, [">#", "entry", f">{ranking.noun}s", ">behind", "form", "earlier", ""], rows)
     out.print()
 

@@ -58,7 +58,9 @@ def print_json(value: object) -> None:
 
 
 def verdict_text(verdict: Verdict) -> Text:
-    return Text(verdict, {"pass": "green", "skipped": "yellow"}.get(verdict, "red"))
+    return Text(
+        verdict, {"pass": "green", "skipped": "yellow", "sealed": "yellow"}.get(verdict, "red")
+    )
 
 
 def table(*columns: str, title: str | None = None) -> Table:

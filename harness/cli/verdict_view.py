@@ -39,7 +39,11 @@ def headline(result: Result, earlier_score: int | None = None) -> Text:
 def place_facts(result: Result, place: Place, rules: Rules) -> Iterator[Text]:
     entry = result.entry
     rank = f"{place.rank}{' at best' * bool(place.unjudged)}{' if it passed' * (not result.passed)}"
-    yield fact("rank", (rank, "bold" if result.passed else ""), _next_rank(result, place))
+    if place.sealed:
+        sealed = plural(place.sealed, "entry is", "entries are")
+        yield fact("rank", f"unknown here, as {sealed} sealed; scoreboard.md has the scores")
+    else:
+        yield fact("rank", (rank, "bold" if result.passed else ""), _next_rank(result, place))
     if (par := rules.par.get(entry.language or "")) is not None:
         over = result.score - par
         gap = f"{amount(abs(over), entry)} {'to go' if over > 0 else 'under'}" if over else "level"

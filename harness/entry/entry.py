@@ -53,14 +53,14 @@ class Entry(Struct, frozen=True):
 
     @property
     def packed(self) -> bool:
-        return self.language == PYTHON and is_packed(self.source)
+        return self.language == PYTHON and not self.sealed and is_packed(self.source)
 
     def refused(self, fault: str) -> "Entry":
         return structs.replace(self, fault=fault)
 
-    def with_only(self, score: int | None) -> "Entry":
+    def with_only(self, score: int | None, noun: str) -> "Entry":
         """All that may be known of a sealed entry."""
-        receipt = None if score is None else structs.replace(_NO_RECEIPT, score=score)
+        receipt = None if score is None else structs.replace(_NO_RECEIPT, score=score, noun=noun)
         return structs.replace(self, source=b"", receipt=receipt)
 
 

@@ -87,6 +87,8 @@ def _load(path: Path) -> Round:
         raise FileError(path, "public_key: this is not an age public key, which starts with age1")
     if written.secret_key is not None and public_key_of(written.secret_key) != written.public_key:
         raise FileError(path, "secret_key: this is not the key that belongs to public_key")
+    if written.secret_key is None and "standings" in table:
+        raise FileError(path, "has standings, but no secret_key; `golf round close` writes both")
     return Round(
         written.puzzles,
         written.public_key,

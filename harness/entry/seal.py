@@ -6,7 +6,6 @@ No message here quotes a key, or anything from inside a seal.
 import base64
 import binascii
 import codecs
-import os
 import re
 from functools import lru_cache
 
@@ -55,10 +54,6 @@ def keys_in(text: str) -> dict[str, str]:
     """Secret keys by their public keys. Whole key files will do, with their comments."""
     words = re.findall(r"AGE-SECRET-KEY-1[0-9A-Z]+", text.upper())
     return {public: word for word in words if (public := public_key_of(word))}
-
-
-def environment_without_keys() -> dict[str, str]:
-    return {name: value for name, value in os.environ.items() if name != KEYS_VARIABLE}
 
 
 def seal(puzzle: str, golfer: str, file: bytes, public_key: str) -> bytes:

@@ -12,8 +12,8 @@ from harness import files
 from harness.github.api import Api
 from harness.github.summary import NO_REPORT
 from harness.puzzle.documents import parse_json
+from harness.review.findings import Review
 from harness.review.page import render
-from harness.review.report import Report
 
 MOST_COMMENT_CHARS = 65_536
 MARKER = "<!-- golf review -->"
@@ -64,14 +64,14 @@ def read_run(event: Path) -> Run:
     return parse_json(event, files.read_bytes(event, _MOST_EVENT_MIB), _Event).workflow_run
 
 
-def comment_body(run: Run, report: Report | None) -> str:
+def comment_body(run: Run, report: Review | None) -> str:
     footer = (
         f"\n<sub>From [this run]({run.html_url}). A pull request can alter its own review, "
         "so this is advice: only the run on the main branch decides the board.</sub>\n"
     )
-    room = MOST_COMMENT_CHARS - len(f"{MARKER}\n{footer}")
+    room = MOST_COMMENT_CHARS - len(f"{footer}\n{MARKER}")
     page = render(report, room) if report and report.head == run.head_sha else NO_REPORT
-    return f"{MARKER}\n{page}{footer}"
+    return f"{page}{footer}\n{MARKER}"  # Last, so that the first line says what happened.
 
 
 def post(api: Api, run: Run, body: str) -> list[int]:
@@ -96,4 +96,5 @@ def _write(api: Api, number: int, body: str) -> None:
 
 
 def _is_ours(comment: _Comment) -> bool:
-    return comment.user == _User(BOT) and comment.body.startswith(MARKER)
+    body = comment.body.strip()
+    return comment.user == _User(BOT) and (body.endswith(MARKER) or body.startswith(MARKER))

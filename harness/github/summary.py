@@ -6,8 +6,8 @@ from pathlib import Path
 from harness import files
 from harness.judge.result import Failure
 from harness.puzzle.documents import parse_json
-from harness.review.page import advice, render
-from harness.review.report import Report
+from harness.review.findings import Review
+from harness.review.page import PROBLEMS, advice, render
 from harness.text import plural, visible
 
 MOST_SUMMARY_BYTES = 1 << 20
@@ -25,15 +25,15 @@ _Note = tuple[str, str, str]
 """An annotation's file, title and message."""
 
 
-def read_report(path: Path) -> Report:
-    return parse_json(path, files.read_bytes(path, MOST_REPORT_MIB), Report)
+def read_report(path: Path) -> Review:
+    return parse_json(path, files.read_bytes(path, MOST_REPORT_MIB), Review)
 
 
-def summary(report: Report | None) -> str:
+def summary(report: Review | None) -> str:
     return render(report, MOST_SUMMARY_BYTES) if report else NO_REPORT
 
 
-def annotations(report: Report) -> Iterator[str]:
+def annotations(report: Review) -> Iterator[str]:
     """Workflow commands, one to a line."""
     levels = {"error": _errors(report), "warning": _warnings(report), "notice": _notices(report)}
     for level, found in levels.items():
@@ -46,38 +46,37 @@ def annotations(report: Report) -> Iterator[str]:
             yield f"::{level}::The job summary has {plural(more, f'more {level}')}."
 
 
-def _errors(report: Report) -> Iterator[_Note]:
-    titles = {"other-files": "Not with entries", "not-yours": "Another golfer's entry"}
+def _errors(report: Review) -> Iterator[_Note]:
     for entry in report.entries:
-        if entry.failure:
+        if entry.fails and entry.failure:
             yield entry.path, f"Verdict: {entry.verdict}", _why(entry.failure)
     for problem in report.problems:
-        for path in problem.paths:
-            if problem.kind == "broken-file":
-                yield path, "Broken file", problem.cause
-            elif problem.kind in titles:
-                yield path, titles[problem.kind], advice(problem, report.author)
+        for path in problem.paths if problem.kind != "failing-entry" else ():
+            yield path, PROBLEMS[problem.kind][0], problem.cause or advice(problem, report.author)
 
 
-def _warnings(report: Report) -> Iterator[_Note]:
+def _warnings(report: Review) -> Iterator[_Note]:
     for each in report.breaks:
         yield each.path, f"Would break: {each.verdict}", _why(each.failure) if each.failure else ""
     for entry in report.entries:
-        if entry.identical_to:
-            yield entry.path, "Identical", f"It is identical to {entry.identical_to}."
+        if twin := entry.copy_of or entry.identical_to:
+            yield entry.path, "The same as another", f"It is the same as {twin}, entered earlier."
+        if entry.ignores_input:
+            yield entry.path, "Ignores its input", "It gives the same answer to other inputs."
 
 
-def _notices(report: Report) -> Iterator[_Note]:
+def _notices(report: Review) -> Iterator[_Note]:
     for entry in report.entries:
-        if entry.rank:
-            title = "New record" if entry.is_record else f"Rank {entry.rank}"
-            yield entry.path, title, f"It passes, with {plural(entry.score or 0, 'byte')}."
+        if entry.verdict == "sealed":
+            yield entry.path, "Sealed", "Its score comes after the merge."
+        elif entry.rank and entry.score is not None:
+            title = "New record" if entry.is_record else f"Place {entry.place or '–'}"
+            yield entry.path, title, f"It passes, with {plural(entry.score, entry.unit)}."
 
 
 def _why(failure: Failure) -> str:
     case = "" if failure.case is None else f"Case '{failure.case}', "
-    last_words = failure.stderr.rstrip().rpartition("\n")[2]
-    return case + failure.message + (f". Standard error ends: {last_words}" if last_words else "")
+    return case + failure.message
 
 
 def _safe(text: str, escapes: dict[int, str]) -> str:

@@ -28,7 +28,13 @@ VERDICT_CODE = (
     "judge/judge.py",
 )
 """All that can make an entry pass or fail."""
-FAILURE_CODE = ("judge/explain.py", "judge/result.py", "case/difference.py", "text.py")
+FAILURE_CODE = (
+    "judge/explain.py",
+    "judge/secrecy.py",
+    "judge/result.py",
+    "case/difference.py",
+    "text.py",
+)
 """What words a failure, which is kept with its words."""
 
 T = TypeVar("T")

@@ -16,10 +16,12 @@ from msgspec.structs import replace
 
 from harness.case.kinds import Case
 from harness.entry.entry import Entry
+from harness.entry.seal import KEYS_VARIABLE
 from harness.errors import FileError, GolfError, MachineError
 from harness.judge.cache import FAILURE_CODE, Cache, cache_path, key_of
 from harness.judge.result import Fresh, Judgement, Result, not_run
 from harness.judge.runtimes import Runtimes
+from harness.judge.secrecy import concealed, secret_scratch_folder
 from harness.notices import listening, log
 from harness.puzzle.puzzle import CHECKER_FILE, Puzzle
 from harness.puzzle.rules import Limits
@@ -68,6 +70,11 @@ class Judge:
         self.support = detect()
         if not self.sandbox and options.require_sandbox:
             raise MachineError(f"entries cannot be confined here: {self.support.lack}")
+        if not self.sandbox and repository.holds_keys:
+            raise MachineError(
+                f"sealed entries never run unconfined, nor does any entry near their key, and "
+                f"{self.support.lack}; unset {KEYS_VARIABLE} to judge the others"
+            )
         with ExitStack() as resources:
             resources.enter_context(listening(notify))
             self.runtimes = Runtimes(repository.config, options.python)
@@ -151,7 +158,9 @@ class Judge:
         if known := self._recall(entry, suite) or self._unrunnable(entry, suite):
             return Result(entry, known)
         surprises = partial(self.surprise_cases, entry, suite, stop)
-        judgement = self.trial(entry, suite, suite.cases, surprises, first, stop).decide()
+        judgement = concealed(
+            entry, self.trial(entry, suite, suite.cases, surprises, first, stop).decide()
+        )
         # Which failure comes first depends on `first`; a pass does not.
         if not judgement.is_doubtful and (first is None or judgement.verdict == "pass"):
             self.cache.put(self._keys(entry, suite)[judgement.verdict != "pass"], judgement)
@@ -168,7 +177,7 @@ class Judge:
     def judge_on(self, entry: Entry, suite: Suite, cases: Sequence[Case]) -> Result:
         """An entry's verdict on just these cases. It is not cached."""
         unfit = self._unfit(entry) or self._unrunnable(entry, suite)
-        return Result(entry, unfit or self.trial(entry, suite, cases).decide())
+        return Result(entry, unfit or concealed(entry, self.trial(entry, suite, cases).decide()))
 
     def judge_fresh(
         self, entry: Entry, seed: str, count: int = FRESH_INPUTS, suite: Suite | None = None
@@ -184,7 +193,9 @@ class Judge:
             later = [*self.surprise_cases(entry, suite), *fresh]
             result = Result(entry, self.trial(entry, suite, suite.cases, lambda: later).decide())
         case = self.case_of(result, suite, fresh)
-        return Fresh(result, len(fresh), case if case and case.generated else None)
+        may_show = case and (case in fresh if entry.sealed else case.generated)
+        result = Result(entry, concealed(entry, result.judgement))
+        return Fresh(result, len(fresh), case if may_show else None)
 
     # Cases.
 
@@ -211,7 +222,14 @@ class Judge:
         if suite.reference is None or not count:
             return []
         reference = self.reference(suite).with_job(stop=stop)
-        return reference.generate(surprise_seeds(entry.source, count), "surprise")
+        try:
+            return reference.generate(surprise_seeds(entry.source, count), "surprise")
+        except FileError as error:
+            if not entry.sealed:
+                raise
+            # The message holds a seed, which is a hash of the source.
+            cause = "fails on a surprise case of a sealed entry; `golf verify` looks for the fault"
+            raise FileError(error.path, cause) from None
 
     def fresh_cases(self, suite: Suite, seed: str, count: int = FRESH_INPUTS) -> list[Case]:
         return [] if suite.reference is None else self.reference(suite).fresh(seed, count)
@@ -228,6 +246,8 @@ class Judge:
 
     def runner(self, result: Result, suite: Suite | None = None) -> Runner:
         """For more cases, in the form and the reading that an entry's verdict found."""
+        if result.entry.sealed:
+            raise GolfError(f"{result.entry.path}: is sealed, and a search would show its workings")
         runner = self._runner(result.entry, suite or self.repository.suite(result.entry.puzzle))
         return replace(runner, form=result.form or "program", reading=result.judgement.reading)
 
@@ -277,7 +297,8 @@ class Judge:
             if self._is_closed:
                 raise Stopped
             if self._pool is None:
-                scratch = self._resources.enter_context(scratch_folder())
+                folder = secret_scratch_folder if self.repository.holds_keys else scratch_folder
+                scratch = self._resources.enter_context(folder())
                 cache = cache_path()
                 private = [self.repository.root, *([cache.parent] if cache else [])]
                 self._pool = Pool(Machine(scratch, self.support, private), self.jobs)
@@ -310,6 +331,8 @@ class Judge:
         """What is known without starting a process."""
         if entry.fault or entry.language is None:
             return not_run("invalid", entry.fault or "its language is unknown")
+        if entry.sealed and entry.receipt is None:
+            return not_run("sealed", f"it is sealed, and {KEYS_VARIABLE} does not hold its key")
         return None if self.runtimes.get(entry.language) else self._skipped(entry)
 
     def _unrunnable(self, entry: Entry, suite: Suite) -> Judgement | None:
@@ -339,7 +362,8 @@ class Judge:
         """For a pass, and for a failure, which also goes stale when its words do."""
         runtime = self.runtimes.get(entry.language or "")
         setting = msgspec.json.encode((runtime, own_python().build, self.support, self.engine))
-        key = key_of("verdict", entry.source, suite.digest, setting)
+        source = ("sealed", entry.seal) if entry.seal else (entry.source,)
+        key = key_of("verdict", *source, suite.digest, setting)
         return key, key_of(key, code=FAILURE_CODE)
 
 

@@ -12,6 +12,7 @@ import msgspec
 
 from harness import files
 from harness.board.board import Board
+from harness.entry.seal import KEYS_VARIABLE
 from harness.errors import FileError, MachineError
 from harness.judge.cache import Cache, key_of
 from harness.pages import FOLDER, MARK
@@ -25,6 +26,8 @@ _OUR_NAMES = (
 
 def write_board(board: Board, root: str | os.PathLike[str]) -> list[str]:
     """Write `scoreboard.md` and the files beside it, and return the names of those that changed."""
+    if board.unopened:
+        raise MachineError(f"{board.unopened[0].entry.path}: {KEYS_VARIABLE} lacks its key")
     return write_pages(Path(root), pages_of(board))
 
 

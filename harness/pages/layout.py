@@ -52,9 +52,11 @@ class Links:
         return f"puzzle-{self._puzzles[puzzle.name]}"
 
     def ranking(self, ranking: Ranking) -> str:
-        puzzle = ranking.puzzle
+        return self.puzzle(ranking.puzzle, self.board.title(ranking))
+
+    def puzzle(self, puzzle: Puzzle, label: str | None = None) -> str:
         target = url(self.puzzle_page(puzzle)) if self.is_split else f"#{self.anchor(puzzle)}"
-        return f"[{md.name(self.board.title(ranking))}]({target})"
+        return f"[{md.name(label or puzzle.title)}]({target})"
 
     def golfer(self, golfer: str) -> str:
         return link(golfer, self.golfer_page(golfer)) if self.is_split else md.name(golfer)

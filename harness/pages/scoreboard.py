@@ -11,6 +11,7 @@ from harness.pages import markdown as md
 from harness.pages.layout import Links, link, paginate, top_table, url
 from harness.pages.pictures import Scorecard, chart
 from harness.pages.puzzle import medal, puzzle_blocks, scores
+from harness.pages.rounds import round_blocks
 from harness.puzzle.puzzle import Puzzle
 from harness.text import plural
 
@@ -48,6 +49,7 @@ def render(board: Board) -> dict[str, str]:
 def _whole_board(links: Links) -> Iterator[str]:
     board = links.board
     yield from _opening(board)
+    yield from round_blocks(links)
     yield from _scorecard(links, board.standings)
     yield from _latest_records(links)
     yield "## Puzzles"
@@ -86,6 +88,7 @@ def _front_page(links: Links, indexes: dict[str, list[Puzzle]]) -> Iterator[str]
     board = links.board
     best = board.standings[:_FRONT_PAGE_GOLFERS]
     yield from _opening(board)
+    yield from round_blocks(links)
     yield from _scorecard(links, best)
     if board.standings[_FRONT_PAGE_GOLFERS:]:
         yield link(f"All {plural(len(board.standings), 'golfer')}", _STANDINGS)

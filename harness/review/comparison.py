@@ -1,32 +1,33 @@
 """The board before a pull request, set against the board after it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 import msgspec
 
+from harness.board.board import Board, Position
 from harness.board.document import entry_object
-from harness.board.ranking import Row, Standing, ranked_rows, standings
+from harness.board.ranking import Row, Standing, ranked_rows
 from harness.entry.entry import Entry
-from harness.puzzle.config import Config
-from harness.review.report import Rival, StandingChange, Submission
+from harness.review.findings import Breakage, Recount, Revival, Rival, StandingChange, Submission
 
 
 class Comparison:
-    def __init__(self, before: Sequence[Row], after: Sequence[Row]) -> None:
-        self._before = {row.entry.path: row for row in before}
-        self._after = {row.entry.path: row for row in after}
-        self._ranked_before, self._ranked_after = ranked_rows(before), ranked_rows(after)
+    def __init__(self, before: Board, after: Board) -> None:
+        self._boards = before, after
+        self._before = {row.entry.path: row for row in before.rows}
+        self._after = {row.entry.path: row for row in after.rows}
+        self._ranked_before, self._ranked_after = ranked_rows(before.rows), ranked_rows(after.rows)
         self._gone = [row for path, row in self._before.items() if path not in self._after]
         self._new = [row.entry for path, row in self._after.items() if path not in self._before]
 
     def submission(self, path: str) -> Submission:
         row = self._after[path]
         entry, old = row.entry, self._before.get(path) or self._renamed_from(row.entry)
-        contest = entry.puzzle, entry.language or ""
-        field, ranked = self._ranked_before.get(contest, []), self._ranked_after.get(contest, [])
+        group = entry.puzzle, entry.language or ""
+        field, ranked = self._ranked_before.get(group, []), self._ranked_after.get(group, [])
         were_ahead = {each.entry.path for each in field[: old.rank if old else None]}
         behind = ranked[row.rank :] if row.rank else []
-        twins = (each.entry.path for each in field if each.entry.source == entry.source)
+        was, now = (_position(board, entry) for board in self._boards)
         return msgspec.structs.replace(
             msgspec.convert(entry_object(row), Submission),
             old_path=old.entry.path if old else None,
@@ -36,14 +37,15 @@ class Comparison:
             is_record=row.rank == 1 and (not field or row.score < field[0].score),
             old_record=_rival(field[0]) if field else None,
             next_ahead=_rival(ranked[row.rank - 2]) if row.rank and row.rank > 1 else None,
-            identical_to=next((twin for twin in twins if not old or twin != old.entry.path), None),
+            place=now.place if now and now.row is row else None,
+            old_place=was.place if was else None,
+            identical_to=None if old and _is_same(old.entry, entry) else self._twin(entry),
         )
 
-    def standings(self, config: Config) -> Iterator[StandingChange]:
+    def standings(self) -> Iterator[StandingChange]:
         """The golfers whose points or place would change, in their new order."""
         before, after = (
-            {each.golfer.casefold(): each for each in standings(rows.values(), config)}
-            for rows in (self._before, self._after)
+            {each.golfer.casefold(): each for each in board.standings} for board in self._boards
         )
         for golfer, latest in (after | {k: v for k, v in before.items() if k not in after}).items():
             (old_rank, old_points), (rank, points) = (
@@ -52,12 +54,51 @@ class Comparison:
             if (old_rank, old_points) != (rank, points):
                 yield StandingChange(latest.golfer, old_rank, rank, old_points, points)
 
+    def effects(self) -> tuple[list[Breakage], list[Revival], list[Recount]]:
+        """What becomes of the entries on both boards, where only the rules differ."""
+        breaks, revives, recounts = [], [], []
+        for path, old in self._before.items():
+            new = self._after.get(path, old)
+            if old.rank and not new.rank:
+                breaks.append(Breakage(path, new.result.verdict, old.rank, new.result.failure))
+            elif new.rank and not old.rank:
+                revives.append(Revival(path, old.result.verdict, new.rank))
+            elif new.rank and new.score != old.score:
+                recounts.append(Recount(path, old.score, new.score))
+        return breaks, revives, recounts
+
+    def _twin(self, entry: Entry) -> str | None:
+        """Another entry of the base with this source, if that stays after the merge."""
+        before, after = (
+            [
+                path
+                for path, row in rows.items()
+                if path != entry.path and _is_same(row.entry, entry)
+            ]
+            for rows in (self._before, self._after)
+        )
+        return before[0] if before and after else None
+
     def _renamed_from(self, entry: Entry) -> Row | None:
+        same = [row for row in self._gone if _is_same(row.entry, entry)]
         gone = [row for row in self._gone if _owner(row.entry) == _owner(entry)]
-        if same := [row for row in gone if row.entry.source == entry.source]:
-            return same[0]
+        if own := [row for row in same if row in gone]:
+            return own[0]
+        if same and sum(_is_same(new, entry) for new in self._new) == 1:
+            return same[0]  # A maintainer gave it another golfer's name.
         is_only_one = len(gone) == sum(_owner(new) == _owner(entry) for new in self._new) == 1
         return gone[0] if is_only_one else None
+
+
+def _position(board: Board, entry: Entry) -> Position | None:
+    rankings = board.by_puzzle.get(entry.puzzle, [])
+    ranking = next((each for each in rankings if each.language.name == entry.language), None)
+    return ranking.positions.get(entry.golfer.casefold()) if ranking else None
+
+
+def _is_same(one: Entry, other: Entry) -> bool:
+    contents = {(each.puzzle, each.language, each.seal or each.source) for each in (one, other)}
+    return len(contents) == 1 and bool(one.seal or one.receipt)
 
 
 def _owner(entry: Entry) -> tuple[str, str | None, str]:

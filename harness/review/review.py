@@ -1,34 +1,38 @@
-"""Reviewing a pull request: the board before it, the board after it, and what stands in its way."""
+"""Reviewing a pull request: judging both sides of it, and gathering what that shows."""
 
-from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, nullcontext, suppress
-from functools import cache
+import hashlib
+import string
+from collections.abc import Iterator, Sequence
+from contextlib import nullcontext, suppress
 from pathlib import Path
 
+import msgspec
 from msgspec.structs import replace
 
 from harness import files
-from harness.board.board import make_board
-from harness.board.history import History
+from harness.board.board import Board, make_board
 from harness.board.placing import judge_board
-from harness.entry.entry import Entry
+from harness.board.timeline import work
+from harness.case.kinds import Case
+from harness.entry.entry import Entry, most_file_bytes, name_entry
 from harness.errors import FileError, MachineError
+from harness.git import GitError, Tree, read_blobs, read_changes
 from harness.judge.judge import Judge, Options
-from harness.judge.result import Result
+from harness.judge.result import Fresh, Result, not_run
+from harness.language import PYTHON
+from harness.notices import Progress, log, no_progress
 from harness.puzzle.suite import Suite
-from harness.repository import SOLUTIONS
+from harness.repository import CASES, SOLUTIONS, Repository
+from harness.review import policy
 from harness.review.comparison import Comparison
-from harness.review.fresh import Retrial, fresh_cases, retry, try_puzzle
-from harness.review.policy import is_generated, misplaced, problems
-from harness.review.proposal import Proposal, read_entries
-from harness.review.rejudge import rejudge
-from harness.review.report import Breakage, PuzzleChange, Report, Submission
-from harness.review.stage import Stage
-from harness.review.trees import puzzle_of
+from harness.review.findings import CaseFile, Problem, Review, Submission
+from harness.review.policy import is_generated
+from harness.review.pull_request import PullRequest, Sides, as_committed, is_reviewed, puzzle_of
 from harness.run.scratch import scratch_folder
 from harness.sandbox.support import detect
 
-Progress = Callable[[str, float], AbstractContextManager[Callable[[float], None]]]
+_ALPHABETS = string.digits, string.ascii_lowercase, string.ascii_uppercase
+_SHIFT = str.maketrans("".join(_ALPHABETS), "".join(each[1:] + each[0] for each in _ALPHABETS))
 
 
 def review(
@@ -38,207 +42,295 @@ def review(
     seed: str,
     author: str | None = None,
     options: Options = Options(),  # noqa: B008 (it is frozen)
-    notify: Callable[[str], None] = lambda notice: None,
-    progress: Progress = lambda label, total: nullcontext(lambda steps: None),
-) -> Report:
-    proposal = Proposal(checkout, base, head)
-    if not proposal.changes:
-        notify(f"{head} changes nothing that {base} lacks. Commit on a branch, and review that.")
-    brings_work = proposal.changes_config or any(
-        puzzle_of(path) or path.startswith(f"{SOLUTIONS}/") for path in proposal.changes
-    )
-    if brings_work and (lack := detect().lack):
+    progress: Progress = no_progress,
+) -> Review:
+    pull = PullRequest(checkout, base, head)
+    if not pull.changes:
+        log.warning(f"{head} changes nothing that {base} lacks. Commit on a branch, and review it.")
+    if pull.needs_judging and (lack := detect().lack):
         raise MachineError(
             f"a review runs nothing of the head unconfined, and {lack}. "
             "Read the entry, then judge it with `golf check`; or let the pull request's workflow"
             " review it"
         )
     with scratch_folder() as scratch:
-        stage = Stage(proposal, scratch)
-        with stage.naming_files():
-            puzzles = {*proposal.puzzles_before, *proposal.new_puzzles} if brings_work else set()
-            with Judge(stage.base(puzzles), options) as judge:
-                run = _Review(proposal, stage, judge, seed, notify, progress)
-                return run.report(author, brings_work)
+        try:
+            sides = Sides(pull, scratch)
+            with Judge(sides.base, options) as judge:
+                return _Reviewer(pull, sides, judge, seed, progress).review(author)
+        except FileError as error:
+            fault = as_committed(error, scratch)
+            raise FileError(f"{fault.path} (in the base)", fault.cause) from error
 
 
-class _Review:
+class _Reviewer:
     def __init__(
-        self,
-        proposal: Proposal,
-        stage: Stage,
-        judge: Judge,
-        seed: str,
-        notify: Callable[[str], None],
-        progress: Progress,
+        self, pull: PullRequest, sides: Sides, judge: Judge, seed: str, progress: Progress
     ) -> None:
-        self._proposal, self._stage, self._judge, self._seed = proposal, stage, judge, seed
-        self._notify = cache(notify)  # History is read twice, but its notice is given once.
-        self._progress = progress
-        self._repository = judge.repository
-        changes = {files.printable_name(path): file for path, file in proposal.changes.items()}
-        self._touched = list(filter(None, map(self._repository.name_entry, changes)))
-        self._deleted = {entry.path for entry in self._touched if not changes[entry.path]}
-        self._offered = {entry.path for entry in self._touched} - self._deleted
+        self._pull, self._sides, self._judge = pull, sides, judge
+        self._base, self._seed, self._progress = sides.base, seed, progress
+        self._changes = {files.printable_name(path): file for path, file in pull.changes.items()}
+        self._unjudged = self._broken_puzzles()
+        self._standing = self._entries(pull.before) if pull.needs_judging else []
+        offered = self._entries({path: file for path, file in pull.changes.items() if file})
+        self._unsealed = self._unsealed_paths(offered)
+        self._offered = [entry for entry in offered if entry.path not in self._unsealed]
+        named = map(self._base.name_entry, self._changes.keys() - self._unsealed)
+        self._touched = sorted(filter(None, named), key=lambda entry: entry.path)
+        self._deleted = {entry.path for entry in self._touched if not self._changes[entry.path]}
+
+    def review(self, author: str | None) -> Review:
+        pull, sides, config = self._pull, self._sides, self._base.config
+        replaced = {entry.path for entry in self._touched}
+        standing = self._board(self._standing, self._contested())
+        old = [row.result for row in standing.rows]
+        before = [result for result in old if result.entry.puzzle not in pull.new_puzzles]
+        kept = [result for result in old if result.entry.path not in replaced]
+        field = [*(result.entry for result in kept), *self._offered]
+        entered = {entry.puzzle for entry in self._offered}
+        later = self._board([entry for entry in field if entry.puzzle in entered], entered)
+        fresh = list(self._fresh([row.result for row in later.rows if row.entry.path in replaced]))
+        rejudged = self._rejudged(kept)
+
+        history = standing.history | later.history
+        puzzles = list(map(self._base.puzzle, filter(self._base.has_puzzle, entered)))
+        today = make_board(config, puzzles, before, standing.history)
+        new_rules = Comparison(
+            make_board(config, [], kept, history),
+            make_board(sides.merged_config, [], rejudged, history),
+        )
+        # Entries are ranked by the base's rules, even when they come with others.
+        after = [*kept, *(each.result for each in fresh)] if self._offered else rejudged
+        ranked_by = config if self._offered else sides.merged_config
+        comparison = Comparison(today, make_board(ranked_by, puzzles, after, history))
+        entries = sorted((self._submission(comparison, f) for f in fresh), key=lambda e: e.path)
+        breaks, revives, recounts = new_rules.effects()
         # A link there would stop the main branch from writing the board.
-        self._board_files = [
+        board_files = [
             path
-            for path, file in changes.items()
+            for path, file in self._changes.items()
             if is_generated(path) and (file is None or file.is_regular)
         ]
-        self._unjudged: set[str] = set()
-        """Puzzles that are broken, and that the head brings or mends."""
-
-    def report(self, author: str | None, brings_work: bool) -> Report:
-        proposal, config = self._proposal, self._repository.config
-        self._check_puzzles()
-        standing, history = self._standing() if brings_work else ([], {})
-        retrials, later_history = self._submitted(standing)
-        kept = [each for each in standing if each.entry.path not in self._offered | self._deleted]
-        rejudged = self._rejudged([result.entry for result in kept])
-        # Entries are ranked by the base's cases, even when they come with others.
-        after = kept if self._offered else [rejudged.get(each.entry.path, each) for each in kept]
-        after = after + [retrial.result for retrial in retrials]
-        before = [each for each in standing if each.entry.puzzle not in proposal.new_puzzles]
-        rows = make_board(config, [], before, history).rows
-        comparison = Comparison(rows, make_board(config, [], after, history | later_history).rows)
-        entries = [self._submission(comparison, retrial) for retrial in retrials]
-        faults = self._stage.faults.values()
-        others = self._other_files() if self._offered else []
-        return Report(
+        others = sorted(self._changes.keys() - {*replaced, *self._unsealed, *board_files})
+        found = Review(
             sandbox=self._judge.sandbox,
             runtimes=self._judge.runtimes.versions,
-            entries=sorted(entries, key=lambda entry: entry.path),
-            base=proposal.base,
-            head=proposal.head,
-            merge_base=proposal.merge_base,
+            entries=entries,
+            base=pull.base,
+            head=pull.head,
+            merge_base=pull.merge_base,
             author=author,
             seed=self._seed,
-            problems=list(
-                problems(entries, self._touched, others, faults, author, config.maintainers)
-            ),
+            problems=[],
             deleted=sorted(self._deleted - {entry.old_path for entry in entries}),
-            puzzles=list(self._puzzle_changes()),
-            changes_config=proposal.changes_config,
-            breaks=[
-                Breakage(row.entry.path, result.verdict, row.rank, result.failure)
-                for row in rows
-                if row.rank and (result := rejudged.get(row.entry.path)) and not result.passed
-            ],
-            standings=list(comparison.standings(config)),
-            board_files=self._board_files,
-            misplaced=list(misplaced(proposal, author, config.languages)) if author else [],
+            puzzles=list(policy.puzzle_changes(pull, sides)),
+            changes_config=pull.changes_config,
+            breaks=breaks,
+            standings=list(comparison.standings()),
+            board_files=board_files,
+            misplaced=list(self._misplaced(author)) if author else [],
+            revives=revives,
+            recounts=recounts,
+            rules=list(policy.rule_changes(pull, sides)),
+            rounds=list(policy.round_changes(sides)),
+            untried=[path for path in others if not is_reviewed(path)],
+            sealed_entries=sum(result.verdict == "sealed" for result in kept),
         )
+        rules = policy.Policy(pull, sides, found, rejudged)
+        others = [p for p in others if self._offered and puzzle_of(p) not in pull.new_puzzles]
+        problems = list(rules.for_everyone(others))
+        if author is not None and not policy.is_maintainer(author, config):
+            problems += (
+                p for p in rules.for_a_golfer(author, self._touched) if p.paths[0] not in others
+            )
+            problems += self._gains(author, kept, rejudged)
+        return replace(found, problems=problems)
 
-    def _check_puzzles(self) -> None:
-        for name in sorted(self._proposal.new_puzzles - self._stage.faults.keys()):
-            with self._stage.blaming(name):
-                try_puzzle(self._judge, Suite(self._repository.puzzle(name)), self._seed)
-        self._unjudged = self._proposal.new_puzzles & self._stage.faults.keys()
-        self._unjudged |= {n for n in self._proposal.changed_puzzles if not self._is_sound(n)}
+    def _broken_puzzles(self) -> set[str]:
+        """Those that the head brings broken, or mends. Nothing is judged on them."""
+        pull, sides = self._pull, self._sides
+        for name in sorted(pull.new_puzzles - sides.faults.keys()):
+            with sides.blaming(name):
+                self._try_puzzle(self._base.suite(name))
+        broken = pull.new_puzzles & sides.faults.keys()
+        for name in pull.changed_puzzles:
+            try:
+                self._judge.check_puzzle(self._base.suite(name))
+            except FileError:
+                broken.add(name)
+        return broken
 
-    def _is_sound(self, puzzle: str) -> bool:
-        if self._repository.has_puzzle(puzzle):
-            with suppress(FileError):
-                self._judge.check_puzzle(Suite(self._repository.puzzle(puzzle)))
-                return True
-        return False
+    def _try_puzzle(self, suite: Suite) -> None:
+        """Once merged, a generator that fails even rarely would stop reviews and the board."""
+        self._judge.check_puzzle(suite)
+        self._judge.fresh_cases(suite, self._seed)
 
-    def _standing(self) -> tuple[list[Result], History]:
-        entries = read_entries(self._proposal.checkout, self._proposal.before, self._repository)
-        entries = [entry for entry in entries if entry.puzzle not in self._unjudged]
-        # Only a puzzle whose entries change needs its ties broken.
-        contested = {entry.puzzle for entry in self._touched} | self._proposal.changed_puzzles
-        results, history = self._with_history(
-            "Judging the rivals", [entry for entry in entries if entry.puzzle in contested]
-        )
+    def _entries(self, tree: Tree) -> list[Entry]:
+        entries = self._pull.entries(tree, self._base)
+        return [self._base.admit(entry) for entry in entries if entry.puzzle not in self._unjudged]
+
+    def _unsealed_paths(self, offered: Sequence[Entry]) -> set[str]:
+        """The seals that a closing round removes, and the plain files that hold the same.
+
+        These are no new entries: the review goes on as if the seals had stayed.
+        """
+
+        def mark(entry: Entry) -> object:
+            return work(entry), entry.golfer
+
+        gone = [e for e in self._standing if e.path in self._changes and not self._changes[e.path]]
+        opened = [e for e in gone if e.sealed and e.receipt and self._base.open_round(e.puzzle)]
+        kept = [entry for entry in self._standing if entry.path not in self._changes]
+        plain = [entry for entry in (*offered, *kept) if entry.receipt and not entry.sealed]
+        matched = set(map(mark, opened)).intersection(map(mark, plain))
+        return {entry.path for entry in (*opened, *plain) if mark(entry) in matched}
+
+    def _contested(self) -> set[str]:
+        return {entry.puzzle for entry in self._touched} | self._pull.puzzles_to_rejudge
+
+    def _board(self, entries: Sequence[Entry], contested: set[str]) -> Board:
+        """Only a `contested` puzzle needs its ties broken, and so its history judged."""
+        pull, judge = self._pull, self._judge
+        board = make_board(self._base.config, [], [])
+        if near := [entry for entry in entries if entry.puzzle in contested]:
+            board = judge_board(
+                judge, near, (), revision=pull.base, checkout=pull.checkout, progress=self._progress
+            )
+        results = [row.result for row in board.rows]
         rest = [entry for entry in entries if entry.puzzle not in contested]
         with self._progress("Judging the other puzzles", len(rest)) as advance:
-            for result in self._judge.judge_all(rest):
+            for result in judge.judge_all(rest):
                 results.append(result)
                 advance(1)
-        return results, history
+        return make_board(board.config, [], results, board.history)
 
-    def _submitted(self, standing: list[Result]) -> tuple[list[Retrial], History]:
-        tree = {path: file for path, file in self._proposal.changes.items() if file}
-        entries = read_entries(self._proposal.checkout, tree, self._repository)
-        puzzles = {entry.puzzle for entry in entries} - self._unjudged
-        field = {each.entry.path: each.entry for each in standing} | {e.path: e for e in entries}
-        results, history = self._with_history(
-            "Judging the entries",
-            [e for e in field.values() if e.puzzle in puzzles and e.path not in self._deleted],
-        )
-        results = [result for result in results if result.entry.path in self._offered]
-        retrials: list[Retrial] = []
+    def _fresh(self, results: Sequence[Result]) -> Iterator[Fresh]:
         with self._progress("Trying fresh inputs", len(results)) as advance:
-            for name in sorted(puzzles):
-                group = [result for result in results if result.entry.puzzle == name]
-                is_new = name in self._proposal.new_puzzles
-                with self._stage.blaming(name) if is_new else nullcontext():
-                    for retrial in self._retried(name, group):
-                        retrials.append(retrial)
-                        advance(1)
-        return retrials, history
+            for result in results:
+                name = result.entry.puzzle
+                is_new = name in self._pull.new_puzzles
+                with self._sides.blaming(name) if is_new else nullcontext():
+                    yield self._judge.judge_fresh(result.entry, self._seed)
+                advance(1)
 
-    def _retried(self, puzzle: str, results: list[Result]) -> Iterator[Retrial]:
-        if not self._repository.has_puzzle(puzzle):
-            yield from map(Retrial, results)
+    def _rejudged(self, results: Sequence[Result]) -> list[Result]:
+        """These entries by the proposed rules. A puzzle that would be broken joins the faults."""
+        pull, sides, merged = self._pull, self._sides, self._sides.merged
+        if merged is None:
+            return list(results)
+        by_path = {result.entry.path: result for result in results}
+        committed = {files.printable_name(path): file for path, file in pull.before.items()}
+        names = sorted(pull.puzzles_to_rejudge - sides.faults.keys())
+        with self._progress("Judging by the changed rules", len(names)) as advance:
+            for name in names:
+                entries = [r.entry for r in results if r.entry.puzzle == name and r.entry.language]
+                if not merged.has_puzzle(name):
+                    void = not_run("invalid", "its puzzle is removed")
+                    by_path |= {entry.path: Result(entry, void) for entry in entries}
+                    continue
+                with sides.blaming(name):
+                    self._try_puzzle(suite := merged.suite(name))
+                    # They are read again, since the new rules may count them otherwise.
+                    again = pull.entries({e.path: committed[e.path] for e in entries}, merged)
+                    started = [self._judge.start(self._base.admit(e), suite) for e in again]
+                    by_path |= {each.result().entry.path: each.result() for each in started}
+                advance(1)
+        return list(by_path.values())
+
+    def _gains(self, author: str, old: list[Result], new: list[Result]) -> Iterator[Problem]:
+        """What the author's entries gain from the changed rules.
+
+        Earlier versions count too, or an entry could be withdrawn first and entered again after.
+        """
+        best: dict[object, int] = {}
+        for was, now in zip(old, new, strict=True):
+            if now.entry.golfer.casefold() == author.casefold():
+                if gain := policy.gain(was, now):
+                    yield Problem("own-gain", [now.entry.path], f"it {gain}")
+                if now.passed:
+                    group = work(now.entry)[:2]
+                    best[group] = min(now.score, best.get(group, now.score))
+        merged = self._sides.merged
+        if merged is None:
             return
-        suite = Suite(self._repository.puzzle(puzzle))
-        is_needed = any(result.passed for result in results)
-        fresh = fresh_cases(self._judge, suite, self._seed) if is_needed else []
-        for result in results:
-            yield retry(self._judge, suite, result, fresh)
+        for named, data in self._earlier_versions(author, merged):
+            entry, group = merged.entry_from(named, data), work(named)[:2]
+            if entry.score is not None and entry.score < best.get(group, entry.score + 1):
+                now = self._judge.judge(entry, merged.suite(entry.puzzle))
+                was = self._judge.judge(self._base.entry_from(named, data))
+                if now.passed and (gain := policy.gain(was, now)):
+                    best[group] = now.score
+                    yield Problem("own-gain", [entry.path], f"an earlier version of it {gain}")
 
-    def _with_history(self, label: str, entries: list[Entry]) -> tuple[list[Result], History]:
-        if not entries:
-            return [], {}
-        board = judge_board(
-            self._judge,
-            entries,
-            puzzles=(),
-            revision=self._proposal.base,
-            checkout=self._proposal.checkout,
-            progress=lambda _, total: self._progress(label, total or 0),
-        )
-        return [row.result for row in board.rows], board.history
+    def _earlier_versions(self, golfer: str, merged: Repository) -> Iterator[tuple[Entry, bytes]]:
+        pull, base = self._pull, self._base
+        names = pull.puzzles_to_rejudge & pull.puzzles_after.keys()
+        names -= self._unjudged | self._sides.faults.keys()
+        with suppress(GitError):  # A partial clone, of which the board has given notice.
+            versions = [
+                (entry, change.blob)
+                for change in (read_changes(pull.checkout, pull.base, SOLUTIONS) if names else ())
+                if change.blob and (entry := base.name_entry(change.path))
+                if entry.puzzle in names and entry.golfer.casefold() == golfer.casefold()
+            ]
+            most = max((most_file_bytes(merged.rules(name)) for name in names), default=0)
+            blobs = read_blobs(pull.checkout, (blob for _, blob in versions), most, fetch=False)
+            yield from ((entry, blobs[blob]) for entry, blob in versions if blob in blobs)
 
-    def _rejudged(self, standing: list[Entry]) -> dict[str, Result]:
-        proposal, results = self._proposal, {}
-        puzzles = set(
-            proposal.puzzles_before if proposal.changes_config else proposal.changed_puzzles
-        )
-        affected = [entry for entry in standing if entry.puzzle in puzzles]
-        if puzzles or proposal.changes_config:
-            with self._progress("Judging by the changed puzzles", len(affected)) as advance:
-                for result in rejudge(
-                    proposal, self._stage, self._judge, puzzles, affected, self._seed
-                ):
-                    results[result.entry.path] = result
-                    advance(1)
-        return results
-
-    def _submission(self, comparison: Comparison, retrial: Retrial) -> Submission:
-        entry = retrial.result.entry
+    def _submission(self, comparison: Comparison, fresh: Fresh) -> Submission:
+        entry, base = fresh.result.entry, self._base
+        rules, language = base.rules(entry.puzzle), base.config.languages[entry.language or PYTHON]
+        title = base.puzzle(entry.puzzle).title if base.has_puzzle(entry.puzzle) else entry.puzzle
+        is_untested = fresh.result.passed and not fresh.inputs
         return replace(
             comparison.submission(entry.path),
-            par=self._repository.rules(entry.puzzle).par.get(entry.language or ""),
-            fresh_cases=retrial.fresh_cases,
-            case_to_add=retrial.case_to_add,
+            title=title if language.name == PYTHON else f"{title} in {language.title}",
+            unit=rules.count.noun,
+            par=rules.par.get(entry.language or ""),
+            fresh_cases=fresh.inputs,
+            case_to_add=fresh.case and _case_file(entry.puzzle, fresh.case),
+            ignores_input=is_untested and self._ignores_input(entry),
         )
 
-    def _other_files(self) -> list[str]:
-        allowed = {*self._offered, *self._deleted, *self._board_files}
-        return [
-            shown
-            for path in self._proposal.changes
-            if (shown := files.printable_name(path)) not in allowed
-            and puzzle_of(path) not in self._proposal.new_puzzles
-        ]
+    def _ignores_input(self, entry: Entry) -> bool:
+        """Whether it still gives each case's answer when that case's input is changed."""
+        suite = self._base.suite(entry.puzzle)
+        if suite.kind.has_input:
+            with suppress(ValueError):  # A number with more digits than Python will read.
+                cases = [_altered(case, blank) for blank in (False, True) for case in suite.cases]
+                return self._judge.judge_on(entry, suite, cases).passed
+        return False
 
-    def _puzzle_changes(self) -> Iterator[PuzzleChange]:
-        for name in sorted(self._proposal.new_puzzles):
-            yield PuzzleChange(name, "added")
-        for name in sorted(self._proposal.changed_puzzles):
-            stays = name in self._proposal.puzzles_after
-            yield PuzzleChange(name, "changed" if stays else "removed")
+    def _misplaced(self, author: str) -> Iterator[str]:
+        """New files that are named like the author's entry, but lie outside `solutions/`."""
+        for path in self._pull.changes:
+            if path not in self._pull.before and not path.startswith(f"{SOLUTIONS}/"):
+                named = name_entry(files.printable_name(path), "", self._base.config.languages)
+                if named.language and named.golfer.casefold() == author.casefold():
+                    yield named.path
+
+
+def _altered(case: Case, blank: bool) -> Case:
+    def alter(value: object) -> object:
+        match value:
+            case str():
+                return "" if blank else value.translate(_SHIFT) or "1"
+            case bool():
+                return not value
+            case int() | float():
+                return 0 if blank else value + 1
+            case list():
+                return list(map(alter, value))
+            case dict():
+                return {key: alter(item) for key, item in value.items()}
+        return value
+
+    if case.kind.is_stdin:
+        return replace(case, input=alter(case.input))
+    return replace(case, input=msgspec.json.encode(alter(msgspec.json.decode(case.input))).decode())
+
+
+def _case_file(puzzle: str, case: Case) -> CaseFile:
+    name = f"review-{hashlib.sha256(case.input.encode()).hexdigest()[:6]}"
+    extension, text = case.kind.as_file(replace(case, name=name))
+    return CaseFile(f"{CASES}/{puzzle}/{name}{extension}", text)

@@ -2,24 +2,28 @@
 
 import os
 import re
+import secrets
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
+from itertools import count
 from pathlib import Path
 
 import msgspec
+from msgspec import Struct
 
 from harness import files
+from harness.board.rounds import placings
 from harness.entry import seal as seals
 from harness.entry.entry import Entry
-from harness.entry.round import ROUNDS, Round
-from harness.errors import FileError, GolfError
+from harness.entry.round import ROUNDS, Placing, Round
+from harness.errors import FileError, GolfError, MachineError, did_you_mean
 from harness.git import GitError, read_changes, top_of
 from harness.judge.judge import Judge
-from harness.judge.result import Result
-from harness.notices import log
+from harness.judge.result import Fresh, Result
+from harness.notices import Progress, log, no_progress
 from harness.repository import SOLUTIONS, Repository
-from harness.rounds.ignoring import exclude, ignoring
+from harness.rounds.ignoring import exclude, ignoring, no_longer_ignoring
 
 _NAME = re.compile(r"\w[\w-]{0,99}")
 _NAME_RULE = "a name is up to 100 letters, digits, - and _"
@@ -114,6 +118,94 @@ def seal_file(
     exclude(file)
     _apply({repository.root / path: armour})
     return result, path
+
+
+class Closing(Struct, frozen=True):
+    standings: Sequence[Placing]
+    refuted: list[Fresh]
+    opened: int
+    kept: list[Entry]
+    """The seals that give no entry."""
+    is_done: bool
+
+
+def close_round(
+    judge: Judge, name: str, force: bool = False, progress: Progress = no_progress
+) -> Closing:
+    """The round's file changes first, and then the published key opens whatever is still sealed.
+
+    So even a power cut leaves a whole board, and closing again finishes the work.
+    """
+    repository = judge.repository
+    current, key = _round_and_key(repository, name)
+    entries = repository.entries(current.puzzles)
+    kept = [entry for entry in entries if entry.sealed and not entry.receipt]
+    opened = [entry for entry in entries if entry.sealed and entry.receipt]
+    changes = _unsealing(repository.root, opened, key)
+    changes |= no_longer_ignoring(repository.root, current.puzzles)
+    if not current.is_open:
+        if not changes:
+            raise FileError(current.path, "is closed already")
+        _apply(changes)
+        return Closing(current.standings, [], len(opened), kept, is_done=True)
+
+    results, refuted, seed = [], [], secrets.token_hex(16)
+    with progress("Judging, with fresh inputs", len(opened)) as advance:
+        for result in judge.judge_all(opened):
+            if result.verdict == "skipped":
+                raise MachineError(f"{result.entry.path}: its language does not work here")
+            results.append(result)
+            if result.passed and not (fresh := judge.judge_fresh(result.entry, seed)).result.passed:
+                refuted.append(fresh)
+            advance(1)
+    refuted.sort(key=lambda fresh: fresh.result.entry.path)
+    standings, is_done = placings(results, repository.config), force or not refuted
+    if is_done:
+        path = repository.root / current.path
+        _apply({path: _closed(path, key, standings)} | changes)
+        for entry in entries:
+            if not entry.sealed and repository.root / entry.path not in changes:
+                log.warning(f"{entry.path} was never sealed, and earns nothing in the round.")
+    return Closing(standings, refuted, len(opened), kept, is_done)
+
+
+def _round_and_key(repository: Repository, name: str) -> tuple[Round, str]:
+    rounds = {each.name: each for each in repository.rounds}
+    if name not in rounds:
+        raise GolfError(f"there is no round '{name}' in {ROUNDS}/{did_you_mean(name, rounds)}")
+    found = rounds[name]
+    if not found.is_open and any(map(repository.open_round, found.puzzles)):
+        raise FileError(found.path, "is closed already")
+    if key := found.secret_key or repository.key(found.puzzles[0]):
+        return found, key
+    raise FileError(
+        found.path, f"its secret key is not in {seals.KEYS_VARIABLE}, nor in a --key-file"
+    )
+
+
+def _unsealing(root: Path, entries: Sequence[Entry], key: str) -> dict[Path, bytes | None]:
+    """Each seal gives way to its plain file, which takes a label where another has its name."""
+    changes: dict[Path, bytes | None] = {}
+    for entry in entries:
+        sealed = root / entry.path
+        ciphertext = seals.ciphertext_of(sealed.read_bytes())
+        data = seals.unseal(entry.puzzle, entry.golfer, ciphertext, key)
+        wanted = path = sealed.with_suffix("")
+        for number in count(2):
+            is_same = path.is_file() and not path.is_symlink() and path.read_bytes() == data
+            if path not in changes and (is_same or not os.path.lexists(path)):
+                break
+            path = wanted.with_stem(f"{wanted.stem}.{number}")
+        changes |= {path: data, sealed: None}
+    return changes
+
+
+def _closed(path: Path, key: str, standings: Sequence[Placing]) -> bytes:
+    lines = [files.decode(path, path.read_bytes()).rstrip(), f'secret_key = "{key}"']
+    for each in standings:
+        lines += ["", "[[standings]]", f"golfer = {_quoted(each.golfer)}", f"rank = {each.rank}"]
+        lines += [f"points = {each.points}", f"solved = {each.solved}"]
+    return "\n".join([*lines, ""]).encode()
 
 
 def _quoted(text: str) -> str:

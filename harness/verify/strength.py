@@ -56,7 +56,7 @@ class Strength(Struct):
 
 
 def measure_strength(judge: Judge, suite: Suite, progress: Progress) -> Strength:
-    entries = judge.repository.entries([suite.puzzle.name])
+    entries = [e for e in judge.repository.entries([suite.puzzle.name]) if not e.sealed]
     with progress(f"Judging {suite.puzzle.name}", None):
         passing = [result for result in judge.judge_all(entries) if result.passed]
     test = _Test(judge, suite)

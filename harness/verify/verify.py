@@ -148,7 +148,9 @@ def _checker(judge: Judge, suite: Suite) -> Check:
         junk += [(case, text) for text in (answer[:-1], answer[1:], 2 * answer, other)]
     # A checker may have a rule for sources, so it is shown one that passes, if there is one.
     results = judge.judge_all(judge.repository.entries([suite.puzzle.name]))
-    sources = sorted(result.entry.source for result in results if result.passed)
+    sources = sorted(
+        result.entry.source for result in results if result.passed and not result.entry.sealed
+    )
     opinions = judge.checker(suite).opinions(
         judge.pool, sources[0] if sources else b"", right + junk
     )

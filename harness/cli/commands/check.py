@@ -80,7 +80,9 @@ def command(
         from harness.cli import watch_view
 
         return watch_view.watch(repository, files[0], puzzle, options, inputs or [], as_json)
-    given = {repository.entry_at(file, puzzle): named(file, puzzle) for file in files}
+    given = {
+        repository.entry_at(file, puzzle, sealed=not inputs): named(file, puzzle) for file in files
+    }
     note_labels(repository, given)
     with open_judge(repository, options) as judge:
         judged = {}
@@ -127,7 +129,10 @@ def _explain(judge: Judge, results: list[Result], names: dict[Entry, str]) -> No
         facts = list(place_facts(result, place, rules))
         if uses := result.judgement.reading.uses(result.form):
             facts.append(fact("uses", visible("; ".join(uses))))
-        is_short = len(entry.source) <= _MOST_BYTES_HINTED
+        if not entry.sealed and (current := repository.open_round(entry.puzzle)):
+            how = f"{current.name} takes only sealed entries: `golf seal {names[entry]}`"
+            facts.append(fact("round", visible(how)))
+        is_short = len(entry.source) <= _MOST_BYTES_HINTED and not entry.sealed
         if is_short and (free := find_hints(entry, rules.count).saving):
             command = visible(f"golf count {names[entry]}")
             facts.append(fact("free", amount(free, entry), (f"; `{command}` shows where", "dim")))

@@ -13,7 +13,7 @@ from harness.git import commit_of
 from harness.github import comment, publish, summary
 from harness.github.api import Api
 from harness.judge.cache import FILE_NAME, Cache, cache_path
-from harness.review.report import Report
+from harness.review.findings import Review
 
 command = typer.Typer(
     no_args_is_help=True,
@@ -109,7 +109,7 @@ def _variable(name: str) -> str:
     return value
 
 
-def _report(file: Path) -> Report | None:
+def _report(file: Path) -> Review | None:
     """A review that failed leaves no report, which is itself worth telling."""
     try:
         return summary.read_report(file)

@@ -4,16 +4,17 @@ from typing import Annotated
 
 import typer
 
-from harness.cli.console import notify, print_json, progress
+from harness.cli.console import print_json, progress
 from harness.cli.options import JsonFlag, judging
 from harness.errors import FileError
 from harness.files import printable_name
 from harness.git import is_modified
 from harness.judge.judge import Options
+from harness.notices import log
 from harness.repository import CASES, SOLUTIONS
 from harness.review.page import render
+from harness.review.pull_request import find_checkout
 from harness.review.review import review
-from harness.review.trees import find_checkout
 
 
 @judging
@@ -38,9 +39,9 @@ def command(
     """
     checkout = find_checkout()
     if head == "HEAD" and is_modified(checkout, CASES, SOLUTIONS):
-        notify("A review sees only commits; some entries or cases here are not committed yet.")
+        log.warning("A review sees only commits; some entries or cases here are not committed.")
     seed = secrets.token_hex(6) if seed is None else printable_name(seed)
-    report = review(checkout, base, head, seed, author, options, notify, progress)
+    report = review(checkout, base, head, seed, author, options, progress)
     if as_json:
         print_json(report)
     else:

@@ -1,3 +1,4 @@
+import os
 import shlex
 from datetime import datetime
 from pathlib import Path
@@ -5,14 +6,19 @@ from typing import Annotated
 
 import typer
 
-from harness.cli.console import out
-from harness.cli.options import complete_puzzle, open_repository
+from harness import files
+from harness.cli.board_view import show_round
+from harness.cli.console import out, progress
+from harness.cli.options import complete_puzzle, judging, open_repository
+from harness.cli.verdict_view import headline
 from harness.entry.round import ROUNDS, moment
 from harness.entry.seal import KEYS_VARIABLE
 from harness.errors import GolfError
-from harness.repository import SOLUTIONS, Repository
-from harness.rounds.steps import open_round
-from harness.text import visible
+from harness.judge.judge import Judge, Options
+from harness.notices import log
+from harness.repository import CASES, SOLUTIONS, Repository
+from harness.rounds.steps import close_round, open_round
+from harness.text import plural, visible
 
 command = typer.Typer(
     no_args_is_help=True,
@@ -75,6 +81,49 @@ def _next_steps(repository: Repository, key_file: str) -> list[str]:
         "2. Commit and push the round, with the .gitignore files that keep plain entries out:",
         f"     git add {ROUNDS} {SOLUTIONS}",
     ]
+
+
+@command.command("close")
+@judging
+def close_command(
+    options: Options,
+    name: Name,
+    key_file: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help=f"The secret key, if {KEYS_VARIABLE} lacks it."),
+    ] = None,
+    force: Annotated[
+        bool, typer.Option("--force", help="Close though a fresh input refutes an entry.")
+    ] = False,
+) -> None:
+    """Open the sealed entries, publish the key and store the result. Nothing is committed.
+
+    First each passing entry gets 2,000 fresh inputs, since its rivals could not hunt it.
+
+    Example: golf round close spring --key-file ~/spring.key
+    """
+    repository = open_repository()
+    if key_file:
+        keys = files.decode(key_file, files.read_bytes(key_file.expanduser(), 1))
+        repository = Repository(repository.root, f"{keys} {os.environ.get(KEYS_VARIABLE, '')}")
+    with Judge(repository, options) as judge:
+        closing = close_round(judge, name, force, progress)
+    for fresh in closing.refuted:
+        entry = fresh.result.entry
+        out.print(headline(fresh.result), soft_wrap=True)
+        if fresh.case:
+            extension, text = fresh.case.kind.as_file(fresh.case)
+            _say(f"It misses this case; save it as {CASES}/{entry.puzzle}/NAME{extension}:")
+            _say("", *text.split("\n"))
+    if not closing.is_done:
+        _say("Nothing was changed. Add the case and close again, or let it count with --force.")
+        raise typer.Exit(1)
+    for entry in closing.kept:
+        log.warning(f"{entry.path} does not open, and is kept: {entry.fault}.")
+    opened = plural(closing.opened, "seal is", "seals are")
+    show_round(f"The round {name} is closed, and {opened} open.", closing.standings)
+    _say("", "Merge no more sealed entries, then commit and push all of it at once:")
+    _say(f"  git add {ROUNDS} {SOLUTIONS} {CASES}")
 
 
 def _say(*lines: str) -> None:

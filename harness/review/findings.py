@@ -2,13 +2,25 @@
 
 from typing import Annotated, Literal
 
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, field
 
 from harness.board.document import FORMAT
 from harness.case.kinds import Form
+from harness.entry.round import Placing
 from harness.judge.result import Failure, Verdict
 
 Number = Annotated[int, Meta(ge=0, le=1 << 62)]
+Unit = Literal["byte", "character"]
+ProblemKind = Literal[
+    "broken-file",
+    "failing-entry",
+    "not-yours",
+    "other-files",
+    "own-gain",
+    "maintainers-only",
+    "late",
+    "round",
+]
 
 
 class Rival(Struct, frozen=True):
@@ -40,6 +52,8 @@ class Submission(Struct, frozen=True, kw_only=True):
     rank: Number | None
     history: list[Number]
     failure: Failure | None
+    sealed: bool = False
+    copy_of: str | None = None
     old_path: str | None = None
     """Where the base has it; None for a new entry."""
     old_score: Number | None = None
@@ -54,6 +68,17 @@ class Submission(Struct, frozen=True, kw_only=True):
     fresh_cases: Number = 0
     """How many inputs from the review's seed it was given."""
     case_to_add: CaseFile | None = None
+    place: Number | None = None
+    """Its golfer's, as the board shows it; None unless this is their best entry."""
+    old_place: Number | None = None
+    ignores_input: bool = False
+    title: str = ""
+    """Its puzzle's, with its language unless that is Python."""
+    unit: Unit = "byte"
+
+    @property
+    def fails(self) -> bool:
+        return self.verdict not in ("pass", "sealed")
 
 
 class Breakage(Struct, frozen=True):
@@ -65,9 +90,44 @@ class Breakage(Struct, frozen=True):
     failure: Failure | None
 
 
-class PuzzleChange(Struct, frozen=True):
+class Revival(Struct, frozen=True):
+    """A standing entry that would pass, and does not today."""
+
+    path: str
+    old_verdict: Verdict
+    rank: Number | None
+
+
+class Recount(Struct, frozen=True):
+    """A standing entry whose score would change."""
+
+    path: str
+    old_score: Number
+    score: Number
+
+
+class PuzzleChange(Struct, frozen=True, omit_defaults=True):
     puzzle: str
     change: Literal["added", "changed", "removed"]
+    cases_added: Number = 0
+    cases_removed: Number = 0
+    """An edited case counts as both."""
+    programs: tuple[str, ...] = ()
+    """Which of its reference and its checker change."""
+
+
+class RuleChange(Struct, frozen=True):
+    puzzle: str | None
+    """None for `golf.toml`."""
+    key: str
+    old: str
+    new: str
+
+
+class RoundChange(Struct, frozen=True):
+    name: str
+    change: Literal["opened", "closed", "changed", "removed"]
+    standings: tuple[Placing, ...] = ()
 
 
 class StandingChange(Struct, frozen=True):
@@ -81,12 +141,12 @@ class StandingChange(Struct, frozen=True):
 class Problem(Struct, frozen=True):
     """One reason not to merge."""
 
-    kind: Literal["failing-entry", "other-files", "not-yours", "broken-file"]
+    kind: ProblemKind
     paths: Annotated[list[str], Meta(min_length=1)]
     cause: str = ""
 
 
-class Report(Struct, frozen=True, kw_only=True):
+class Review(Struct, frozen=True, kw_only=True):
     format: int = FORMAT
     sandbox: bool
     runtimes: dict[str, str]
@@ -106,3 +166,11 @@ class Report(Struct, frozen=True, kw_only=True):
     """Generated files that the pull request need not have changed."""
     misplaced: list[str]
     """Files that look like the author's entries, but are not where entries go."""
+    revives: list[Revival] = field(default_factory=list)
+    recounts: list[Recount] = field(default_factory=list)
+    rules: list[RuleChange] = field(default_factory=list)
+    rounds: list[RoundChange] = field(default_factory=list)
+    untried: list[str] = field(default_factory=list)
+    """Changed files that are no entry, puzzle, round or config."""
+    sealed_entries: Number = 0
+    """Standing entries that the review cannot open, and so leaves out of all its figures."""

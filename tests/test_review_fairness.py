@@ -1,0 +1,168 @@
+"""Nobody changes the rules for themselves."""
+
+import json
+
+import pytest
+
+from harness.judge.judge import Options
+from harness.review.page import render
+from harness.review.review import review
+from tests.git_support import commit
+from tests.review_support import LONG, ONE_CASE, SHORT, entry, propose
+from tests.round_support import ROUND, round_file, sealed, sealed_path
+from tests.support import REVERSE_CASES, REVERSE_REFERENCE, needs_sandbox
+
+pytestmark = needs_sandbox
+
+CASES, RULES = "cases/reverse/cases.json", "cases/reverse/puzzle.toml"
+REFERENCE, MORE = "cases/reverse/reference.py", "cases/reverse/more.json"
+KEEPER = 'maintainers = ["keeper"]\n'
+LAZY = "lambda s:'ba'"
+SHAKY = "lambda s:s[:4][::-1]"
+LONG_CASE = '[{"input": "12345", "output": "54321"}]'
+
+
+@pytest.fixture
+def offer(repo, monkeypatch):
+    """Review a pull request in this process, since each test has many."""
+    monkeypatch.setenv("GOLF_CACHE_DIR", str(repo.cache))
+    repo.puzzle()
+    commit(repo, {"golf.toml": KEEPER})
+
+    def offered(files, author="you"):
+        propose(repo, files)
+        return review(repo.root, "main", "pr", "seed", author, Options())
+
+    return offered
+
+
+def said(found):
+    return [(each.kind, each.paths[0], each.cause) for each in found.problems]
+
+
+@pytest.mark.parametrize(
+    ("base", "change", "gain"),
+    [
+        ({entry("you"): LAZY}, {CASES: ONE_CASE}, "would pass, and is wrong today"),
+        ({entry("you"): SHAKY, MORE: LONG_CASE}, {MORE: None}, "would pass"),
+        ({entry("you"): SHAKY, MORE: LONG_CASE}, {MORE: LONG_CASE.replace("5", "")}, "would pass"),
+        ({entry("you"): SHAKY, REFERENCE: REVERSE_REFERENCE}, {REFERENCE: None}, "would pass"),
+        ({entry("you"): LAZY}, {"cases/reverse/checker.py": "check=lambda*_:None"}, "would pass"),
+        (
+            {entry("you"): SHORT + "#" * 9000, RULES: "limits.source_kib = 1"},
+            {RULES: None},
+            "would pass, and is invalid today",
+        ),
+        (
+            {entry("YOU.x"): SHORT + "#é"},
+            {"golf.toml": KEEPER + '[count]\ndiscount = {"é" = 1}'},
+            "would score 18 in place of 19",
+        ),
+        ({entry("you"): LAZY + "#é"}, {RULES: 'count.unit = "chars"'}, "would score 15"),
+        ({entry("you"): LAZY}, {CASES: ONE_CASE, entry("you"): None}, "an earlier version"),
+        ({entry("you"): "print(", RULES: ""}, {"golf.toml": KEEPER + 'python = "3.99"'}, "might"),
+    ],
+)
+def test_a_golfer_gains_nothing_from_their_own_change(repo, offer, base, change, gain):
+    commit(repo, base)
+    [(kind, path, cause)] = said(offer(change))
+    assert (kind, path) == ("own-gain", next(iter(base)))
+    assert gain in cause
+
+
+def test_withdrawing_an_entry_first_does_not_help_but_a_maintainer_or_a_rival_may(repo, offer):
+    commit(repo, {entry("you"): LAZY, entry("house"): SHORT})
+    found = offer({CASES: ONE_CASE}, "house")
+    assert said(found) == said(offer({CASES: ONE_CASE}, "keeper")) == []
+    assert [(each.path, each.rank) for each in found.revives] == [(entry("you"), 1)]
+    assert render(found).startswith(
+        "## ⚠️ Changes the puzzle <code>reverse</code>: removes 2 cases; that revives 1 entry"
+    )
+    commit(repo, {entry("you"): LONG})
+    assert "an earlier version of it would pass" in said(offer({CASES: ONE_CASE}))[0][2]
+
+
+def test_other_rules_may_change_and_the_report_says_what_follows(repo, offer):
+    commit(repo, {entry("you"): LONG, entry("house"): SHORT})
+    commit(repo, {entry("shaky"): SHAKY})
+
+    found = offer({"golf.toml": KEEPER + 'points = "championship"'})
+    assert said(found) == []
+    assert [(each.golfer, each.points) for each in found.standings] == [
+        ("house", 2484),
+        ("you", 2481),
+        ("shaky", 2480),
+    ]
+    assert "<code>points</code> goes from" in render(found)
+    found = offer({MORE: LONG_CASE})
+    assert (said(found), [each.path for each in found.breaks]) == ([], [entry("shaky")])
+
+
+def test_some_changes_are_for_maintainers(repo, offer):
+    repo.puzzle("open")
+    repo.puzzle("next")
+    commit(repo, {entry("house"): SHORT, ROUND: round_file("open")} | sealed("you", LAZY, "open"))
+    cases = "cases/open/cases.json"
+    more = [{"input": given, "output": given[::-1]} for given, _ in [*REVERSE_CASES, ("xy", "")]]
+    assert said(offer({cases: json.dumps(more)})) == []
+    assert said(offer({"golf.toml": KEEPER + 'name = "Ours"'})) == []
+    for change, path in [
+        ({"golf.toml": 'maintainers = ["keeper", "YOU"]'}, "golf.toml"),
+        ({"golf.toml": None}, "golf.toml"),
+        ({ROUND: round_file("open", deadline="2999-01-01")}, ROUND),
+        ({ROUND: None}, ROUND),
+        ({"solutions/.gitattributes": "* ident"}, "solutions/.gitattributes"),
+        ({CASES: None}, "cases/reverse"),
+        ({cases: json.dumps(more[1:])}, "cases/open"),
+        ({cases: json.dumps(more), "cases/open/README.md": "Easier"}, "cases/open"),
+        ({cases: json.dumps(more), "cases/open/Puzzle.toml": "limits.seconds = 9"}, "cases/open"),
+        ({"cases/open/checker.py": "check=lambda*_:None"}, "cases/open"),
+        ({"golf.toml": KEEPER + "count.raw = true"}, "golf.toml"),
+        ({"golf.toml": KEEPER + 'points = "championship"'}, "golf.toml"),
+    ]:
+        assert [each[:2] for each in said(offer(change))] == [("maintainers-only", path)], change
+    assert said(offer({"golf.toml": KEEPER + "count.raw = true"}, "keeper")) == []
+    [(kind, path, _)] = said(offer({ROUND: round_file("open", "reverse")}, "keeper"))
+    assert (kind, path) == ("round", entry("house"))
+    assert said(offer({ROUND: "puzzles = ["}, "keeper"))[0][:2] == ("broken-file", ROUND)
+
+
+def test_without_the_key_a_seal_gets_every_check_but_its_score(repo, offer):
+    commit(repo, {ROUND: round_file(), RULES: "limits.source_kib = 1"} | sealed("you", LONG))
+    [mine] = offer(sealed("you", SHORT)).entries
+    assert (mine.verdict, mine.score, mine.old_path) == ("sealed", None, sealed_path("you"))
+    for change, kind in [
+        ({entry("you"): SHORT}, "failing-entry"),
+        ({sealed_path("you"): SHORT}, "failing-entry"),
+        (sealed("you", "#" * 3000), "failing-entry"),
+        (sealed("anna", SHORT), "not-yours"),
+    ]:
+        assert [each[0] for each in said(offer(change))] == [kind], change
+    commit(repo, {ROUND: round_file(deadline="2020-01-01T00:00:00Z")})
+    for change in (sealed("you", SHORT), {sealed_path("you"): None}):
+        assert [each[0] for each in said(offer(change))] == ["late"]
+
+
+def test_an_entry_that_ignores_its_input_gets_a_warning(repo, offer):
+    kinds = {
+        "text": ({"input": "3 5", "output": "8 2286"}, "print(8,2286)"),
+        "argv": ({"argv": ["3", "5"], "output": "8"}, "lambda a,b:'8'"),
+        "call": ({"args": [3, [5]], "returns": 8}, "lambda a,b:8"),
+        "none": ({"output": "8"}, "print(8)"),
+    }
+    for name, (case, _) in kinds.items():
+        repo.puzzle(name, [case])
+    repo.write("cases/call/puzzle.toml", 'count.unit = "chars"')
+    commit(repo)
+    honest = {
+        entry("you.sum", "text"): "print(sum(map(int,input().split())),2286)",
+        entry("you.words", "text"): "print(4*len(input().split()),2286)",
+        entry("you.sum", "call"): "lambda a,b:a+b[0]",
+    }
+
+    found = offer(honest | {entry("you", name): source for name, (_, source) in kinds.items()})
+
+    warned = [each.path for each in found.entries if each.ignores_input]
+    assert (said(found), warned) == ([], [entry("you", name) for name in ("argv", "call", "text")])
+    assert "<code>text/you.py</code> **ignores its input**" in render(found)
+    assert "with **12 characters**" in render(found)
