@@ -36,7 +36,7 @@ lint: .venv/dev.ok ## Run ruff and mypy
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/python -m mypy
-	@for reference in cases/*/reference.py; do $(BIN)/python -m mypy "$$reference" || exit; done
+	@for puzzle in cases/*/; do $(BIN)/python -m mypy "$$puzzle"*.py || exit; done
 
 bench: .venv/bench.ok ## Measure speed and memory; ARGS=--help lists the choices
 	@$(BIN)/python -m bench $(ARGS)

@@ -7,6 +7,7 @@ import zipfile
 
 import pytest
 
+from harness.sandbox.support import detect
 from tests.pythons import OTHERS
 from tests.support import PROJECT
 
@@ -21,11 +22,13 @@ MODERN = [
 def test_every_house_entry_passes(repo, python):
     shutil.copytree(PROJECT / "cases", repo.root / "cases", dirs_exist_ok=True)
     house = list(PROJECT.glob("solutions/*/house.*"))
+    assert len(house) >= 33
+    if not detect().is_sandbox:  # Nothing else keeps a quine from its own file.
+        house = [file for file in house if file.parent.name != "ransom-note"]
     for file in house:
         repo.write(file.relative_to(PROJECT), file.read_bytes())
     entries = repo.json("score", "--python", python)["entries"]
     assert [entry["failure"] for entry in entries] == [None] * len(house)
-    assert len(house) >= 12
 
 
 def test_a_shorter_file_takes_first_place_and_the_board_follows(repo):

@@ -1,0 +1,2 @@
+n=647
+for c in'󽼯𒿌􎿼𓍜𧌖􄥧䶋🢆'*3:n+=1;print(*str(ord(c)%n))

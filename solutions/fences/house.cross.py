@@ -1,0 +1,1 @@
+lambda g,e=enumerate:[['.|-+'['+'in{*c[:y+1]}&{*c[y:]}::2]['+'in{*r[:x+1]}&{*r[x:]}]for x,c in e(zip(*g))]for y,r in e(g)]

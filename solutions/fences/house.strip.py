@@ -1,0 +1,1 @@
+lambda g:[g:=map(''.join,zip(*[r.replace(m:=r.strip('.-'),m.translate('+'*46+t))for r in g]))for t in'-|'][1]

@@ -1,0 +1,1 @@
+f=lambda g,k=0:[[[c,'+-|'[(c=='.')<<k]]['+'in{*r[:i]}&{*r[i:]}]for i,c in enumerate(r)]for r in zip(*g*k or f(g,1))]

@@ -1,0 +1,1 @@
+f=lambda s:s[4:]and s[:2]+f(s[1:])+s[:2]or s+s[1:]+s[0]

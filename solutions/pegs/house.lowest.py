@@ -1,0 +1,1 @@
+lambda*a,**d:[print(d.pop(x,0)or d.setdefault(x,min({*range(1,999)}-{*d.values()})))for x in a]

@@ -1,0 +1,1 @@
+eval(s:="lambda t:[t:=t.replace(c,'',1)for c in'eval(s:=%r)'%s][-1]")

@@ -1,0 +1,1 @@
+exec(s:="*l,='exec(s:=%r)'%s;[l.remove(c)if c in l else print(end=c)for c in input()]")

@@ -1,0 +1,1 @@
+lambda	t:[t:=t.replace(c,"",2)for	c	in"''"'lambdat:[t:=t.replace(c,"",2)forcin""][-1]'][-1]

@@ -1,0 +1,1 @@
+lambda a,v:exec('v*=.9;a[a.index(min(a))]+=v/9;'*160)or a

@@ -1,0 +1,1 @@
+lambda a,v,k=0:map(max,a,[min((v:=v+x)/(k:=k+1)for x in sorted(a))]*k)

@@ -1,0 +1,1 @@
+f=lambda a,v:a*(v<1e-7)or f(b:=[max(x,min(a)+v/9)for x in a],v+sum(a)-sum(b))
