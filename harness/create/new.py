@@ -19,7 +19,7 @@ from harness.create.draft import (
     verbatim,
 )
 from harness.create.staging import existing, staged
-from harness.errors import FileError, GolfError, did_you_mean
+from harness.errors import FileError, GolfError
 from harness.pages import markdown
 from harness.puzzle.puzzle import RULES_FILE
 from harness.repository import CASES, SOLUTIONS
@@ -50,8 +50,7 @@ def examples() -> dict[str, Example]:
 
 def example_of(kind: str) -> Example:
     if kind not in examples():
-        advice = did_you_mean(kind, examples()) or f"; choose from {', '.join(examples())}"
-        raise GolfError(f"there is no kind '{kind}'{advice}")
+        raise GolfError(f"there is no kind '{kind}'; choose from {', '.join(examples())}")
     return examples()[kind]
 
 

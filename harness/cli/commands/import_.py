@@ -46,7 +46,7 @@ def arc(
     golfer: Annotated[str | None, typer.Option(metavar="NAME", help="Whose they are.")] = None,
     force: ForceFlag = False,
 ) -> None:
-    """ARC tasks, under the rules of the Google Code Golf Championship.
+    """ARC tasks, under the Google Code Golf Championship's rules.
 
     Without PATH, it brings in entries for tasks that are here already.
 
