@@ -12,6 +12,7 @@ from harness.entry.receipt import declared_encoding, source_text
 from harness.entry.syntax import parse
 
 MOST_UNPACKED_KIB = 1024
+COMPRESSORS = ("zlib", "gzip", "bz2", "lzma")
 
 _MOST_BYTES = MOST_UNPACKED_KIB << 10
 _MOST_LAYERS = 8
@@ -19,7 +20,6 @@ _MOST_STEPS = 32
 _RUNS = re.compile(rb"exec|eval")
 _DECODES = re.compile(rb"decompress|bytes|bytearray|fromhex|(?:en|de)code")
 _BASE_N = ("a85decode", "b85decode", "b64decode", "b32decode", "b16decode")
-_COMPRESSORS = ("zlib", "gzip", "bz2", "lzma")
 _UNKNOWN = "it is packed in a way that only running it would undo"
 _TOO_LARGE = f"it unpacks to more than the limit of {MOST_UNPACKED_KIB:,} KiB"
 
@@ -137,7 +137,7 @@ class _Wrapper:
     def _function_name(self, function: ast.expr) -> str:
         match function:
             case ast.Name("decompress") if "decompress" not in self._imports:
-                modules = [module for module in self._starred if module in _COMPRESSORS]
+                modules = [module for module in self._starred if module in COMPRESSORS]
                 return ".".join([*modules[-1:], "decompress"])
             case ast.Name(name):
                 return self._imports.get(name, name)
@@ -167,7 +167,7 @@ def _take_step(name: str, node: ast.expr, value: Any) -> Any:
             return bytes.fromhex(value)
         case _ if function in _BASE_N:
             return getattr(import_module("base64"), function)(value)
-        case ast.Call(_, [_, *arguments], keywords), "decompress" if module in _COMPRESSORS:
+        case ast.Call(_, [_, *arguments], keywords), "decompress" if module in COMPRESSORS:
             return _decompress(module, value, [*arguments, *(each.value for each in keywords)])
     raise CannotUnpack(_UNKNOWN)
 

@@ -8,7 +8,7 @@ import random
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from functools import cache, lru_cache
-from itertools import pairwise, product
+from itertools import product
 from operator import itemgetter, mul
 from typing import NamedTuple
 
@@ -17,12 +17,13 @@ from harness.shorten.huffman import HEADER_ORDER, RUNS
 
 # The two alphabets are numbered as one: bytes, the end, lengths, and then distances.
 _END, _FIRST_DISTANCE, _SYMBOLS = 256, 286, 316
-_LONGEST_MATCH, _FARTHEST_MATCH = 258, 32768
+_LONGEST_MATCH = 258
 _NEAREST_TRIED = 24
 _LENGTHS_TRIED = 6
 _NEVER = 99
 _WORTH_A_DETOUR = 8
-_STREAMS_FOLLOWED = 12
+_FOLLOWED = 8
+_NO_WAY = 1 << 30
 
 
 class Coded(NamedTuple):
@@ -96,6 +97,8 @@ def _matches(longest: int, distance: int) -> list[Match]:
 
 
 class Block:
+    """For a text that fits deflate's window of 32 KiB."""
+
     def __init__(self, text: bytes) -> None:
         self.text = text
         self._matches: list[list[Match]] = [[] for _ in text]
@@ -107,9 +110,9 @@ class Block:
             starts, here = earlier[text[at : at + 3]], {}
             starts.pop()
             for start in starts[-_NEAREST_TRIED:]:
-                if (distance := at - start) <= _FARTHEST_MATCH:
-                    here[distance] = length = min(after.get(distance, 2) + 1, _LONGEST_MATCH)
-                    self._matches[at] += _matches(length, distance)
+                distance = at - start
+                here[distance] = length = min(after.get(distance, 2) + 1, _LONGEST_MATCH)
+                self._matches[at] += _matches(length, distance)
             after = here
 
     def first_codes(self) -> Codes:
@@ -217,18 +220,22 @@ def _joined(*parts: Sequence[int]) -> tuple[int, int]:
 
 
 class Streams:
-    """All the streams that are nearly as short as the shortest, for finding one that is cheap."""
+    """The streams that are nearly as short as the shortest, among which some bytes cost extra."""
 
     def __init__(self, ways: Ways) -> None:
         to_go = [0] * (len(ways) + 1)
-        self._ways: list[list[tuple[int, int, int, int]]] = [[] for _ in ways]
         for at in reversed(range(len(ways))):
-            totals = [size + to_go[at + step] for step, _, size in ways[at]]
-            least = to_go[at] = min(totals, default=1 << 30)
-            for way, total in zip(ways[at], totals, strict=True):
-                if total - least <= _WORTH_A_DETOUR:
-                    self._ways[at].append((*way, total - least))
+            to_go[at] = min([size + to_go[at + step] for step, _, size in ways[at]] or [_NO_WAY])
         self._bits = to_go[0]
+        self._ways: list[list[tuple[int, int, int, int]]] = []
+        """Each with its detour first: the bits that taking it adds."""
+        least_detour = [0] + [_NO_WAY] * len(ways)
+        for at, here in enumerate(ways):
+            most = _WORTH_A_DETOUR - least_detour[at]
+            rated = ((size + to_go[at + step] - to_go[at], step, n, size) for step, n, size in here)
+            self._ways.append(sorted(way for way in rated if way[0] <= most)[:_FOLLOWED])
+            for detour, step, _, _ in self._ways[at]:
+                least_detour[at + step] = min(least_detour[at + step], least_detour[at] + detour)
 
     def cheapest(self, toll: Callable[[int, int], int], limit: int) -> bytes | None:
         """None if it costs over `limit` bytes. A byte costs `toll(before, byte)` bytes extra."""
@@ -236,17 +243,22 @@ class Streams:
         reached: dict[int, dict[tuple[int, int, int], tuple[int, bytes]]] = defaultdict(dict)
         reached[0][1, 0, 0] = self._bits, b""
         for at, ways in enumerate(self._ways):
-            states = sorted(reached.pop(at, {}).items(), key=itemgetter(1))[:_STREAMS_FOLLOWED]
+            if at not in reached:
+                continue
+            states = sorted(reached.pop(at).items(), key=itemgetter(1))[:_FOLLOWED]
             for ((last, rest, rest_bits), (cost, stream)), way in product(states, ways):
-                step, number, bits, detour = way
+                detour, step, number, bits = way
                 number, bits, total = rest | number << rest_bits, rest_bits + bits, cost + detour
                 if at + step == len(self._ways) and bits % 8:
                     number |= 0x80 << bits // 8 * 8  # Padding is free, and high bytes have no toll.
                     bits += -bits % 8
-                written, byte = (number % (1 << bits // 8 * 8)).to_bytes(bits // 8, "little"), last
-                for before, byte in pairwise([last, *written]):
-                    total += 8 * toll(before, byte)
-                state, ahead = (byte, number >> bits // 8 * 8, bits % 8), reached[at + step]
-                if total <= 8 * limit and (state not in ahead or total < ahead[state][0]):
-                    ahead[state] = total, stream + written
+                longer, byte = stream, last
+                while bits >= 8:
+                    total += 8 * toll(byte, number & 255)
+                    byte, number, bits = number & 255, number >> 8, bits - 8
+                    longer += byte.to_bytes()
+                if total <= 8 * limit:
+                    rival = reached[at + step].get((byte, number, bits))
+                    if not rival or total < rival[0]:
+                        reached[at + step][byte, number, bits] = total, longer
         return min(reached[len(self._ways)].values(), default=(0, None))[1]

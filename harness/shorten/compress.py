@@ -50,10 +50,11 @@ def compressed(
     least = wrappers.size(code, in_characters)
     _, wrapper, inner = _best_wrapper(code, in_characters)
     files = [wrapper.around(stream) for stream in _quick_streams(inner)]
-    for file in [*files, *(wrappers.widened(code) if in_characters else ())]:
-        if (size := wrappers.size(file, in_characters)) < least:
-            least = size
-            yield file
+    files += wrappers.widened(code) if in_characters else ()
+    size, file = min((wrappers.size(file, in_characters), file) for file in files)
+    if size < least:
+        least = size
+        yield file
     if wrapper.size(b"") + _BEST_HOPE * _quick_bits(inner) / 8 < least:
         yield from _Search(wrapper, least, deadline, seed).files(inner, keep, proven)
 
@@ -109,9 +110,12 @@ class _Search:
             yield from self._by_zopfli(spelling.code)
 
     def _by_zopfli(self, code: bytes) -> Iterator[bytes]:
-        for iterations in (1, 5, 15):
-            if self._has_time():
+        """It cannot be stopped, so each try tells whether there is time for the next."""
+        took = 0.0
+        for iterations in (1, 4, 16):
+            if (started := time.monotonic()) + 4 * took < self._deadline:
                 stream = need("zopfli.zlib").compress(code, numiterations=iterations)
+                took = time.monotonic() - started
                 yield from self._if_shorter(stream[2:-4])
 
     def _rounds(self) -> Iterator[bytes]:

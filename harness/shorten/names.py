@@ -60,18 +60,23 @@ def shortest_names(text: str, keep: Collection[str] = (), proven: bool = True) -
 def _renamed(naming: Naming, order: list[Name]) -> str:
     """Each takes its initial, or else the first word that is left."""
     pieces = naming.pieces.copy()
-    words = list(islice(_words(), len(naming.names) + len(naming.reserved)))
+    words = [*islice(filterfalse(naming.reserved.__contains__, _words()), len(naming.names) + 1)]
     taken: dict[int, set[str]] = defaultdict(set)
+    first_left: dict[int, int] = defaultdict(int)
     for name in [*(each for each in naming.names if each.is_fixed), *order]:
         word = name.word
         if not name.is_fixed:
-            unfit = (naming.reserved - {word}).union(*(taken[each] for each in name.scopes))
             initials = [each for each in (word[0], word[0].swapcase()) if each in LETTERS]
-            word = next(filterfalse(unfit.__contains__, chain(initials, words)))
+            initials = [each for each in initials if each == word or each not in naming.reserved]
+            left = range(max(first_left[each] for each in name.scopes), len(words))
+            choices = chain(initials, (words[at] for at in left))
+            word = next(w for w in choices if not any(w in taken[each] for each in name.scopes))
             for place in name.places:
                 pieces[place] = word
         for scope in name.scopes:
             taken[scope].add(word)
+            while words[first_left[scope]] in taken[scope]:
+                first_left[scope] += 1
     return "".join(pieces)
 
 
@@ -89,7 +94,7 @@ def find_names(text: str, keep: Collection[str] = (), proven: bool = True) -> Na
         observed = None
     if not tree or not observed:
         return Naming(pieces)
-    words = {variable.name for variable in observed.scopes.variables}
+    words = {variable.name for variable in {*observed.scopes.variables} - observed.fixed}
     # `match`, `case` and `type` may be variables in one line and keywords in the next.
     for marked_words in (words, words - {*keyword.softkwlist}):
         if (places := _places(tree, observed, pieces, marked_words)) is not None:
@@ -119,7 +124,7 @@ def _places(
     )
     if not marked or _PLACE.search("".join(pieces)):
         return None
-    marked_code = executed_code(_with_plain_exec(marked))
+    marked_code = executed_code(marked)
     pairs: list[tuple[ast.AST, ast.AST]] = [(tree, marked)]
     places: Places = defaultdict(list)
     shown: set[str] = set()
@@ -135,15 +140,8 @@ def _places(
             for word in _identifiers(twin):
                 found = _PLACE.search(word)
                 if found and found[1] not in shown:
-                    places[node, word[: found.start()]].append(int(found[1]))
+                    places[node, pieces[int(found[1])]].append(int(found[1]))
     return places
-
-
-def _with_plain_exec(marked: ast.Module) -> ast.Module:
-    for node in ast.walk(marked):
-        if isinstance(node, ast.Name) and node.id.startswith(("exec_at_", "eval_at_")):
-            node.id = node.id[:4]
-    return marked
 
 
 def _identifiers(node: ast.AST) -> list[str]:
@@ -160,16 +158,16 @@ def _names(observed: Observed, places: Places) -> list[Name]:
     scopes = observed.scopes
     number = {scope: at for at, scope in enumerate(scopes.all)}
     # Code in a string finds whichever variable has the name when it runs, so all are tied.
-    executed = [scope for scope in scopes.all if scope.kind == "exec"]
-    tied = {word: Name(word) for scope in executed for word in scope.variables}
-    around = {outer for scope in executed for outer in scope.outwards()}
+    around: dict[str, set[Scope]] = defaultdict(set)
+    for variable in scopes.variables:
+        if variable.scope.kind == "exec":
+            around[variable.name].update(variable.scope.outwards())
+    tied = {word: Name(word, scopes={number[s] for s in each}) for word, each in around.items()}
     name_of: dict[Variable, Name] = {}
     for variable in scopes.variables:
-        is_tied = variable.name in tied and variable.scope in around
+        is_tied = variable.scope in around.get(variable.name, ())
         name = name_of[variable] = tied[variable.name] if is_tied else Name(variable.name)
-        name.scopes.update(
-            number[each] for each in variable.crossed | (around if is_tied else set())
-        )
+        name.scopes.update(number[each] for each in variable.crossed)
         name.is_fixed |= variable in observed.fixed
         for use in variable.uses:
             _add_places(name, places.get((use.node, use.name)))
@@ -177,6 +175,9 @@ def _names(observed: Observed, places: Places) -> list[Name]:
         _add_places(name_of[variable], places.get((argument, variable.name)))
     for variable, scope in _hidden_by_inlining(scopes.all, scopes.variables):
         name_of[variable].scopes.add(number[scope])
+    bound = {name for variable, name in name_of.items() if variable.bindings}
+    for name in tied.values():
+        name.is_fixed |= name not in bound
     return list(dict.fromkeys(name_of.values()))
 
 

@@ -12,7 +12,7 @@ from harness.shorten.scopes import Function, Scope, Scopes, Variable, parameters
 # With any of these a program can reach every name that it has, or its own text.
 _MODULES = {"inspect", "dis", "traceback", "gc", "pdb", "code", "timeit", "doctest", "unittest"}
 _MODULES |= {"pickle", "builtins", "__main__", "linecache", "cProfile", "trace", "annotationlib"}
-_BUILTINS = {"help", "breakpoint", "compile", "__file__", "__builtins__", "__loader__"}
+_PRYING = {"help", "breakpoint", "compile", "__file__", "__builtins__", "__loader__"}
 _ATTRIBUTES = re.compile(
     r"\b(__(code|globals|annotations|annotate|kwdefaults|traceback|getattribute|self)__|__main__\.|"
     r"_getframe|f_(locals|globals|code)|(gi|cr|ag)_(frame|code)|exc_info|excepthook|modules|"
@@ -24,10 +24,13 @@ _CALLERS = {"map", "filter", "sorted", "sort", "min", "max", "reduce", "accumula
 _CALLERS |= {"sub", "groupby", "takewhile", "dropwhile", "cmp_to_key", "cache", "lru_cache"}
 _NAMELESS_ERRORS = {"ValueError", "KeyError", "IndexError", "EOFError", "ZeroDivisionError"}
 _NEWER_SYNTAX = {"TypeVar", "ParamSpec", "TypeVarTuple", "TypeAlias", "TemplateStr"}
+_BUILT_IN = {*dir(builtins), "exit", "quit"} - {"_"}
 _WORD = re.compile(r"[^\W\d]\w*")
 
+_Definition = ast.FunctionDef | ast.AsyncFunctionDef
 
-def executed_literal(node: ast.AST) -> ast.Constant | None:
+
+def _executed_literal(node: ast.AST) -> ast.Constant | None:
     """The string of `exec("…")`, or of `exec("…;"*n)`, whose copies all mean the same."""
     match node:
         case ast.Call(ast.Name("exec" | "eval"), [ast.Constant(str()) as literal], []):
@@ -41,7 +44,7 @@ def executed_literal(node: ast.AST) -> ast.Constant | None:
 
 def executed_code(tree: ast.AST) -> dict[ast.AST, ast.AST]:
     """By the call that runs it."""
-    literals = {node: each for node in ast.walk(tree) if (each := executed_literal(node))}
+    literals = {node: each for node in ast.walk(tree) if (each := _executed_literal(node))}
     parsed = {call: parse(str(each.value).lstrip(" \t")) for call, each in literals.items()}
     return {call: code for call, code in parsed.items() if code}
 
@@ -54,6 +57,8 @@ class Observed:
     def __init__(self, tree: ast.Module, keep: Collection[str], proven: bool) -> None:
         self.executed = executed_code(tree)
         self.scopes = Scopes(tree, self.executed)
+        if any(each.name in ("exec", "eval") and each.bindings for each in self.scopes.variables):
+            self.executed, self.scopes = {}, Scopes(tree)
         self.fixed: set[Variable] = set()
         self.reserved: set[str] = set()
         """No variable may be given one of these names."""
@@ -66,6 +71,8 @@ class Observed:
         self._named: dict[str, list[Variable]] = defaultdict(list)
         for variable in self.scopes.variables:
             self._named[variable.name].append(variable)
+        stars = (each for each in self._nodes if isinstance(each, ast.alias) and each.name == "*")
+        self._last_star = max(map(_position, stars), default=None)
         self._strings = [_string(node) for node in self._nodes]
         if self._sees_everything():
             self.fixed.update(self.scopes.variables)
@@ -88,22 +95,22 @@ class Observed:
                 case _ if type(node).__name__ in _NEWER_SYNTAX:
                     return True
         in_strings = any("_" in each and _ATTRIBUTES.search(each) for each in self._strings)
-        return in_strings or any(self._reads_of_builtin(name) for name in _BUILTINS)
+        return in_strings or any(self._reads_of_builtin(name) for name in _PRYING)
 
     def _may_show_names(self, handler: ast.AST, kind: ast.expr | None) -> bool:
         """The message of a NameError or a TypeError has names in it."""
-        is_read = any(use.role == "read" for use in self.scopes.variable_of[handler].uses)
+        is_read = bool(self.scopes.variable_of[handler].reads)
         return is_read and not (kind and identifiers(kind) <= _NAMELESS_ERRORS)
 
     def _reads_of_builtin(self, name: str) -> list[ast.AST]:
         reads = []
         for variable in self._named.get(name, ()):
-            if variable.scope.kind != "function" and variable.scope.kind != "comprehension":
-                reads += [use.node for use in variable.uses if use.role == "read" and use.is_early]
+            if variable.scope.kind not in ("function", "comprehension"):
+                reads += [use.node for use in variable.reads if use.is_early]
         return reads
 
     def _follow_lookups(self) -> None:
-        trusted: list[ast.AST] = []
+        trusted: set[ast.AST] = set()
         for name in _LOOKS_UP:
             for read in self._reads_of_builtin(name):
                 call = self._parent[read]
@@ -112,7 +119,7 @@ class Observed:
                 if self._proven or name not in ("exec", "eval"):
                     self.fixed.update(self.scopes.variables)
                     return
-                trusted.append(call)
+                trusted.add(call)
         self.fixed.update(each for each in self.scopes.variables if each.crossed & self._listed)
         if trusted:
             self._fix_spelled_out(trusted)
@@ -149,10 +156,10 @@ class Observed:
                 return text if is_filled else None
         return None
 
-    def _fix_spelled_out(self, calls: list[ast.AST]) -> None:
+    def _fix_spelled_out(self, calls: set[ast.AST]) -> None:
         # In "a\\nb", `b` may start a line of code that is yet to be unescaped.
         words = {w for each in self._strings for w in _WORD.findall(re.sub(r"\\\w", " ", each))}
-        if words & (_LOOKS_UP | _BUILTINS) - {"exec", "eval", "help", "dir"}:
+        if words & (_LOOKS_UP | _PRYING) - {"exec", "eval", "help", "dir"}:
             self.fixed.update(self.scopes.variables)
         # As in `eval("x%d"%n)` or `eval("x"+n)`.
         pieces = (_string(node) for call in calls for node in ast.walk(call))
@@ -168,10 +175,14 @@ class Observed:
 
     def _follow_keywords(self) -> None:
         by_keyword = [each for each in self.scopes.variables if self._takes_keyword(each)]
+        functions = self._sure_functions()
         loose: set[str | None] = set()
         for call in self._nodes:
             if isinstance(call, ast.Call | ast.ClassDef) and not self._is_built_in(call):
-                function = self._function_called(call) if call.keywords else None
+                callee = getattr(call, "func", None)
+                function: Function | None = callee if isinstance(callee, ast.Lambda) else None
+                if isinstance(callee, ast.Name):
+                    function = functions.get(self.scopes.variable_of[callee])
                 given = parameters(function) if function else []
                 own = [self.scopes.variable_of[each] for each in given]
                 named = {each.name: each for each in own if self._takes_keyword(each)}
@@ -195,36 +206,41 @@ class Observed:
         """Whether it calls what hands its keywords to no function of the program's."""
         match call:
             case ast.Call(ast.Name(name) as callee):
-                return hasattr(builtins, name) and not self.scopes.variable_of[callee].bindings
+                return name in _BUILT_IN and not self.scopes.variable_of[callee].bindings
             case ast.Call(ast.Attribute(ast.Constant())):
                 return True
         return False
 
-    def _function_called(self, call: ast.AST) -> Function | None:
-        match call:
-            case ast.Call(ast.Lambda() as function):
-                return function
-            case ast.Call(ast.Name(name) as callee):
-                variable = self.scopes.variable_of[callee]
-                is_shared = any(each.scope.kind in ("exec", "class") for each in self._named[name])
-                if is_shared or variable in self.fixed or len(variable.bindings) != 1:
-                    return None
-                [binding] = variable.bindings
-                match binding, self._parent[binding]:
-                    case _ if hasattr(builtins, name) and self._reads_of_builtin(name):
-                        return None
-                    case ast.FunctionDef(decorator_list=[]) as definition, _:
-                        return definition
-                    case _, ast.Assign(value=ast.Lambda() as function):
-                        return function
-        return None
+    def _sure_functions(self) -> dict[Variable, Function]:
+        """The variables that can hold only one function."""
+        variables, functions = self.scopes.variables, {}
+        shared = {each.name for each in variables if each.scope.kind in ("exec", "class")}
+        for variable in variables:
+            if len(variable.bindings) != 1 or variable.name in shared or variable in self.fixed:
+                continue
+            if variable.scope is self.scopes.module and self._may_be_another(variable):
+                continue
+            function: ast.AST | None = variable.bindings[0]
+            if isinstance(assignment := self._parent[variable.bindings[0]], ast.Assign):
+                function = assignment.value
+            if isinstance(function, Function) and not getattr(function, "decorator_list", ()):
+                functions[variable] = function
+        return functions
+
+    def _may_be_another(self, variable: Variable) -> bool:
+        """Whether a global may also hold a builtin, or what `import *` brings."""
+        if self._last_star and any(_position(at) < self._last_star for at in variable.bindings):
+            return True
+        has_twin = self._last_star or variable.name in _BUILT_IN
+        return bool(has_twin) and any(use.is_early for use in variable.uses)
 
     def _fix_shared(self, keep: Collection[str]) -> None:
         """The names that a caller, a class, a module or the builtins know too."""
         module = self.scopes.module
-        imports = [node for node in self._nodes if isinstance(node, ast.alias) and node.name == "*"]
-        last_star = max(((node.lineno, node.col_offset) for node in imports), default=None)
-        for variable in self.scopes.variables:
+        global_kinds = ("module", "exec")
+        variables = self.scopes.variables
+        bound = {v.name for v in variables if v.scope.kind in global_kinds and v.bindings}
+        for variable in variables:
             name, scope = variable.name, variable.scope
             is_fixed = name.startswith("__") or any(map(_is_named_elsewhere, variable.bindings))
             if scope.kind == "class":
@@ -233,13 +249,9 @@ class Observed:
                     self.fixed.add(module.variables[name])
                     module.variables[name].crossed.add(scope)
                 self.reserved.add(name)
-            elif scope is module or scope.kind == "exec":
-                is_fixed |= name in keep or not any(each.bindings for each in self._named[name])
-                is_fixed |= scope is module and not variable.bindings
-                if last_star or hasattr(builtins, name) or name in ("exit", "quit"):
-                    is_fixed |= any(use.is_early for use in variable.uses)
-                if last_star:
-                    is_fixed |= any(_position(node) < last_star for node in variable.bindings)
+            elif scope.kind in global_kinds:
+                is_fixed |= name in keep or (scope is module and name not in bound)
+                is_fixed |= self._may_be_another(variable)
             if is_fixed:
                 self.fixed.add(variable)
 
@@ -249,13 +261,11 @@ class Observed:
         are_asked = any(
             re.search("__(qual)?name__", each) for each in (*attributes, *self._strings)
         )
-        for node in self._nodes:
-            if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef):
-                variable = self.scopes.variable_of[node]
-                reads = (use.node for use in variable.uses if use.role == "read")
-                is_hidden = all(map(self._is_only_called, reads))
-                is_hidden &= all(_last_name(each) in _CALLERS for each in node.decorator_list)
-                if are_asked or not is_hidden:
+        for variable in self.scopes.variables:
+            if defined := [each for each in variable.bindings if isinstance(each, _Definition)]:
+                decorators = {_last_name(each) for node in defined for each in node.decorator_list}
+                is_only_called = all(self._is_only_called(use.node) for use in variable.reads)
+                if are_asked or decorators - _CALLERS or not is_only_called:
                     self.fixed.add(variable)
 
     def _is_only_called(self, read: ast.AST) -> bool:

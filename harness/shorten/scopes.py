@@ -3,6 +3,7 @@
 import ast
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Literal, NamedTuple
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
@@ -49,9 +50,13 @@ class Variable:
     crossed: set[Scope] = field(default_factory=set)
     """The scopes in which another variable of the same name would hide it, or be hidden."""
 
-    @property
+    @cached_property
     def bindings(self) -> list[ast.AST]:
         return [use.node for use in self.uses if use.role == "bind"]
+
+    @cached_property
+    def reads(self) -> list[Use]:
+        return [use for use in self.uses if use.role == "read"]
 
 
 class Scopes:

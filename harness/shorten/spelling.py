@@ -52,7 +52,7 @@ class Spellings:
         fixed = [byte for byte in self._template if chr(byte) in LETTERS]
         self._letters = [*fixed, *b"abcdefghijklmnopqrstuvwxyz" * (1 + len(fixed) // 200)]
         self._moves = [self._with_blank] * bool(self._blanks)
-        self._moves += [self._with_letter] * 10 * bool(self._names)
+        self._moves += [self.with_letter] * 10 * bool(self._names)
         self._moves += [self._with_edit] * 8 * bool(self._edits)
 
     def _placeholder(self, byte: int) -> int:
@@ -127,8 +127,10 @@ class Spellings:
             edits |= {edit}
         return Spelling(spelling.table, edits, self._editor.edited(edits))
 
-    def _with_letter(self, spelling: Spelling, rng: random.Random) -> Spelling:
+    def with_letter(self, spelling: Spelling, rng: random.Random) -> Spelling:
         """Some variables of one letter take another, and those in their way take the first."""
+        if not self._names:
+            return spelling
         old, first = spelling.table, rng.choice(self._names)
         one = old[first]
         other = old[rng.choice(self._names)] if rng.random() < 0.5 else rng.choice(self._letters)
