@@ -15,39 +15,59 @@ if TYPE_CHECKING:
     from harness.board.history import History, PuzzleHistory, Record
     from harness.board.placing import judge_board, read_history
     from harness.board.ranking import Past, Row, Standing, rank, standings
+    from harness.case.compare import Compare
+    from harness.case.kinds import Case, Form, Kind
     from harness.entry.entry import Entry
-    from harness.entry.receipt import Receipt, count
+    from harness.entry.receipt import Receipt, WideCharacter, count
+    from harness.entry.round import Round
     from harness.errors import FileError, GolfError, MachineError
     from harness.judge.judge import Judge, Options
-    from harness.judge.result import Failure, Result
+    from harness.judge.result import Failure, Fresh, Judgement, Reading, Result, Verdict
+    from harness.language import Language
     from harness.pages.disk import write_board
     from harness.pages.scoreboard import render
     from harness.puzzle.config import Config
     from harness.puzzle.puzzle import Puzzle
-    from harness.puzzle.rules import Rules
+    from harness.puzzle.rules import Allow, Count, Limits, Rules
+    from harness.puzzle.suite import Suite
     from harness.repository import Repository
 
 __all__ = [
+    "Allow",
     "Board",
+    "Case",
+    "Compare",
     "Config",
+    "Count",
     "Entry",
     "Failure",
     "FileError",
+    "Form",
+    "Fresh",
     "GolfError",
     "History",
     "Judge",
+    "Judgement",
+    "Kind",
+    "Language",
+    "Limits",
     "MachineError",
     "Options",
     "Past",
     "Puzzle",
     "PuzzleHistory",
+    "Reading",
     "Receipt",
     "Record",
     "Repository",
     "Result",
+    "Round",
     "Row",
     "Rules",
     "Standing",
+    "Suite",
+    "Verdict",
+    "WideCharacter",
     "count",
     "judge_board",
     "make_board",
@@ -60,11 +80,15 @@ __all__ = [
 
 _HOMES = (
     "errors",
+    "language",
+    "case.kinds",
     "puzzle.puzzle",
     "puzzle.rules",
     "puzzle.config",
+    "puzzle.suite",
     "entry.entry",
     "entry.receipt",
+    "entry.round",
     "repository",
     "judge.judge",
     "judge.result",
@@ -83,3 +107,7 @@ def __getattr__(name: str) -> object:
         if name in vars(module := import_module(f"harness.{home}")):
             return vars(module)[name]
     raise AttributeError(f"module 'harness' has no attribute '{name}'")
+
+
+def __dir__() -> list[str]:
+    return list(__all__)

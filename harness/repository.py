@@ -20,8 +20,9 @@ SOLUTIONS = "solutions"
 
 
 class Repository:
-    def __init__(self, root: Path, keys: str | None = None) -> None:
+    def __init__(self, root: str | os.PathLike[str], keys: str | None = None) -> None:
         """`keys` holds the secret keys of open rounds; by default, GOLF_ROUND_KEYS does."""
+        root = Path(root)
         if not (root / CASES).is_dir():
             raise FileError(root, "has no cases/ folder; `golf init` starts a repository")
         self.root = root
@@ -124,11 +125,14 @@ class Repository:
         """An entry with other bytes as its file: an old version, a pull request's, an edit."""
         return with_content(named, data, self.rules(named.puzzle), self.key(named.puzzle))
 
-    def entry_at(self, file: Path, puzzle: str | None = None, sealed: bool = False) -> Entry:
+    def entry_at(
+        self, file: str | os.PathLike[str], puzzle: str | None = None, sealed: bool = False
+    ) -> Entry:
         """The entry in a file. One outside `solutions/<puzzle>/` needs its puzzle named.
 
         Only a caller that shows and keeps nothing of a source may ask for a `sealed` one.
         """
+        file = Path(file)
         if not os.path.lexists(file):
             raise FileError(file, "no such file")
         if file.is_dir() and not file.is_symlink():
@@ -144,8 +148,8 @@ class Repository:
             raise FileError(file, "is sealed, so it can only be judged; name the plain file")
         return self._read(named, file)
 
-    def holds_entry(self, file: Path) -> bool:
-        return file.parent.resolve().is_relative_to(self.root.resolve() / SOLUTIONS)
+    def holds_entry(self, file: str | os.PathLike[str]) -> bool:
+        return Path(file).parent.resolve().is_relative_to(self.root.resolve() / SOLUTIONS)
 
     def _read(self, named: Entry, file: Path) -> Entry:
         return with_file(named, file, self.rules(named.puzzle), self.key(named.puzzle))
