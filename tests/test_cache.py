@@ -44,6 +44,25 @@ def test_an_entry_runs_again_exactly_when_something_that_matters_changes(repo, t
     assert len(set(seen)) == len(seen)
 
 
+def test_a_pass_outlives_any_change_of_wording(repo, tmp_path):
+    repo.puzzle()
+    flag = repo.write("flag", "")
+    source = {"a": f"import os\nlambda s:s[::-os.path.exists({str(flag)!r})|1]"}
+    package = shutil.copytree(PROJECT / "harness", tmp_path / "other/harness")
+
+    def verdict_after_changing(*names):
+        for name in names:
+            with open(package / name, "a") as code:
+                code.write("# changed\n")
+        return repo.verdicts(source, env={"PYTHONPATH": str(package.parent)})["a"]
+
+    assert verdict_after_changing() == "pass"
+    flag.unlink()
+    wording = "judge/explain.py", "case/difference.py", "cli/app.py", "pages/failure.py"
+    assert verdict_after_changing(*wording) == "pass"
+    assert verdict_after_changing("case/compare.py") == "wrong"
+
+
 @pytest.mark.parametrize("kept", [0, 100, 4096])
 def test_a_damaged_cache_is_rebuilt(repo, kept):
     repo.puzzle()

@@ -71,6 +71,7 @@ def _answers(
         )
     for label, text in ("returned", failure.returned), ("printed", failure.printed):
         if text:
+            yield from [Text()] * bool(actual)
             yield labelled(label, Text(visible(text.removesuffix("\n"), keep="\n")))
 
 

@@ -53,7 +53,7 @@ def explain(miss: Miss, rules: Rules) -> tuple[Verdict, Failure]:
         is_call=case.kind.task == "call",
         generated=case.generated,
         kind=case.kind.name,
-        compare=None if miss.check else rules.compare,
+        compare=None if miss.check or outcome.limit else rules.compare,
         crashed=outcome.crashed and not outcome.limit,
         printed="" if is_answer else as_text(outcome.stdout[-STDERR_KEPT:]),
         returned=outcome.shown,

@@ -40,7 +40,7 @@ class Failure(Struct, frozen=True, kw_only=True):
     kind: str | None = None
     """Of its case: `input`, `argv`, `args` or `none`."""
     compare: Compare | None = Compare()
-    """None where a checker decided, and `expected` is at most one of the right answers."""
+    """None where nothing was compared, since a checker or a limit decided."""
     crashed: bool = False
     printed: str = ""
     """The end of what a function printed, where that is not its answer."""
