@@ -78,8 +78,10 @@ __all__ = [
     "write_board",
 ]
 
+# A name is taken from the first of these that has it.
 _HOMES = (
     "errors",
+    "entry.receipt",
     "language",
     "case.kinds",
     "puzzle.puzzle",
@@ -87,7 +89,6 @@ _HOMES = (
     "puzzle.config",
     "puzzle.suite",
     "entry.entry",
-    "entry.receipt",
     "entry.round",
     "repository",
     "judge.judge",

@@ -1,4 +1,4 @@
-"""The libraries that only watching and packing need."""
+"""The libraries that judging in a workflow does not need."""
 
 from importlib import import_module
 from types import ModuleType
@@ -12,5 +12,5 @@ def need(module: str) -> ModuleType:
     except ImportError as error:
         raise MachineError(
             f"this needs {module.partition('.')[0]}, which is not installed; "
-            "run: pip install 'golf-harness[tools]'"
+            "install the harness with its `tools` extra: in its clone, pip install '.[tools]'"
         ) from error

@@ -137,6 +137,18 @@ def test_a_checker_of_calls_gets_values(repo):
     }
 
 
+@pytest.mark.parametrize("env", [{}, {"GOLF_LANDLOCK_ABI": "0"}], ids=["confined", "unconfined"])
+def test_a_quine_is_honest(repo, env):
+    repo.puzzle(cases=[{}], rules="[allow]\nread_source = false")
+    checker = "def check(given, expected, output, source):\n"
+    repo.write("cases/reverse/checker.py", checker + " if output.encode() != source: return 'no'")
+    honest = repo.write("solutions/reverse/honest.py", "s='s=%r;print(s%%s)';print(s%s)")
+    cheat = repo.write("solutions/reverse/cheat.py", "print(open(__file__).read())")
+    entries = repo.json("check", honest, cheat, status=1, env=env)["entries"]
+    assert [entry["verdict"] for entry in entries] == ["pass", "wrong"]
+    assert entries[1]["advice"]["setting"] == "allow.read_source = true"
+
+
 def test_an_entry_passes_if_one_shape_fits_all_its_cases(repo):
     rules = (
         '[allow]\ntakes = ["lines", "grid"]\ngives = ["lines", "grid"]\n[limits]\noutput_kib = 8'

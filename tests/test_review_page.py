@@ -181,5 +181,5 @@ def test_annotations_stop_at_ten_of_a_level_and_count_the_rest():
 def test_a_difference_shows_the_lines_and_columns_around_it():
     right = "\n".join(["same"] * 20 + ["x" * 200 + "a b"])
     failure = Failure(expected=right, actual=right + " \n", message="", reason="")
-    marked = [line for line in failure_block(failure).split("\n") if line[0] == "▶"]
-    assert marked == [f"▶21 │ …{'x' * 41}a·b", f"▶21 │ …{'x' * 41}a·b·"]
+    marked = [line for line in failure_block(failure).split("\n") if "▶" in line]
+    assert marked == [f" ▶ 21 │ …{'x' * 41}a·b", f" ▶ 21 │ …{'x' * 41}a·b·"]

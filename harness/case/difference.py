@@ -16,7 +16,7 @@ from typing import Any, NamedTuple, TypeGuard
 
 from msgspec import Struct
 
-from harness.case.compare import WORD, Compare, distance, numeral, parse_value
+from harness.case.compare import BLANKS, WORD, Compare, distance, numeral, parse_value
 from harness.text import name_of, plural, visible
 
 Grid = list[list[Any]]
@@ -36,7 +36,8 @@ class Given(Struct, frozen=True):
 
 
 class Line(NamedTuple):
-    number: int
+    label: str
+    """Its number, marked if the two differ."""
     expected: str
     actual: str
 
@@ -50,6 +51,8 @@ class Difference(Struct, frozen=True):
     headings: tuple[str, str] = ("expected", "actual")
     has_line_ends: bool = True
     """False where the lines are only a way to lay the answers out."""
+    is_paired: bool = True
+    """False for two lists whose lines have nothing to do with each other."""
     grids: tuple[Grid, Grid | None] | None = None
     """The same two answers, where a grid is expected."""
 
@@ -62,11 +65,11 @@ class Difference(Struct, frozen=True):
             left, right = (side.split("\n") if side else [] for side in sides)
         total = max(len(left), len(right), 1)
         top = max(0, min(line - most_lines // 2, total - most_lines))
-        lines = [
-            Line(at + 1, "".join(left[at : at + 1]), "".join(right[at : at + 1]))
-            for at in range(top, min(total, top + most_lines))
-        ]
-        start = 0 if column < most_columns else column - most_columns // 2
+        lines = []
+        for at in range(top, min(total, top + most_lines)):
+            wanted, got = "".join(left[at : at + 1]), "".join(right[at : at + 1])
+            lines.append(Line(f"{'▶ ' * (wanted != got)}{at + 1}" * self.is_paired, wanted, got))
+        start = 0 if column < most_columns or not self.is_paired else column - most_columns // 2
         return lines, start, total - top - len(lines)
 
 
@@ -75,7 +78,7 @@ def of_arguments(label: str, arguments: str) -> Given:
         [grid] = parse_value(arguments)
     except (ValueError, TypeError):
         grid = None
-    return Given(label, arguments[1:-1], grid if _is_grid(grid) else None)
+    return Given(label, arguments, grid if _is_grid(grid) else None)
 
 
 def of_texts(expected: str, actual: str, compare: Compare) -> Difference:
@@ -182,11 +185,12 @@ def _in_case_of(model: str, line: str) -> str:
 
 def _of_words(expected: str, actual: str, compare: Compare) -> Difference:
     """The right words, in the entry's own layout."""
-    pieces, position, message = [], 0, ""
-    for number, (wanted, got) in enumerate(zip_longest(*map(WORD.finditer, (expected, actual))), 1):
-        if wanted and got and compare.same_part(wanted[0], got[0]):
-            pieces.append(actual[position : got.end()])
-        elif not message:
+    pieces: list[str] = []
+    position, gap, message = 0, "", ""
+    pairs = zip_longest(WORD.finditer(expected), WORD.finditer(actual))
+    for number, (wanted, got) in enumerate(pairs, 1):
+        is_same = wanted and got and compare.same_part(wanted[0], got[0])
+        if not (is_same or message):
             one, other = (f"'{_clipped(x[0])}'" if x else _named("") for x in (wanted, got))
             off = _how_far(wanted[0], got[0], compare) if wanted and got else ""
             message = (
@@ -195,14 +199,11 @@ def _of_words(expected: str, actual: str, compare: Compare) -> Difference:
         if not wanted:
             break
         if not got:
-            gap = expected[len(expected[: wanted.start()].rstrip()) : wanted.start()]
-            pieces.append(gap + expected[wanted.start() :])
+            pieces.append((gap or " " * bool(pieces)) + expected[wanted.start() :])
             break
-        if len(pieces) < number:
-            pieces.append(actual[position : got.start()] + wanted[0])
-        position = got.end()
-    shown = actual.rstrip(" \t\r\f\v\n")
-    return Difference("".join(pieces), shown, message, has_line_ends=False)
+        gap, position = actual[position : got.start()], got.end()
+        pieces.append(gap + (got if is_same else wanted)[0])
+    return Difference("".join(pieces), actual.rstrip(f"{BLANKS}\n"), message, has_line_ends=False)
 
 
 def _how_far(expected: str, actual: str, compare: Compare) -> str:
@@ -232,6 +233,7 @@ def _of_parts(expected: str, actual: str, compare: Compare) -> Difference:
         "in any order: " + "; ".join(clauses),
         f"a {noun} is {'missing' if missing else 'not expected'}",
         ("missing", "not expected"),
+        is_paired=False,
         has_line_ends=False,
     )
 

@@ -8,7 +8,6 @@ from typing import Any
 from msgspec import Struct
 from msgspec.structs import replace
 
-from harness.case.compare import Compare
 from harness.case.kinds import Case, Form
 from harness.judge.judge import Judge
 from harness.judge.result import Failure, Result
@@ -78,17 +77,16 @@ def _count(judge: Judge, suite: Suite, result: Result, case: Case) -> Advice:
 def _setting(
     judge: Judge, suite: Suite, result: Result, failure: Failure, case: Case | None
 ) -> str | None:
-    runner = judge.runner(result, suite).within(_SCREENING_SECONDS)
-    for words, rules in _settings(suite, runner.form, failure):
+    for words, rules in _settings(suite, result.form or "program", failure):
         other = suite.under(rules)
-        is_likely = case is None or _fits(replace(runner, suite=other), case)
+        is_likely = case is None or _fits(judge.runner(result, other), case)
         if is_likely and judge.judge(result.entry, other).passed:
             return words
     return None
 
 
 def _fits(runner: Runner, case: Case) -> bool:
-    return any(not each.run([case]).miss for each in runner.readings())
+    return any(not each.run([case]).miss for each in runner.within(_SCREENING_SECONDS).readings())
 
 
 def _settings(suite: Suite, form: Form, failure: Failure) -> Iterator[tuple[str, Rules]]:
@@ -102,7 +100,7 @@ def _settings(suite: Suite, form: Form, failure: Failure) -> Iterator[tuple[str,
     for changes in _COMPARISONS if failure.compare and failure.actual else ():
         own = {"any_order": rules.compare.any_order, "tolerance": rules.compare.tolerance}
         if not all((own | changes)[key] for key in own):
-            compare: Compare = replace(rules.compare, **changes)
+            compare = replace(rules.compare, **changes)
             if kind.matches(failure.expected or "", failure.actual or "", compare):
                 yield _written("compare", changes), replace(rules, compare=compare)
     allowances: list[dict[str, Any]] = [{"input_newline": True}] * kind.is_stdin

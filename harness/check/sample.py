@@ -54,7 +54,8 @@ def sample(
     miss = run.miss or Miss(0, case, run.outcome, choice, substituted(case.output, choice))
     shown = replace(runner.failure(miss), case=None)
     if not run.miss:
-        shown = replace(shown, message="", crashed=False)
+        compare = None if runner.checker else shown.compare
+        shown = replace(shown, message="", crashed=False, compare=compare)
     is_known = case.output is not None or runner.checker is not None
     matches = False if run.miss else True if is_known else None
     return Sample(shown, matches, "reference" if case.generated else "expected")

@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 
 from msgspec.structs import replace
-from rich.console import Group, RenderableType
+from rich.console import Console, ConsoleOptions, Group, RenderableType
 from rich.padding import Padding
+from rich.segment import Segment
 from rich.table import Table
 from rich.text import Text
 
@@ -25,7 +26,21 @@ def failure_view(
     failure: Failure, headings: tuple[str, str] | None = None, most_lines: int = _LINES_SHOWN
 ) -> RenderableType:
     parts = _parts(failure, headings, most_lines)
-    return Padding(Group(*parts), (0, 0, 0, _INDENT), expand=False)
+    return _Trimmed(Padding(Group(*parts), (0, 0, 0, _INDENT), expand=False))
+
+
+class _Trimmed:
+    """Without the spaces that rich leaves at the ends of lines, which would be pasted along."""
+
+    def __init__(self, body: RenderableType) -> None:
+        self._body = body
+
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> Iterator[Segment]:
+        for line in console.render_lines(self._body, options.reset_height(), pad=False):
+            while line and not line[-1].text.strip():
+                line.pop()
+            yield from [*line[:-1], *(Segment(end.text.rstrip(), end.style) for end in line[-1:])]
+            yield Segment.line()
 
 
 def _parts(
@@ -103,14 +118,17 @@ def _side_by_side(difference: Difference, most_lines: int) -> Table:
     grid.add_column(justify="right", style="dim", no_wrap=True)
     for heading in difference.headings:
         grid.add_column(heading, overflow="fold")
-    for number, wanted, got in lines:
-        grid.add_row(
-            f"{'▶ ' if wanted != got else ''}{number}",
-            _window(wanted, start, width, got, "bold green"),
-            _window(got, start, width, wanted, "bold reverse red")
-            if difference.actual or number > 1
-            else Text("(nothing)", "dim"),
-        )
+    for at, (label, wanted, got) in enumerate(lines):
+        if not difference.is_paired:
+            cells = [_window(wanted, 0, width), _window(got, 0, width)]
+        elif difference.actual or at:
+            cells = [
+                _window(wanted, start, width, got, "bold green"),
+                _window(got, start, width, wanted, "bold reverse red"),
+            ]
+        else:
+            cells = [_window(wanted, start, width, got, "bold green"), Text("(nothing)", "dim")]
+        grid.add_row(label, *cells)
     if more:
         grid.add_row("…", Text(plural(more, "more line"), "dim"))
     return grid

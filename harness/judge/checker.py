@@ -39,7 +39,7 @@ class Checker(Struct, frozen=True):
             waiting.append(each)
             size += len(each[2] or "")
             is_due = time.monotonic() - since > wait or size > _MOST_WAITING_CHARACTERS
-            if is_due or not each[2]:
+            if is_due or each[2] is None:
                 yield from self._checked(worker.partner, entry, waiting)
                 waiting, size, wait, since = [], 0, 4 * wait, time.monotonic()
         yield from self._checked(worker.partner, entry, waiting)

@@ -93,7 +93,8 @@ def _mismatch(miss: Miss, answer: str | None, rules: Rules) -> tuple[str, str]:
     if miss.check:
         reason, message = "the checker refuses its answer", sentence_of(miss.check)
     elif miss.expected is None or kind.matches(miss.expected, answer, rules.compare):
-        reason = message = "its answer cannot be read"  # Even by a checker, or in that shape.
+        is_text = as_text(answer.encode(errors="surrogateescape")) == answer
+        reason = message = "its answer has another shape" if is_text else "its answer is not UTF-8"
     else:
         difference = kind.difference(miss.expected, answer, rules.compare)
         reason, message = difference.reason, difference.message
@@ -169,7 +170,7 @@ def skipped(title: str) -> Judgement:
 
 
 def cannot_hide_source(title: str) -> Judgement:
-    cause = f"this puzzle forbids reading one's own source, and {title} cannot be held to that here"
+    cause = f"this puzzle forbids reading one's own source, and {title} cannot be held to that"
     return not_run("invalid", cause)
 
 

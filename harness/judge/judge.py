@@ -340,7 +340,7 @@ class Judge:
 
         if (runtime := self._trusted(entry)) is None:
             return self._skipped(entry)
-        if not (suite.rules.allow.read_source or (self.sandbox and runtime.can_hide_source)):
+        if not (suite.rules.allow.read_source or runtime.can_hide_source):
             return cannot_hide_source(runtime.language.title)
         return None
 

@@ -32,7 +32,7 @@ def _lines(failure: Failure) -> Iterator[str]:
         lines, start, more = difference.window(_LINES_SHOWN, _COLUMNS_SHOWN)
         for side, heading in enumerate(difference.headings):
             yield heading
-            yield from list(_side(lines, side, start)) or ["    │ (nothing)"]
+            yield from list(_side(lines, side, start)) or ["      │ (nothing)"]
             yield from _rest(more)
     elif failure.actual:
         yield from _quoted("actual", failure.actual.removesuffix("\n").split("\n"))
@@ -42,11 +42,10 @@ def _lines(failure: Failure) -> Iterator[str]:
 
 
 def _side(lines: Iterable[Line], side: int, start: int) -> Iterator[str]:
-    for number, *texts in lines:
+    for label, *texts in lines:
         if texts[side]:
-            mark = "▶" if texts[0] != texts[1] else " "
             part = "…" * bool(start) + md.clip(texts[side][start:], _COLUMNS_SHOWN)
-            yield f"{mark}{number:>2} │ {visible(part.translate(_SIGNS))}"
+            yield f"{label:>5} │ {visible(part.translate(_SIGNS))}"
 
 
 def _quoted(heading: str, lines: list[str]) -> Iterator[str]:
@@ -54,10 +53,10 @@ def _quoted(heading: str, lines: list[str]) -> Iterator[str]:
     if lines:
         yield heading
         yield from (
-            f"    │ {visible(md.clip(x, 2 * _COLUMNS_SHOWN))}" for x in lines[:_LINES_SHOWN]
+            f"      │ {visible(md.clip(x, 2 * _COLUMNS_SHOWN))}" for x in lines[:_LINES_SHOWN]
         )
         yield from _rest(len(lines[_LINES_SHOWN:]))
 
 
 def _rest(more: int) -> list[str]:
-    return [f"  … │ {plural(more, 'more line')}"] if more else []
+    return [f"    … │ {plural(more, 'more line')}"] if more else []

@@ -39,7 +39,7 @@ class Runtime(Struct, frozen=True):
 
     @property
     def can_hide_source(self) -> bool:
-        """Given confinement. Node and PowerShell hand a program its own text."""
+        """Node and PowerShell hand a program its own text."""
         return self.is_python
 
 

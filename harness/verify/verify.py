@@ -167,7 +167,8 @@ def _checker(judge: Judge, suite: Suite) -> Check:
         )
     if accepts_all:
         return Check("checker", "fault", f"accepts every one of {len(junk)} junk answers")
-    summary = f"accepts {plural(len(right), 'right answer')}, and survives {len(junk)} others"
+    summary = f"survives {len(junk)} junk answers"
+    summary += f", and accepts {plural(len(right), 'known answer')}" * bool(right)
     return Check("checker", "ok", summary)
 
 
@@ -175,7 +176,11 @@ def _reference(judge: Judge, suite: Suite) -> Check:
     if faults := list(map(str, judge.reference(suite).disagreements())):
         summary = f"disagrees with {len(faults):,} of {plural(len(suite.cases), 'case')}"
         return Check("reference", "fault", summary, faults)
-    summary = "agrees with every case" if suite.checker is None else "is left to the checker"
+    summary = (
+        "agrees with every case"
+        if suite.checker is None
+        else "loads; the checker judges its answers"
+    )
     return Check("reference", "ok", summary)
 
 
