@@ -91,7 +91,7 @@ def test_post_strikes_earlier_scores_and_notes_what_the_entry_uses(repo):
             "10 characters.*no input.*11 bytes",
         ),
         (
-            {"input": "a\nb", "output": "b\na"},
+            {"input": "ab\ncd", "output": "cd\nab"},
             "allow = {takes = ['lines'], gives = ['lines', 'number']}",
             "lambda a:a[::-1]",
             "takes the input as a list of lines. It gives its answer as a sequence of lines",
