@@ -10,9 +10,11 @@ from pathlib import Path
 
 from bench.measure import Finding, at_most, environment, golf, run, side_by_side
 from harness.board.history import history_of
-from harness.board.timeline import read_timeline
+from harness.board.timeline import Timeline, Version, read_timeline
+from harness.entry.entry import Entry, with_content
 from harness.git import git
 from harness.judge.result import Judgement, Result
+from harness.puzzle.rules import Rules
 from harness.repository import Repository
 
 COMMITS, PUZZLES, GOLFERS = 5000, 50, 20
@@ -41,6 +43,22 @@ def findings(workspace: Path) -> Iterator[Finding]:
         rounds=5,
     )
     yield _unbounded(f"`score` of {_SIZE}, nothing changed", "the same without git", ours, theirs)
+    ours, theirs = side_by_side(lambda: _copies(5000), lambda: _copies(500), rounds=3)
+    yield at_most("finding the copies among 5,000 entries", "among 500", ours, theirs, 15)
+
+
+def _copies(golfers: int) -> float:
+    """One puzzle, on which every second golfer copies the one before."""
+    versions = []
+    for n in range(golfers):
+        named = Entry(f"solutions/p/g{n}.py", "p", f"g{n}", "python")
+        source = f"lambda s{n}:[c*{n // 2}for c in s{n}[::-1]if c>' ']"
+        versions.append(Version(n, named.path, with_content(named, source.encode(), Rules())))
+    started = time.perf_counter()
+    [history] = history_of(Timeline([], {"p": versions}, []), [], cache=None).values()
+    seconds = time.perf_counter() - started
+    assert sum(bool(past.copy_of) for past in history.pasts.values()) == golfers // 2
+    return seconds
 
 
 def _unbounded(doing: str, against: str, ours: float, theirs: float) -> Finding:

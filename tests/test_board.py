@@ -211,7 +211,10 @@ def test_only_what_says_something_is_shown():
 @pytest.mark.parametrize(
     ("source", "can_be_copied"),
     [
-        *((text, True) for text in ("if 1:\n\tprint('ツ👍```') ", "\n\n a", "'&amp;<b>'")),
+        *(
+            (text, True)
+            for text in ("if 1:\n\tprint('ツ👍```') ", "\n\n a", "'&amp;<b>\U0001fae9'")
+        ),
         *((f"print('{char}')", False) for char in "\x1f\0\r\x7f\xa0\u200d\u2028\ufeff"),
         *(("#coding:l1\nprint('é')", False), ("x" * 2001, False)),
         ('exec(bytes("牰湩⡴湩異⡴嬩㨺ㄭ⥝","u16")[2:])', True),

@@ -34,6 +34,7 @@ PYTHON = [
     ["from math import*;pi"],
     ["a=1;exec('b=a;a+=b;'*9)", 'x=1\nexec("y=x;x+=y;" * 9)'],
     ["lambda s:f'{s:>9}'", 'lambda t:f"{t:>9}"'],
+    ["lambda s:1if'{'in s else 2", "lambda s: (1 if '{' in s else 2)"],
     ["lambda s:1"],
     ["lambda s:1."],
     ["lambda s:True"],

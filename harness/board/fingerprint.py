@@ -169,7 +169,7 @@ def _is_read(node: ast.AST) -> TypeGuard[ast.Name]:
 def _may_have_new_fields(text: str) -> bool:
     """Whether an f-string may need Python 3.12, which `ast` cannot be told to refuse."""
     for found in re.finditer(rf"#[^\n]*|(?<!\w)(\w*+)({_STRING})", text, re.DOTALL):
-        if re.search("(?i)(f|fr)$", found[1] or ""):
+        if (found[1] or "").lower() in ("f", "fr", "rf"):
             depth = 0
             for sign in re.findall(r"![rsa]\s|[{}\\\n]|(?<!:)#", found[2]):
                 depth += (sign == "{") - (sign == "}")

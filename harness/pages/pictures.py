@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from html import escape
-from unicodedata import east_asian_width
 
 from harness.board.board import Board, Position
 from harness.board.history import Record
@@ -32,6 +31,7 @@ _PHONE = 326
 _NARROW = 0.9
 """Below this share of its full width, the scorecard takes smaller type."""
 
+_FIRST_WIDE = "\u2e80"
 _MEDALS = ("gold", "silver", "bronze")
 _MOST_HOLES = 18
 _MOST_GOLFERS = 30
@@ -65,9 +65,7 @@ def _fitted(words: str, letters: int) -> str:
 
 
 def _width(words: str) -> float:
-    return sum(
-        2 if east_asian_width(c) == "W" else 1.5 if c.isupper() or c in "mw" else 1 for c in words
-    )
+    return sum(2 if c >= _FIRST_WIDE else 1.5 if c.isupper() or c in "mw" else 1 for c in words)
 
 
 class Scorecard:
