@@ -9,6 +9,7 @@ from harness.board.fingerprint import fingerprint
 from harness.entry.entry import with_content
 
 PACKED = f"import zlib;exec(zlib.decompress({zlib.compress(b'x=input();print(x[::-1])')}))"
+SHARED = f"import zlib,re,os;exec(zlib.decompress({zlib.compress(b're.sub')}))"
 
 # Sources in one list are the same, and differ from those in every other list.
 PYTHON = [
@@ -30,6 +31,9 @@ PYTHON = [
     ["def f(s):global n;n=s\nprint(n)", "def g(t):\n  global m\n  m = t\nprint(m)"],
     ["import re as r;r.sub", "import re as x\nx.sub"],
     ["import re as r;r.subn"],
+    ["import re,os;re.sub", "import os\nimport re\nre.sub", SHARED],
+    ["import re,os;os.sub"],
+    ["lambda s:" + "-(s+" * 40 + "s" + ")" * 40, "lambda t:" + "-(t+" * 40 + "(t)" + ")" * 40],
     ["from math import*;e"],
     ["from math import*;pi"],
     ["a=1;exec('b=a;a+=b;'*9)", 'x=1\nexec("y=x;x+=y;" * 9)'],

@@ -10,16 +10,22 @@ import hashlib
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field
-from typing import TypeGuard
 
 from harness.entry.entry import Entry
 from harness.entry.packed import CannotUnpack, unpack
+from harness.entry.scopes import Scopes, Variable
 from harness.entry.syntax import parse
 from harness.language import PYTHON
 
 _GRAMMAR = (3, 11)
 _MOST_PARSED_CHARS = 1 << 17
+_MOST_DEPTH = 100
+_NAMING: dict[type, tuple[str, ...]] = {
+    ast.alias: ("asname",),
+    ast.Global: ("names",),
+    ast.Nonlocal: ("names",),
+}
+"""The field that names a variable, where that is not the usual one."""
 _RUNNERS = ("exec", "eval")
 
 _WORD = r"[^\W\d]\w*"
@@ -46,124 +52,79 @@ def fingerprint(entry: Entry) -> bytes:
             text = unpack(entry.source)
         if len(text) <= _MOST_PARSED_CHARS and not _may_have_new_fields(text):
             tree = parse(text, _GRAMMAR)
-    parts = _Tree(tree).parts() if tree else _token_parts(text, language)
+    parts = _Tree(tree).parts(tree) if tree and _is_shallow(tree) else _token_parts(text, language)
     return hashlib.sha256(ascii([language, *parts]).encode()).digest()
-
-
-@dataclass(eq=False)
-class _Scope:
-    outer: "_Scope | None" = None
-    is_comprehension: bool = False
-    bound: set[str] = field(default_factory=set)
-    declared: set[str] = field(default_factory=set)
-    """By `global` or `nonlocal`."""
-
-    def home_of(self, name: str) -> "_Scope":
-        scope = self
-        while scope.outer and (name not in scope.bound or name in scope.declared):
-            scope = scope.outer
-        return scope
 
 
 class _Tree:
     """A syntax tree as a flat list, in which a variable is the number of its first mention."""
 
     def __init__(self, tree: ast.Module) -> None:
-        self._top = _Scope()
-        self._parameters: dict[str, _Scope] = {}
-        self._items: list[object] = []
-        self._named = {node.id for node in ast.walk(tree) if _is_read(node)}
-        # Without recursion, since golfed expressions nest deeply.
-        waiting: list[tuple[object, _Scope, bool]] = [(tree, self._top, False)]
-        while waiting:
-            waiting += reversed(list(self._visit(*waiting.pop())))
+        self._scopes = Scopes(tree)
+        self._numbers: dict[object, int] = {}
+        self._runs_text = any(name in self._scopes.module.variables for name in _RUNNERS)
+        self._parameters = {
+            variable.name: variable
+            for variable in self._scopes.variables
+            if any(isinstance(node, ast.arg) for node in variable.bindings)
+        }
 
-    def parts(self) -> Iterator[object]:
-        numbers: dict[tuple[_Scope, str], int] = {}
-        for item in self._items:
-            if isinstance(item, tuple):
-                scope, name = item
-                home = scope.home_of(name) if scope else self._parameters.get(name)
-                is_own = home and name in home.bound
-                yield numbers.setdefault((home, name), len(numbers)) if home and is_own else name
-            else:
-                yield item
-
-    def _visit(
-        self, node: object, scope: _Scope, is_run: bool
-    ) -> Iterator[tuple[object, _Scope, bool]]:
-        """List a node and yield its children. With `is_run`, its strings go to `exec`."""
-        inner = scope
-        children: list[object] = []
+    def parts(self, node: object, is_run: bool = False) -> Iterator[object]:
+        """With `is_run`, the node's strings go to `exec` or `eval`."""
         match node:
-            case ast.Assign([ast.Name(name)], ast.Lambda() as value) if name not in self._named:
-                node, children = ast.Expr(value), [value]
-            case ast.Name(name, context):
-                self._mention(name, scope, binds=not isinstance(context, ast.Load))
-            case ast.arg(name):
-                self._parameters.setdefault(name, scope)
-                self._mention(name, scope, binds=True)
+            case ast.Module(body):
+                # The wrapper of a packed source may hold its imports.
+                yield from self.parts([each for each in body if not _is_plain_import(each)])
+            case ast.Assign([ast.Name() as name], ast.Lambda() as value) if self._is_unread(name):
+                yield from self.parts(ast.Expr(value))
             case ast.keyword(str(name), value):
-                self._items.append((None, name))
-                children = [value]
-            case ast.alias(name, str(alias)):
-                self._items.append(name)
-                self._mention(alias, scope, binds=True)
-            case ast.Global(names) | ast.Nonlocal(names):
-                scope.declared.update(names)
-                for name in names:
-                    self._mention(name, self._top if isinstance(node, ast.Global) else scope, True)
-            case ast.NamedExpr(target, value):
-                home = scope
-                while home.is_comprehension and home.outer:
-                    home = home.outer
-                self._mention(target.id, home, binds=True)
-                children = [value]
-            case ast.Lambda(arguments) | ast.FunctionDef(_, arguments):
-                outside = [arguments.defaults, arguments.kw_defaults]
-                if isinstance(node, ast.FunctionDef):
-                    self._mention(node.name, scope, binds=True)
-                    outside.append(node.decorator_list)
-                yield outside, scope, is_run
-                inner = _Scope(scope)
-                children = [arguments.posonlyargs, arguments.args, arguments.vararg]
-                children += [arguments.kwonlyargs, arguments.kwarg, node.body]
-            case ast.ListComp() | ast.SetComp() | ast.DictComp() | ast.GeneratorExp():
-                first, *others = node.generators
-                yield first.iter, scope, is_run
-                inner = _Scope(scope, is_comprehension=True)
-                results = [node.key, node.value] if isinstance(node, ast.DictComp) else [node.elt]
-                children = [first.target, first.ifs, others, results]
+                yield self._name(self._parameters.get(name), name)
+                yield from self.parts(value, is_run)
             case ast.Constant(str(code)) if is_run:
+                scopes = list(self._scopes.scope_of[node].outwards())
                 for index, piece in enumerate(_WORD_IN_TEXT.split(code)):
-                    if index % 2:
-                        self._mention(piece, scope, binds=len(piece) == 1 and scope is self._top)
-                    else:
-                        self._items.append(piece)
+                    known = (each.variables[piece] for each in scopes if piece in each.variables)
+                    yield self._name(next(known, None), piece) if index % 2 else piece
             case ast.Constant(constant):
-                self._items.append(hex(constant) if type(constant) is int else ascii(constant))
+                yield hex(constant) if type(constant) is int else ascii(constant)
             case ast.AST():
-                fields = dict(ast.iter_fields(node))
-                if not isinstance(node, ast.alias) and fields.get("name"):
-                    self._mention(fields.pop("name"), scope, binds=True)
-                if isinstance(node, ast.Call) and getattr(node.func, "id", "") in _RUNNERS:
-                    is_run = True
-                children = list(fields.values())
+                yield type(node).__name__
+                variable = self._scopes.variable_of.get(node)
+                is_run |= isinstance(node, ast.Call) and getattr(node.func, "id", "") in _RUNNERS
+                for field, child in ast.iter_fields(node):
+                    if variable and field in _NAMING.get(type(node), ("id", "arg", "name", "rest")):
+                        yield self._name(variable, variable.name)
+                    else:
+                        yield from self.parts(child, is_run)
             case list():
-                children = node
+                yield [len(node)]
+                for child in node:
+                    yield from self.parts(child, is_run)
             case _:
-                self._items.append(str(node))
-        self._items.append(f"{type(node).__name__} {len(children)}")
-        yield from ((child, inner, is_run) for child in children)
+                yield node
 
-    def _mention(self, name: str, scope: _Scope, binds: bool) -> None:
-        if binds:
-            scope.bound.add(name)
-        self._items.append((scope, name))
+    def _name(self, variable: Variable | None, name: str) -> object:
+        """Builtins and imports keep theirs. A letter may be bound in text that is run."""
+        bindings = variable.bindings if variable else []
+        is_own = any(not isinstance(node, ast.alias) or node.asname for node in bindings)
+        if is_own or (self._runs_text and len(name) == 1):
+            return self._numbers.setdefault(variable or name, len(self._numbers))
+        return name
+
+    def _is_unread(self, name: ast.Name) -> bool:
+        return not self._scopes.variable_of[name].reads
 
 
-def _is_read(node: ast.AST) -> TypeGuard[ast.Name]:
-    return isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load)
+def _is_plain_import(node: ast.stmt) -> bool:
+    return isinstance(node, ast.Import) and not any(alias.asname for alias in node.names)
+
+
+def _is_shallow(tree: ast.AST) -> bool:
+    """Within every CPython's limits on recursion."""
+    level = [tree]
+    for _ in range(_MOST_DEPTH):
+        level = [child for node in level for child in ast.iter_child_nodes(node)]
+    return not level
 
 
 def _may_have_new_fields(text: str) -> bool:

@@ -86,7 +86,7 @@ class Scorecard:
 
     def image(self) -> str:
         titles = [] if self._is_sorted else [_fitted(self._board.title(h), 16) for h in self._holes]
-        top = max(4, round(5.4 * max(map(_width, titles), default=0)) - 8)
+        top = max(4, round(5.4 * max(map(_width, titles), default=0)) - 2)
         shapes = list(self._heading(titles, top))
         top += _ROW + 4
         if titles and any(hole.par is not None for hole in self._holes):
@@ -117,7 +117,7 @@ class Scorecard:
             yield _text("98%", top, plural(len(self._holes), "hole"), "dim end")
         for index, title in enumerate(titles):
             yield (
-                f'<svg x="{self._x(index + 0.5)}" y="{top + 18}" overflow="visible"><text'
+                f'<svg x="{self._x(index + 0.6)}" y="{top + 16}" overflow="visible"><text'
                 f' class="dim end" transform="rotate(55)" x="2" y="1">{escape(title)}</text></svg>'
             )
         yield f'<line class="rule" x2="100%" y1="{top + _ROW}.5" y2="{top + _ROW}.5"/>'

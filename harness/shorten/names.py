@@ -9,9 +9,9 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from itertools import chain, count, filterfalse, islice, product
 
+from harness.entry.scopes import Scope, Variable
 from harness.entry.syntax import parse
 from harness.shorten.observed import Observed, executed_code
-from harness.shorten.scopes import Scope, Variable
 
 LETTERS = string.ascii_letters + "_"
 
