@@ -215,6 +215,17 @@ def _changes_in(report: bytes) -> Iterator[Change]:
         yield Change(step, path, blob if mode.startswith("100") else None)
 
 
+def paths_added(root: Path, base: str, head: str, folder: str) -> set[str]:
+    """What any commit of the head that the base lacks put in a folder, even if it is gone again."""
+    listing = git(
+        root,
+        *("diff-tree", "--stdin", "-r", "-z", "--no-commit-id", "--name-only", "--no-renames"),
+        *("--diff-filter=AM", "--relative", "--", f"{folder}/"),
+        stdin=git(root, "rev-list", head, f"^{base}", "--"),
+    )
+    return {files.printable_name(os.fsdecode(path)) for path in listing.split(b"\0")[:-1]}
+
+
 def fetch_branch(root: Path, branch: str) -> str:
     """The commit at the tip of `origin`'s branch."""
     git(root, "fetch", "--quiet", "origin", f"refs/heads/{branch}")

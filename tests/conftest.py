@@ -8,8 +8,9 @@ from hypothesis import settings
 pytest.register_assert_rewrite("tests.support")
 
 from harness import Judge, Options, Repository  # noqa: E402
+from harness.review import review  # noqa: E402
 from tests.git_support import commit  # noqa: E402
-from tests.review_support import LONG, LONGER, entry  # noqa: E402
+from tests.review_support import KEEPER, LONG, LONGER, entry, propose  # noqa: E402
 from tests.support import Repo, Stranger  # noqa: E402
 
 settings.register_profile(
@@ -51,3 +52,17 @@ def open_folder():
 @pytest.fixture
 def stranger(open_folder):
     return Stranger(open_folder)
+
+
+@pytest.fixture
+def offer(repo, monkeypatch):
+    """Review a pull request in this process, since each test has many."""
+    monkeypatch.setenv("GOLF_CACHE_DIR", str(repo.cache))
+    repo.puzzle()
+    commit(repo, {"golf.toml": KEEPER})
+
+    def offered(files, author="you"):
+        propose(repo, files)
+        return review.review(repo.root, "main", "pr", "seed", author)
+
+    return offered

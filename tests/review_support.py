@@ -6,6 +6,7 @@ SHORT = "lambda s:s[::-1]"
 LONG = "lambda s:s[::-1]+''"
 LONGER = "lambda s:s[::-1]+''+''"
 WRONG = "lambda s:s"
+KEEPER = 'maintainers = ["keeper"]\n'
 ONE_CASE = '[{"input": "ab", "output": "ba"}]'
 
 

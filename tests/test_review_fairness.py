@@ -4,11 +4,10 @@ import json
 
 import pytest
 
-from harness.judge.judge import Options
 from harness.review.page import render
 from harness.review.review import review
-from tests.git_support import commit
-from tests.review_support import LONG, ONE_CASE, SHORT, entry, propose
+from tests.git_support import commit, git
+from tests.review_support import KEEPER, LONG, ONE_CASE, SHORT, entry
 from tests.round_support import ROUND, round_file, sealed, sealed_path
 from tests.support import REVERSE_CASES, REVERSE_REFERENCE, needs_sandbox
 
@@ -16,24 +15,9 @@ pytestmark = needs_sandbox
 
 CASES, RULES = "cases/reverse/cases.json", "cases/reverse/puzzle.toml"
 REFERENCE, MORE = "cases/reverse/reference.py", "cases/reverse/more.json"
-KEEPER = 'maintainers = ["keeper"]\n'
 LAZY = "lambda s:'ba'"
 SHAKY = "lambda s:s[:4][::-1]"
 LONG_CASE = '[{"input": "12345", "output": "54321"}]'
-
-
-@pytest.fixture
-def offer(repo, monkeypatch):
-    """Review a pull request in this process, since each test has many."""
-    monkeypatch.setenv("GOLF_CACHE_DIR", str(repo.cache))
-    repo.puzzle()
-    commit(repo, {"golf.toml": KEEPER})
-
-    def offered(files, author="you"):
-        propose(repo, files)
-        return review(repo.root, "main", "pr", "seed", author, Options())
-
-    return offered
 
 
 def said(found):
@@ -138,6 +122,11 @@ def test_without_the_key_a_seal_gets_every_check_but_its_score(repo, offer):
         (sealed("anna", SHORT), "not-yours"),
     ]:
         assert [each[0] for each in said(offer(change))] == [kind], change
+    git(repo, "switch", "--quiet", "--force-create", "pr", "main")
+    commit(repo, {entry("you"): SHORT})
+    commit(repo, {entry("you"): None} | sealed("you", SHORT))
+    git(repo, "switch", "--quiet", "main")
+    assert review(repo.root, "main", "pr", "seed").exposed == [entry("you")]
     commit(repo, {ROUND: round_file(deadline="2020-01-01T00:00:00Z")})
     for change in (sealed("you", SHORT), {sealed_path("you"): None}):
         assert [each[0] for each in said(offer(change))] == ["late"]

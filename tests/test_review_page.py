@@ -105,6 +105,7 @@ def report_of(text, copies=1):
         rules=[RuleChange(text, text, text, text)],
         rounds=[RoundChange(text, "closed", (Placing(text, 1, 1, 1),))],
         untried=[text],
+        exposed=[text],
     )
 
 

@@ -1,5 +1,8 @@
 """`golf review` of new and changed puzzles and rules."""
 
+from msgspec.structs import astuple
+
+from harness.review.page import render
 from tests.git_support import commit
 from tests.review_support import LONG, ONE_CASE, SHORT, entry, propose, review
 from tests.support import REVERSE_REFERENCE, needs_sandbox
@@ -87,3 +90,29 @@ def test_entries_that_waited_for_a_new_puzzle_are_its_rivals(course):
     assert ("early", None, 0) in [
         (each["golfer"], each["old_rank"], each["old_points"]) for each in report["standings"]
     ]
+
+
+def test_a_failure_on_any_kind_of_puzzle_is_told_in_its_terms_with_a_case_to_add(repo, offer):
+    reference = "solve = lambda *given: {}\ngenerate = lambda rng: {}"
+    kinds = {
+        "argv": ({"argv": ["a"], "output": "a"}, "given[0]", "['two words']", "lambda a:a[0]"),
+        "call": ({"args": [1], "returns": 1}, "given[0]", "[2]", "lambda a:1"),
+        "order": ({"input": "a", "output": "a"}, "given[0]", "'b\\nc'", "lambda a:a[-1]"),
+        "checked": ({"input": "a"}, "given[0]", "'b'", "lambda a:'a'"),
+    }
+    for name, (case, answer, given, _) in kinds.items():
+        rules = "surprise_cases = 0\n" + 'compare.any_order = "\\n"' * (name == "order")
+        repo.puzzle(name, [case], rules, reference.format(answer, given))
+    checker = "check = lambda given, expected, output, source: None if given == output else 'No.'"
+    repo.puzzle("none", [{"output": "8"}])
+    commit(repo, {"cases/checked/checker.py": checker})
+    sources = {name: kind[-1] for name, kind in kinds.items()} | {"none": "print(9)"}
+
+    found = offer({entry("you", name): source for name, source in sources.items()})
+
+    page = render(found)
+    assert [each.verdict for each in found.entries] == ["wrong"] * 5
+    assert all(words in page for words in ('"two words",', '"returns": 2', "missing", "No."))
+    commit(repo, dict(astuple(each.case_to_add) for each in found.entries if each.case_to_add))
+    again = offer({entry("you", name): source for name, source in sources.items()})
+    assert [each.failure.generated for each in again.entries] == [False] * 5

@@ -1,5 +1,6 @@
 """What judging may tell of a sealed entry, and leave behind of it."""
 
+import os
 import subprocess
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -52,7 +53,7 @@ def secret_scratch_folder() -> Iterator[Path]:
             stdin=subprocess.PIPE,
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,
-            env={},
+            env={"PATH": os.environ.get("PATH", os.defpath)},
             start_new_session=True,
         )
         last.enter_context(sweeper)

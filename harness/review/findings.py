@@ -172,5 +172,7 @@ class Review(Struct, frozen=True, kw_only=True):
     rounds: list[RoundChange] = field(default_factory=list)
     untried: list[str] = field(default_factory=list)
     """Changed files that are no entry, puzzle, round or config."""
+    exposed: list[str] = field(default_factory=list)
+    """Plain entries to an open round that the head has dropped, but its commits still hold."""
     sealed_entries: Number = 0
     """Standing entries that the review cannot open, and so leaves out of all its figures."""

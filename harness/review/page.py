@@ -164,6 +164,8 @@ class _Page:
         review = self._review
         for entry in sorted(review.entries, key=lambda entry: not entry.is_record):
             yield from _news(entry)
+        for path in review.exposed:
+            yield f"⚠️ An earlier commit here holds the plain {_name(path)}, so anyone can copy it."
         for path in review.misplaced:
             yield f"{_code(path)} is not judged: an entry goes in `solutions/<puzzle>/`."
         yield from (f"Withdraws {_name(path)}." for path in review.deleted)
@@ -178,7 +180,10 @@ class _Page:
         if alters_rules and is_whole and not review.breaks:
             yield "No ranked entry fails under the changed rules and cases."
         if review.untried and not review.entries:
-            yield f"A review does not try {_some(map(_code, review.untried))}: read that yourself."
+            yield (
+                f"A review does not try {_some(map(_code, review.untried))}. Read that first: a "
+                "merged workflow or harness decides the verdicts, and sees an open round’s key."
+            )
 
     def _problems(self) -> Iterator[str]:
         for kind, (title, _) in PROBLEMS.items():
@@ -227,7 +232,7 @@ class _Page:
 def _news(entry: Submission) -> Iterator[str]:
     name = _name(entry.path)
     if entry.verdict == "sealed":
-        yield f"{name} is sealed, so it is judged after the merge. Its name and armour are fine."
+        yield f"{name} is sealed, so it is judged after the merge. Its size and armour are fine."
     if entry.rank and entry.score is not None:
         yield _standing(entry, entry.score)
         if entry.old_rank and entry.old_score is not None and entry.score > entry.old_score:

@@ -16,7 +16,7 @@ from harness.board.timeline import work
 from harness.case.kinds import Case
 from harness.entry.entry import Entry, most_file_bytes, name_entry
 from harness.errors import FileError, MachineError
-from harness.git import GitError, Tree, read_blobs, read_changes
+from harness.git import GitError, Tree, paths_added, read_blobs, read_changes
 from harness.judge.judge import Judge, Options
 from harness.judge.result import Fresh, Result, not_run
 from harness.language import PYTHON
@@ -134,6 +134,7 @@ class _Reviewer:
             rules=list(policy.rule_changes(pull, sides)),
             rounds=list(policy.round_changes(sides)),
             untried=[path for path in others if not is_reviewed(path)],
+            exposed=self._exposed(),
             sealed_entries=sum(result.verdict == "sealed" for result in kept),
         )
         rules = policy.Policy(pull, sides, found, rejudged)
@@ -300,6 +301,14 @@ class _Reviewer:
                 cases = [_altered(case, blank) for blank in (False, True) for case in suite.cases]
                 return self._judge.judge_on(entry, suite, cases).passed
         return False
+
+    def _exposed(self) -> list[str]:
+        pull, base = self._pull, self._base
+        if not any(entry.sealed for entry in self._offered):
+            return []
+        gone = paths_added(pull.checkout, pull.base, pull.head, SOLUTIONS) - self._changes.keys()
+        entries = filter(None, map(base.name_entry, sorted(gone)))
+        return [e.path for e in entries if not e.sealed and base.open_round(e.puzzle)]
 
     def _misplaced(self, author: str) -> Iterator[str]:
         """New files that are named like the author's entry, but lie outside `solutions/`."""
