@@ -9,7 +9,7 @@ from pathlib import Path
 
 from bench.measure import Finding
 
-BENCHMARKS = ("engine", "kinds", "watch", "hunt", "history", "languages", "rounds", "contest")
+BENCHMARKS = ("engine", "kinds", "watch", "hunt", "history", "languages", "rounds", "drafts", "contest")
 
 
 def main() -> None:

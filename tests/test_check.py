@@ -3,9 +3,9 @@
 import re
 
 import pytest
+from harness.shorten.deflate import wrap
 
 from harness.pages.post import hex_dump
-from harness.shorten.deflate import wrap
 from tests.git_support import commit
 from tests.support import REVERSE_REFERENCE
 

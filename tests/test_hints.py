@@ -70,6 +70,15 @@ def test_what_is_needed_or_broken_gets_no_hint(source):
     [
         "print( open(__file__).read()[-3:]) #abc",
         "print( *open('entry.py')) #abc",
+        "import os;print( os.path.getsize('entry.py') + 1)",
+        "import fileinput;print( *fileinput.input('entry.py'))",
+        "import fileinput,sys;sys.argv *= 2;print(*fileinput.input())",
+        "from os import *;print( stat('entry.py')[6])",
+        "print( __import__('os').stat('entry.py')[6])",
+        "import random;print( random._os.stat('entry.py')[6])",
+        "import tokenize as t;print( *t.open('entry.py'))",
+        "n = 'entry.py';print(*open(n))",
+        "exec( 'import os;print(os.stat(\"entry.py\"))')",
         "o = open;print(*o('entry.py'))",
         "import sys;print( sys._getframe().f_lineno)",
         "from inspect import *;f=lambda:getsource(f)",
@@ -83,6 +92,22 @@ def test_a_source_that_may_read_itself_is_left_alone(source):
     hints = hints_for(source)
     assert hints.found == ()
     assert "its own source" in hints.note
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "print( *open(n:=0))",
+        "n=0;o=open;print( *o(n))",
+        "dis=glob=help=1;print( dis,glob,help)",
+        "import sys;print( *sys.argv[1:],*sys.stdin)",
+        "import os;print( os.read(0,9))",
+        "import fileinput;print( *fileinput.input())",
+        "exec( 'print(*open(0));'*2)",
+    ],
+)
+def test_a_source_that_only_looks_as_if_it_read_itself_gets_its_hints(source):
+    assert hints_for(source).tidied == source.replace("( ", "(").encode()
 
 
 def test_a_raw_count_makes_the_editors_bytes_free():

@@ -1,11 +1,57 @@
-"""Packing a source."""
+"""`pack`: what it writes passes, is no longer, and comes with its reasons."""
 
+import os
 import re
+import signal
+import sqlite3
+import subprocess
+import sys
+import time
+from contextlib import closing
 
+import pytest
+
+from harness.judge.cache import FILE_NAME
+from tests.pythons import OTHERS
 from tests.support import REVERSE_REFERENCE
 
 WORDS = ["north", "south", "east", "west", "up", "down", "left", "right", "over", "under", "far"]
 REPETITIVE = "".join(f"if s=='{word}':s='{word}'\n" for word in WORDS)
+BRIEFLY = "--seconds", "1.5", "--jobs", "1"
+
+
+def packed(repo, source, *flags, puzzle="reverse"):
+    """The JSON's part on the packing, the entry that was written, and its text."""
+    file = repo.write(f"solutions/{puzzle}/you.py", source)
+    printed = repo.json("pack", file, "-o", file, *(flags or BRIEFLY))
+    [entry] = printed["entries"]
+    assert entry["verdict"] == "pass"
+    saved = sum(step["saving"] for step in printed["pack"]["rewrites"])
+    assert saved == printed["pack"]["original_score"] - entry["score"]
+    return printed["pack"], entry, file.read_text("latin-1")
+
+
+def start(repo, file, *flags):
+    """A `pack` that has begun to search."""
+    command = [*repo.command, "pack", file, "-o", file, *flags]
+    process = subprocess.Popen(
+        command,
+        cwd=repo.root,
+        env=repo.env,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        text=True,
+        start_new_session=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    )
+    while process.poll() is None and not list(repo.temp.glob("*/*")):
+        time.sleep(0.02)
+    return process
+
+
+def cache_rows(repo):
+    with closing(sqlite3.connect(repo.cache / FILE_NAME)) as cache:
+        return len([*cache.iterdump()])
 
 
 def test_pack_deflates_a_long_entry_and_count_shows_its_inside(repo):
@@ -14,14 +60,123 @@ def test_pack_deflates_a_long_entry_and_count_shows_its_inside(repo):
     source += "    return s[::-1]\n"
     original = repo.write("solutions/reverse/you.py", source)
 
-    printed = repo.json("pack", original, "-o", "solutions/reverse/you.packed.py")
+    flags = "-o", "solutions/reverse/you.packed.py", "--proven", "--seconds", "4"
+    printed = repo.json("pack", original, *flags)
     counted = repo.json("count", "solutions/reverse/you.packed.py")
 
     [entry] = printed["entries"]
     assert (entry["verdict"], entry["packed"], entry["rank"]) == ("pass", True, 1)
     assert entry["score"] == counted["score"] < len(source)
-    assert "def flip(" in counted["inner"]
+    assert all(step["proven"] for step in printed["pack"]["rewrites"])
+    assert re.search(r"def\sflip\(", counted["inner"])
     assert original.read_text() == source
+
+
+def test_pack_takes_a_step_that_costs_bytes_and_explains_each(repo):
+    repo.puzzle("squares", [{"output": "0\n1\n4\n9"}])
+    source = "import math as m\nfor n in range(4):print( int(m.pow(n,2)))"
+    file = repo.write("solutions/squares/you.py", source)
+
+    shown = repo.golf("pack", file, "-o", file, "--seconds", "5").stdout
+
+    assert file.read_text() == "for n in 0,1,2,3:print(n*n)"
+    assert re.search(r"\d+ +proven +unused-import: Nothing uses it.\s+import math as m →", shown)
+    assert re.search(r"1 +judged +range-written-out: .*\s+range\(4\) → 0,1,2,3", shown)
+
+
+def test_a_rewrite_that_only_a_rare_fresh_input_refutes_is_left_out(repo):
+    reference = (
+        "def solve(text):return str(int(text)==0)\n"
+        "def generate(rng):return str(rng.randrange(9) if rng.random()>.006 else -1)"
+    )
+    repo.puzzle("zero", [("0", "True"), ("5", "False")], "surprise_cases = 0", reference)
+
+    packing, _, text = packed(repo, "lambda s: str(int(s)==0)", puzzle="zero")
+
+    assert [eval(text)(each) for each in ("-1", "0", "1")] == ["False", "True", "False"]
+    assert packing["fresh_inputs"] >= 200
+    assert packing["fresh_inputs"] == 2000 or all(step["proven"] for step in packing["rewrites"])
+
+
+def test_without_a_generator_no_part_is_dropped_blindly(repo):
+    repo.puzzle("twice", [{"argv": ["1"], "output": "2"}, {"argv": ["2"], "output": "4"}])
+    source = "import sys\nprint(int(sys.argv[1]) * 2 % 7)"
+    assert "%7" in packed(repo, source, puzzle="twice")[2]
+
+
+def test_pack_counts_in_the_puzzles_unit(repo):
+    text = " ".join(f"{word}{len(word)}" for word in [*WORDS, *sorted(WORDS)[::2]]) + "QZ#@JK"
+    repo.puzzle("words", [{"output": text}], "count.unit = 'chars'")
+    _, entry, _ = packed(repo, f"print({text!r})", "--proven", "--seconds", "4", puzzle="words")
+    assert entry["score"] == entry["chars"] < len(text) < entry["file_bytes"]
+
+
+def test_a_checker_that_looks_at_the_source_has_the_last_word(repo):
+    repo.puzzle("quine", [{}])
+    checker = "def check(given,expected,output,source):\n if output!=source.decode():return 'no'"
+    repo.write("cases/quine/checker.py", checker)
+    quine = "s = 's = %r;print(s%%s)';print(s%s)"
+
+    assert packed(repo, quine, puzzle="quine")[2] == quine
+    counted = repo.json("count", "solutions/quine/you.py")
+    assert counted["hints"] == counted["tips"] == []
+
+
+def test_an_edit_that_is_saved_during_the_search_stays(repo):
+    repo.puzzle()
+    file = repo.write("solutions/reverse/you.py", "lambda text: text[::-1]")
+    process = start(repo, file, *BRIEFLY)
+    file.write_text("lambda text: 'a new idea'")
+
+    assert "saved during the search" in process.communicate(timeout=120)[1]
+    assert file.read_text() == "lambda text: 'a new idea'"
+    assert repo.read("solutions/reverse/you.packed.py") == "lambda t:t[::-1]"
+
+
+def test_ctrl_c_writes_the_best_that_has_passed(repo):
+    repo.puzzle(rules="surprise_cases = 0")
+    source = f"s = input()\n{REPETITIVE}print(s[::-1])"
+    file = repo.write("solutions/reverse/you.py", source)
+    repo.golf("check", file)
+    known, process = cache_rows(repo), start(repo, file, "--seconds", "600")
+    while process.poll() is None and cache_rows(repo) == known:  # Until a finalist has a verdict.
+        time.sleep(0.05)
+    time.sleep(0.5)
+
+    os.killpg(process.pid, signal.SIGINT)
+
+    shown, errors = process.communicate(timeout=60)
+    assert (process.returncode, errors) == (130, "")
+    assert "interrupted" in shown
+    assert len(file.read_bytes()) < len(source)
+    repo.golf("check", file)
+
+
+@pytest.mark.skipif(sys.version_info >= (3, 12), reason="needs a Python older than the entry's")
+@pytest.mark.parametrize("python", [each for each in OTHERS if "3.13" in str(each)])
+def test_syntax_that_is_too_new_to_parse_is_named(repo, python):
+    repo.puzzle()
+    file = repo.write("solutions/reverse/you.py", 'lambda word: f"{"" + word}"[::-1]')
+    assert "cannot parse it" in repo.golf("pack", file, "-o", file, "--python", python).stderr
+
+
+def test_count_takes_several_files_and_gives_tips(repo):
+    repo.puzzle()
+    one = repo.write(
+        "solutions/reverse/one.py", "s=input()\nif len(s)>0:print(''.join(list(s)[::-1]))"
+    )
+    two = repo.write("solutions/reverse/two.py", r"print('\\_\x1f')")
+
+    first, second = repo.json("count", one, two)["files"]
+    shown = repo.golf("count", one, two).stdout
+
+    assert repo.json("count", one) == {"format": 1, **first}
+    tips = [(tip["line"], tip["before"], tip["after"], tip["saving"]) for tip in first["tips"]]
+    assert tips[0] == (2, "list(s)", "[*s]", 3)
+    assert (2, "len(s)>0", 's>""', 4) in tips
+    assert [(tip["name"], tip["saving"]) for tip in second["tips"]] == [("raw-character", 4)]
+    assert re.search(r"3 +proven +star-display, line 2: ", shown)
+    assert "two.py" in shown and "\x1f" not in shown
 
 
 def test_pack_keeps_to_what_passes_and_is_shorter(repo):
@@ -31,7 +186,7 @@ def test_pack_keeps_to_what_passes_and_is_shorter(repo):
     out = repo.root / "out.py"
 
     def pack(file, to=out):
-        return repo.golf("pack", file, "--puzzle", "reverse", "-o", to)
+        return repo.golf("pack", file, "--puzzle", "reverse", "-o", to, *BRIEFLY)
 
     assert "nothing shorter" in pack(reader).stdout
     assert out.read_bytes() == reader.read_bytes()
@@ -61,7 +216,7 @@ def test_pack_needs_no_generator_where_the_puzzle_promises_none(repo):
     repo.puzzle(reference="def solve(text):return text[::-1]", rules="surprise_cases = 0")
     file = repo.write("solutions/reverse/you.py", "lambda s: s[::-1]")
 
-    repo.golf("pack", file, "-o", file)
+    repo.golf("pack", file, "-o", file, *BRIEFLY)
 
     assert file.read_text() == "lambda s:s[::-1]"
     assert "defines no generate(rng)" in repo.golf("hunt", file, status=2).stderr

@@ -29,9 +29,15 @@ def show_receipt(entry: Entry, receipt: Receipt) -> None:
     ):
         if saving:
             grid.add_row(visible(label), f"-{saving}")
-    grid.add_row("score", str(receipt.score), style="bold")
-    grid.add_row("characters", str(receipt.chars), style="dim")
+    if receipt.noun == "byte":
+        grid.add_row("score", str(receipt.score), style="bold")
+        grid.add_row("characters", str(receipt.chars), style="dim")
+    else:
+        grid.add_row("bytes", str(len(entry.source)))
+        grid.add_row("score, in characters", str(receipt.score), style="bold")
     out.print(grid)
+    if receipt.noun != "byte":
+        return
     if receipt.encoding != "utf-8":
         out.print(f"  It declares {receipt.encoding}, so no discount applies.", style="dim")
     if receipt.wide:
@@ -49,9 +55,9 @@ def show_inner(inner: str) -> None:
         out.print("… and more; --json holds all of it.", style="dim")
 
 
-def show_hints(entry: Entry, hints: Hints) -> None:
+def show_hints(entry: Entry, receipt: Receipt, hints: Hints) -> None:
     lines = re.split(r"\r\n?|\n", entry.text)
-    for title, is_proven in ("Free bytes", True), ("Worth a look", False):
+    for title, is_proven in (f"Free {receipt.noun}s", True), ("Worth a look", False):
         found = [hint for hint in hints.found if hint.proven == is_proven]
         grid = table(">place", ">saves", "where", "what", title=title)
         grid.columns[2].no_wrap = True
@@ -63,11 +69,11 @@ def show_hints(entry: Entry, hints: Hints) -> None:
         if more := len(found[_HINTS_SHOWN:]):
             out.print(f"  … and {more:,} more; --json lists them all.", style="dim")
         if is_proven and found:
-            tidied_score = (entry.score or 0) - hints.saving
+            tidied_score = receipt.score - hints.saving
             total = f"Together: {entry.score} → {tidied_score}, and the same program."
             out.print(Padding(Text(total, "bold"), (0, 0, 0, 2), expand=False))
     if hints.note or not hints.found:
-        note = hints.note or "no free bytes in its layout"
+        note = hints.note or f"no free {receipt.noun}s in its layout"
         out.print("", Text(f"{note[0].upper()}{visible(note[1:])}.", "dim"), sep="\n")
 
 

@@ -17,19 +17,13 @@ from harness.puzzle.puzzle import Puzzle
 from harness.puzzle.rules import Count
 from harness.puzzle.suite import Suite
 from harness.shorten.layout import Edit, Kind, edited, slack
+from harness.shorten.self_reading import may_read_itself
 from harness.text import name_of
 
 # Each proof parses the whole source, so a long one gets fewer.
 _MOST_CHARACTERS_PARSED = 400_000
 _MOST_ADVICE = 50
 _PLAIN_ENCODINGS = ("utf-8", "ascii", "iso8859", "cp125")
-_SELF_READING = (
-    r"__file__|__loader__|__spec__|__main__|__traceback__|(orig_)?argv|open|FileIO|pathlib|glob"
-    r"|listdir|scandir|inspect|linecache|traceback|warnings|logging|pydoc|dis|marshal|dup2"
-    r"|help|breakpoint|pdb|_getframe|__code__|excepthook"
-    r"|(f|co|tb|gi)_(code|frame|\w*line\w*|lnotab|positions)"
-)
-_LOOKS_UP_TEXT = {"exec", "eval", "compile", "getattr", "globals", "vars", "__import__"}
 _MESSAGES: dict[Kind, str] = {
     "space": "space that Python does not need",
     "trailing-space": "space at the end of the line",
@@ -61,16 +55,18 @@ class Hints(Struct, frozen=True):
     """Why there may be more to find."""
     saving: int = 0
     """Of the proven hints together."""
+    is_delicate: bool = False
+    """No change to it can be vouched for."""
 
 
 def find_hints(entry: Entry, rule: Count, puzzle: Puzzle | None = None) -> Hints:
     if entry.language != PYTHON or entry.receipt is None:
-        return Hints(note="hints are for Python only")
+        return Hints(note="hints are for Python only", is_delicate=True)
     text, encoding = entry.text, entry.receipt.encoding
     advice = list(_advice(text, rule, puzzle)) if encoding == "utf-8" else []
-    if obstacle := _obstacle(entry, encoding):
-        return Hints(tuple(advice), note=f"no layout hints: {obstacle}")
-    proven = _prove(text, encoding, rule)
+    if obstacle := _obstacle(entry, encoding, puzzle):
+        return Hints(tuple(advice), note=f"no layout hints: {obstacle}", is_delicate=True)
+    proven = layout_hints(text, encoding, rule)
     # Advice on a character is moot if its comment is to go.
     spans = [(edit.start, edit.end) for hint in proven.found for edit in hint.edits]
     gone = [(_place(text, start), _place(text, end)) for start, end in spans if advice]
@@ -79,7 +75,7 @@ def find_hints(entry: Entry, rule: Count, puzzle: Puzzle | None = None) -> Hints
     return replace(proven, found=tuple(found))
 
 
-def _prove(text: str, encoding: str, rule: Count) -> Hints:
+def layout_hints(text: str, encoding: str, rule: Count) -> Hints:
     """The hints that hold both alone and on top of all those before them."""
 
     def score(variant: str) -> int:
@@ -111,40 +107,37 @@ def _keeps_one(kind: Kind, edits: tuple[Edit, ...]) -> bool:
     return kind != "indentation" and bool(edits[0].text)
 
 
-def _obstacle(entry: Entry, encoding: str) -> str | None:
+def _obstacle(entry: Entry, encoding: str, puzzle: Puzzle | None) -> str | None:
     tree = parse(entry.text)
     if not encoding.startswith(_PLAIN_ENCODINGS):
         return f"it declares the encoding {encoding}"
     if tree is None or shape(entry.text) is None:
         return "the Python that runs golf cannot parse it"
     try:
-        inner = unpack(entry.source) if entry.packed else ""
+        inner = parse(unpack(entry.source)) if entry.packed else None
     except CannotUnpack as error:
         return str(error)
-    if _may_read_itself(tree, inner):
+    if _checks_source(puzzle):
+        return "the puzzle's checker looks at the source, where every space can matter"
+    if may_read_itself(tree) or (inner and may_read_itself(inner)):
         return "it may read its own source, where every space can matter"
     return None
 
 
-def _may_read_itself(tree: ast.Module, inner: str) -> bool:
-    nodes = list(ast.walk(tree))
-    names = identifiers(tree)
-    opens = 0
-    for node in nodes:
+def _checks_source(puzzle: Puzzle | None) -> bool:
+    """Whether its checker reads the last of its parameters."""
+    if not puzzle or (checker := Suite(puzzle).checker) is None:
+        return False
+    for node in getattr(parse(checker.decode(errors="replace")), "body", ()):
         match node:
-            case ast.Call(ast.Name("open"), [ast.Constant(int()), *_]):
-                opens -= 1  # A standard stream.
-            case ast.Name("open") | ast.Attribute(_, "open") | ast.alias("open"):
-                opens += 1
-            case ast.Attribute(_, "stderr", ast.Store()):
-                return True  # A traceback, which quotes the source, becomes output.
-    texts = [inner, *(names if opens else names - {"open"})]
-    if names & _LOOKS_UP_TEXT:
-        texts += [str(node.value) for node in nodes if isinstance(node, ast.Constant)]
-    return bool(re.search(rf"\b({_SELF_READING})\b(?!\([01]\))", " ".join(texts)))
+            case ast.FunctionDef("check", ast.arguments(args=[_, _, _, source])):
+                return source.arg in identifiers(node)
+    return True
 
 
 def _advice(text: str, rule: Count, puzzle: Puzzle | None) -> Iterator[Hint]:
+    if rule.unit != "bytes":
+        return
     wide = sorted(char for char in set(text) if not char.isascii() and char not in rule.discount)
     for char, most in rule.discount.items():
         width, places = len(char.encode()), _places_of(text, {char})

@@ -1,54 +1,302 @@
-"""Finding the shortest form of an entry that still passes."""
+"""Finding the shortest form of an entry that still passes.
 
+Threads and their workers search, and offer what they find. This thread has the finalists judged.
+"""
+
+import re
 import secrets
+import sys
+import time
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor, wait
+from functools import partial
+from itertools import cycle, islice
+from typing import NamedTuple, get_args
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from harness.entry.entry import Entry
+from harness.entry.packed import CannotUnpack, unpack
+from harness.entry.receipt import count, declared_encoding
+from harness.entry.syntax import parse
 from harness.errors import FileError
-from harness.judge.judge import Judge
+from harness.extra import need
+from harness.judge.judge import FRESH_INPUTS, Judge
 from harness.judge.result import Result
+from harness.judge.runner import Stop
 from harness.language import PYTHON
-from harness.puzzle.suite import Suite
-from harness.shorten.candidates import Candidate, candidates
+from harness.notices import Progress, log, no_progress
+from harness.shorten.compress import compressed, estimate
+from harness.shorten.rewrites import Trust
+from harness.shorten.screen import Screen
+from harness.shorten.search import Draft, Search
+from harness.shorten.steps import WHY, Goal, Move, Step, openings, renamings
+from harness.shorten.workers import Workers
 
-FRESH_INPUTS = 200
+SECONDS = 15.0
+
+_FEW_FRESH_INPUTS = 200
+"""For the original, and for what is proven to mean the same."""
+_WITHIN_REACH = 0.9
+"""A search for the best packing seldom gets below this share of the estimate."""
+# Where packing may win, the shares of the time at which rewriting ends, and then the race.
+_REWRITING, _RACE = 0.35, 0.6
+_EARLY_JUDGING = 0.2
+"""The share of the time that may go to having something to write on Ctrl-C."""
+_MOST_MENDINGS, _MOST_REJECTED = 4, 12
+_LONG_SOURCE = 16_384
+_POLL_SECONDS = 0.1
 
 
-class Packing(Struct, frozen=True):
+class Finalist(NamedTuple):
+    score: int
+    data: bytes
+    """As it would be saved."""
+    steps: tuple[Step, ...] = ()
+    draft: Draft | None = None
+    """What it is, or holds packed."""
+
+
+class Packing(Struct):
     result: Result
-    best: Candidate
+    best: Finalist
     """The original's source, with no steps, if nothing shorter passes."""
-    rejected: int
-    """Shorter candidates that failed."""
     fresh_inputs: int
+    rejected: int = 0
+    """Shorter finalists that failed."""
+    was_interrupted: bool = False
 
 
-def pack(judge: Judge, entry: Entry, advance: Callable[[float], None] = lambda _: None) -> Packing:
+def pack(
+    judge: Judge,
+    entry: Entry,
+    seconds: float = SECONDS,
+    proven: bool = False,
+    progress: Progress = no_progress,
+) -> Packing:
     if entry.language != PYTHON and not entry.fault:
         raise FileError(entry.path, "is not Python, and only Python can be packed")
-    original = judge.judge(entry)
-    _insist_on_pass(original, "does not pass", "check")
-    suite = Suite(judge.repository.puzzle(entry.puzzle))
-    has_reference, seed = suite.reference is not None, secrets.token_hex(8)
-    fresh = judge.reference(suite).fresh(seed, FRESH_INPUTS) if has_reference else []
-    cases = [*suite.cases, *fresh]  # Together, since one reading of the rules must fit them all.
-    if fresh:
-        _insist_on_pass(judge.judge_on(entry, suite, cases), "fails on a fresh input", "hunt")
-    shorter: dict[bytes, tuple[int, Candidate, Entry]] = {}
-    for candidate in candidates(entry, suite.puzzle.rules):
-        saved = judge.repository.entry_from(entry, candidate.data)
-        if (saved.score or 0) < (entry.score or 0):
-            shorter.setdefault(saved.source, (saved.score or 0, candidate, saved))
-        advance(1)
-    ordered = sorted(shorter.values(), key=lambda each: (each[0], len(each[1].steps)))
-    for rejected, (_, candidate, saved) in enumerate(ordered):
-        result = judge.judge(saved, suite)
-        if result.passed and (not fresh or judge.judge_on(saved, suite, cases).passed):
-            return Packing(result, candidate, rejected, len(fresh))
-        advance(1)
-    return Packing(original, Candidate((), entry.source), len(ordered), len(fresh))
+    need("deflate")
+    with progress("Judging", None):
+        _insist_on_pass(judge.judge(entry), "does not pass", "check")
+        packer = _Packer(judge, entry, seconds, proven)
+    try:
+        packer.run(progress)
+    except KeyboardInterrupt:
+        packer.packing.was_interrupted = True
+    return packer.packing
+
+
+class _Packer:
+    def __init__(self, judge: Judge, entry: Entry, seconds: float, proven: bool) -> None:
+        self._judge, self._entry, self._seconds = judge, entry, seconds
+        self._suite = suite = judge.repository.suite(entry.puzzle)
+        self._seed, self._stop = secrets.token_hex(8), Stop()
+        original = judge.judge_fresh(entry, self._seed, _FEW_FRESH_INPUTS, suite).result
+        _insist_on_pass(original, "fails on a fresh input", "hunt")
+        fresh = judge.fresh_cases(suite, self._seed, _FEW_FRESH_INPUTS)
+        self.packing = Packing(original, Finalist(original.score, entry.source), len(fresh))
+        runner = judge.runner(original, suite).with_job(stop=self._stop)
+        self._screen = Screen(runner, [*suite.cases, *fresh])
+        major, minor = map(int, re.findall(r"\d+", runner.job.runtime.version)[:2])
+        # Only cases that are complete, or endless, can vouch for a blind rewrite.
+        is_thorough = bool(fresh) or not suite.kind.has_input
+        self._goal = Goal(
+            suite.rules.count,
+            version=min((major, minor), sys.version_info[:2]),
+            keep=(suite.rules.function,) if suite.rules.function else (),
+            trusts=get_args(Trust)[: 1 if proven else 3 if is_thorough else 2],
+        )
+        self._finalists: dict[bytes, Finalist] = {}
+        self._rejected: set[bytes] = set()
+        self._searches: list[Search] = []
+
+    def run(self, progress: Progress) -> None:
+        jobs = self._judge.jobs
+        jobs = jobs if len(self._entry.source) < _LONG_SOURCE else min(jobs, 2)  # For the memory.
+        with ThreadPoolExecutor(1) as thread, Workers(jobs, self._stop) as self._workers:
+            self._workers.wait_until_ready()
+            self._started = time.monotonic()
+            searching = thread.submit(self._search)
+            with progress("Searching", round(self._seconds)) as advance:
+                self._meanwhile(lambda: bool(wait([searching], _POLL_SECONDS).done), advance)
+            searching.result()
+            with progress("Judging the best", None):
+                self._conclude()
+
+    # Searching.
+
+    def _search(self) -> None:
+        if not (given := self._given()):
+            return
+        start = given
+        for move in self._workers.run(openings, given.text, self._goal):
+            if self._screen.passes(move.text):
+                self._offer(start := start.after(move))
+        self._offer(given)
+        plain = self._new_search(start, self._goal)
+        packed_size = estimate(start.text, self._goal.count.unit)
+        if packed_size * _WITHIN_REACH < start.size:
+            packed = self._new_search(start, replace(self._goal, is_packed=True))
+            is_close = start.size * _WITHIN_REACH**3 < packed_size
+            if is_close:
+                self._walk(plain, _REWRITING / 2)
+            self._walk(packed, _REWRITING)
+            if packed.best.size * _WITHIN_REACH < plain.best.size:
+                self._compress([packed.best, start, self._renamed(given), plain.best])
+            if not is_close:
+                return
+        self._walk(plain, 1)
+
+    def _given(self) -> Draft | None:
+        """The source as plain UTF-8, in its author's spelling."""
+        entry = self._entry
+        text, steps = entry.text, []
+        try:
+            if entry.packed:
+                text = _inside(entry.source)
+                steps.append("unpack")
+        except CannotUnpack as error:
+            log.warning(f"{entry.path} is not unpacked: {error}.")
+        if declared_encoding(text.encode(errors="replace")) != "utf-8":
+            text = re.sub(r"#[^\r\n]*coding[:=][^\r\n]*[\r\n]?", "", text, count=1)
+            steps.append("utf-8")
+        if re.search("[\ud800-\udfff]", text):
+            log.warning(f"{entry.path} has bytes that are not text, so it cannot be rewritten.")
+            return None
+        if parse(text) is None:
+            log.warning(
+                f"{entry.path} is not rewritten, only compressed if that helps: golf runs on "
+                f"Python {sys.version.split()[0]}, which cannot parse it. Run golf on a newer one."
+            )
+        draft, size = Draft(text, self.packing.best.score), self._goal.score(text)
+        for name in steps[:1]:
+            draft = draft.after(
+                Move(Step(name, "", "", draft.size - size, WHY[name], True), text, size)
+            )
+        return draft
+
+    def _renamed(self, draft: Draft) -> Draft:
+        for move in self._workers.run(renamings, draft.text, self._goal):
+            draft = draft.after(move)
+        return draft
+
+    def _new_search(self, start: Draft, goal: Goal) -> Search:
+        search = Search(start, goal, self._workers, self._screen, self._offer, self._deadline(1))
+        self._searches.append(search)
+        return search
+
+    def _walk(self, search: Search, share: float) -> None:
+        self._workers.each(search.walk_on, [self._deadline(share)] * self._workers.count)
+
+    def _compress(self, drafts: list[Draft]) -> None:
+        """A race between the spellings, then every core on the winner."""
+        drafts = [*{each.text: each for each in drafts if self._screen.passes(each.text)}.values()]
+        estimates = {each.text: estimate(each.text, self._goal.count.unit) for each in drafts}
+        drafts = [d for d in drafts if estimates[d.text] * _WITHIN_REACH < min(estimates.values())]
+        cores = self._workers.count
+        turns = -(-len(drafts) // cores)
+        race = [*enumerate(islice(cycle(drafts), turns * cores))]
+        seconds = (self._deadline(_RACE) - time.monotonic()) / (turns or 1)
+        found = self._workers.each(lambda job: self._packed(*job, job[1].text, seconds), race)
+        if winner := min(filter(None, found), key=lambda each: each.score, default=None):
+            assert winner.draft
+            seconds, text = self._deadline(1) - time.monotonic(), _inside(winner.data)
+            again = partial(self._packed, draft=winner.draft, text=text, seconds=seconds)
+            self._workers.each(again, range(len(race), len(race) + cores))
+
+    def _packed(self, seed: int, draft: Draft, text: str, seconds: float) -> Finalist | None:
+        is_proven = all(step.proven for step in draft.steps if step.name == "short-names")
+        deadline = time.monotonic() + seconds
+        data = self._workers.run(_last_packed, text, self._goal, deadline, seed, is_proven)
+        return self._offer_file(draft, data, "compress") if data else None
+
+    def _offer(self, draft: Draft) -> None:
+        self._offer_file(draft, draft.text.encode())
+        if not draft.text.isascii() and max(draft.text) <= "\xff":
+            self._offer_file(draft, b"#coding:L1\n" + draft.text.encode("latin-1"), "latin-1")
+
+    def _offer_file(self, draft: Draft, data: bytes, last_step: str = "") -> Finalist:
+        score, steps = count(data, self._goal.count)[1].score, draft.steps
+        if last_step:
+            saving = self._goal.score(draft.text) - score
+            steps += (Step(last_step, "", "", saving, WHY[last_step], True),)
+        return self._finalists.setdefault(data, Finalist(score, data, steps, draft))
+
+    def _deadline(self, share: float) -> float:
+        return self._started + share * self._seconds
+
+    # Judging.
+
+    def _meanwhile(self, is_done: Callable[[], bool], advance: Callable[[float], None]) -> None:
+        shown = spent = 0.0
+        while not is_done():
+            elapsed = min(time.monotonic() - self._started, self._seconds)
+            advance(elapsed - shown)
+            shown, allowed = elapsed, _EARLY_JUDGING * (elapsed + self._seconds) / 2 - spent
+            affordable = (each for each in self._waiting() if self._cost(each) < allowed)
+            if finalist := next(affordable, None):
+                started = time.monotonic()
+                self._try(finalist)
+                spent += time.monotonic() - started
+
+    def _conclude(self) -> None:
+        mendings = 0
+        while (waiting := self._waiting()) and self.packing.rejected < _MOST_REJECTED:
+            best = waiting[0]
+            if not self._try(best) and best.draft and mendings < _MOST_MENDINGS:
+                mendings += 1
+                is_packed = best.data != best.draft.text.encode()
+                search = self._searches[-1 if is_packed else 0]
+                seconds = self._seconds / 15
+                mended = search.mend(best.draft, time.monotonic() + seconds)
+                if is_packed:
+                    self._packed(0, mended, mended.text, seconds)
+
+    def _waiting(self) -> list[Finalist]:
+        """The shortest first, and of those the one with the fewest judged steps."""
+        shorter = [
+            each
+            for each in self._finalists.copy().values()
+            if each.score < self.packing.best.score and each.data not in self._rejected
+        ]
+        return sorted(shorter, key=lambda f: (f.score, sum(not step.proven for step in f.steps)))
+
+    def _fresh_inputs(self, finalist: Finalist) -> int:
+        is_proven = all(step.proven for step in finalist.steps)
+        return self.packing.fresh_inputs and (_FEW_FRESH_INPUTS if is_proven else FRESH_INPUTS)
+
+    def _cost(self, finalist: Finalist) -> float:
+        cases = len(self._suite.cases) + self._fresh_inputs(finalist)
+        return max(cases, 8) * self._screen.seconds_per_case / self._judge.jobs
+
+    def _try(self, finalist: Finalist) -> bool:
+        self._rejected.add(finalist.data)
+        if not self._screen.passes(finalist.data):
+            return False
+        judge, suite, inputs = self._judge, self._suite, self._fresh_inputs(finalist)
+        entry = judge.repository.entry_from(self._entry, finalist.data)
+        fresh = judge.judge_fresh(entry, self._seed, inputs, suite)
+        packing, result = self.packing, fresh.result
+        if result.passed:
+            self.packing = replace(packing, result=result, best=finalist, fresh_inputs=fresh.inputs)
+            return True
+        packing.rejected += 1
+        if (case := fresh.case or judge.case_of(result, suite)) and not self._screen.learn(case):
+            original = judge.judge_on(self._entry, suite, [*suite.cases, case])
+            _insist_on_pass(original, "fails on a fresh input", "hunt")
+        return False
+
+
+def _last_packed(text: str, goal: Goal, deadline: float, seed: int, is_proven: bool) -> bytes:
+    return [b"", *compressed(text, goal.keep, goal.count.unit, deadline, seed, is_proven)][-1]
+
+
+def _inside(source: bytes) -> str:
+    # The wrapper may import for the code inside it.
+    shared = re.search(rb"^import zlib,([\w,.]+)", source, re.MULTILINE)
+    return (f"import {shared[1].decode()}\n" if shared else "") + unpack(source)
 
 
 def _insist_on_pass(result: Result, fault: str, command: str) -> None:

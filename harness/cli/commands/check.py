@@ -133,7 +133,9 @@ def _explain(judge: Judge, results: list[Result], names: dict[Entry, str]) -> No
             how = f"{current.name} takes only sealed entries: `golf seal {names[entry]}`"
             facts.append(fact("round", visible(how)))
         is_short = len(entry.source) <= _MOST_BYTES_HINTED and not entry.sealed
-        if is_short and (free := find_hints(entry, rules.count).saving):
+        if is_short and (
+            free := find_hints(entry, rules.count, repository.puzzle(entry.puzzle)).saving
+        ):
             command = visible(f"golf count {names[entry]}")
             facts.append(fact("free", amount(free, entry), (f"; `{command}` shows where", "dim")))
         out.print(*facts, sep="\n", soft_wrap=True)

@@ -1,0 +1,189 @@
+"""Numbers, and tables that are written out."""
+
+import ast
+import math
+from collections.abc import Iterator
+from itertools import zip_longest
+from typing import Any
+
+from harness.shorten.patterns import Finder, literal
+from harness.shorten.program import Edits, is_load, loads
+from harness.shorten.rewrites import rewrite
+
+_SEPARATORS = " ,;|/:_#"
+_LARGEST_FOLDED = 4096
+
+
+@rewrite("print(60*60,ord('a'),'a'+'b')", "proven")
+def work_out(finder: Finder) -> Iterator[Edits]:
+    """Its value is shorter than its working."""
+    for node in finder.program.of_type(ast.expr):
+        match node:
+            case ast.Call(ast.Name("ord" | "chr" | "len" as name), [ast.Constant()], []):
+                is_small = finder.program.is_builtin(name)
+            case ast.BinOp(ast.Constant(left), sign, ast.Constant(right)):
+                is_small = _stays_small(left, sign, right)
+            case ast.UnaryOp(_, ast.UnaryOp(_, ast.Constant())):
+                is_small = True
+            case _:
+                continue
+        try:
+            value = eval(ast.unparse(node), {}) if is_small else None
+        except (ArithmeticError, TypeError, ValueError):
+            continue
+        if isinstance(value, int | str) or (isinstance(value, float) and math.isfinite(value)):
+            yield {node: literal(value)}
+
+
+@rewrite("print(1000000007,1048576)", "proven")
+def as_power(finder: Finder) -> Iterator[Edits]:
+    """A large round number is shorter as a power."""
+    for node, value in _numbers(finder):
+        for base in range(2, 11) if value > 9999 else ():
+            exponent = round(math.log(value, base))
+            if abs(rest := value - base**exponent) < 100:
+                yield {node: finder.build(f"{base}**{exponent}" + (f"{rest:+}" if rest else ""))}
+        zeros = (value & -value).bit_length() - 1
+        if zeros > 9:
+            yield {node: finder.build(f"{value >> zeros}<<{zeros}")}
+
+
+@rewrite("print(5<1000,7<10**6)")
+def as_float(finder: Finder) -> Iterator[Edits]:
+    """`1e3` is 1000, where a float will do."""
+    for node, value in _numbers(finder):
+        if value % 1000 == 0 and value < 1e22:
+            yield {node: ast.Constant(float(value))}
+    for power in finder.program.of_type(ast.BinOp):
+        match power:
+            case ast.BinOp(ast.Constant(10), ast.Pow(), ast.Constant(int(exponent))):
+                yield {power: ast.Constant(float(f"1e{exponent}"))}
+
+
+@rewrite("while True:print(2.0>1);break")
+def plain_number(finder: Finder) -> Iterator[Edits]:
+    """1 and 0 do for `True`, `False` and `None`, and 2 for `2.0`."""
+    for node in finder.program.of_type(ast.Constant):
+        if node.value is None or isinstance(node.value, bool):
+            yield {node: ast.Constant(int(node.value is True))}
+        elif isinstance(node.value, float) and node.value.is_integer():
+            yield {node: ast.Constant(int(node.value))}
+
+
+@rewrite("print(['one','two','three','four','five'],['a','b','c'])", "proven")
+def split_words(finder: Finder) -> Iterator[Edits]:
+    """Words in one string need no quotes and commas of their own."""
+    for node, words in _tables(finder, str):
+        if isinstance(node, ast.List):
+            yield from ({node: each} for each in _split(finder, words))
+
+
+@rewrite("for c in('a','b','c'):print(c,[10,20,30,40][ord(c)%4])")
+def string_as_table(finder: Finder) -> Iterator[Edits]:
+    """A string is a sequence of characters, and bytes are one of small numbers."""
+    for node, words in _tables(finder, str):
+        if all(len(word) == 1 for word in words):
+            yield {node: ast.Constant("".join(words))}
+        elif isinstance(finder.program.parent[node], ast.Compare):
+            yield from ({node: ast.Constant(gap.join(words))} for gap in ("", " "))
+        yield from (
+            {node: each} for each in _split(finder, words) if not isinstance(node, ast.List)
+        )
+    for node, numbers in _tables(finder, int):
+        if max(numbers) < 256:
+            yield {node: ast.Constant(bytes(numbers))}
+            yield {node: finder.build("[*A]", A=ast.Constant(bytes(numbers)))}
+        elif max(numbers) < 0xD800:
+            yield {node: finder.build("[*map(ord,A)]", A=ast.Constant("".join(map(chr, numbers))))}
+
+
+@rewrite("for n in 0,1:print(['YES','NO'][n])")
+def interleave(finder: Finder) -> Iterator[Edits]:
+    """With their letters woven together, a slice picks out one of several words."""
+    for node, words in _tables(finder, str):
+        match whole := finder.program.parent[node]:
+            case ast.Subscript(owner, index) if owner is node and not isinstance(index, ast.Slice):
+                for order, place in (words, "A"), (words[::-1], "negated(A)"), (words[::-1], "~A"):
+                    columns = zip_longest(*order, fillvalue=" ")
+                    woven = ast.Constant("".join(map("".join, columns)).rstrip(" "))
+                    if len(words) == 2 or order is words:
+                        yield {whole: finder.build(f"B[{place}::{len(words)}]", A=index, B=woven)}
+
+
+@rewrite("for c in'ab':print({'a':5,'b':7,'c':9}[c],{0:'x',1:'y'}[c>'a'])")
+def list_for_dict(finder: Finder) -> Iterator[Edits]:
+    """A list needs no keys: small numbers index it, and `find` gives the place of a character."""
+    program = finder.program
+    for node in program.of_type(ast.Dict):
+        keys: list[Any] = [each.value for each in node.keys if isinstance(each, ast.Constant)]
+        if not keys or len(keys) < len(node.keys):
+            continue
+        values, parent = ast.List(node.values), program.parent[node]
+        is_named = isinstance(parent, ast.Assign) and parent.targets[0] in program.variable
+        uses = loads(program.variable[parent.targets[0]]) if is_named else [node]  # type: ignore[attr-defined]
+        lookups = [each for use in uses if isinstance(each := program.parent[use], ast.Subscript)]
+        yield {
+            node: finder.build("dict(zip(A,B))", A=ast.List([*filter(None, node.keys)]), B=values)
+        }
+        if all(type(key) is int and key < 2 * len(keys) for key in keys):
+            table = dict(zip(keys, node.values, strict=True))
+            yield {node: ast.List([table.get(at, ast.Constant(0)) for at in range(max(keys) + 1)])}
+        elif all(isinstance(key, str) and key.isidentifier() for key in keys):
+            named = [
+                ast.keyword(str(key), each) for key, each in zip(keys, node.values, strict=True)
+            ]
+            yield {node: finder.build("dict(**OPTIONS)", OPTIONS=named)}
+        if len(lookups) == len(uses) and all(isinstance(k, str) and len(k) == 1 for k in keys):
+            letters = ast.Constant("".join(map(str, keys)))
+            found = {n.slice: finder.build("A.find(B)", A=letters, B=n.slice) for n in lookups}
+            yield {node: values, **found}
+
+
+@rewrite("print('-----------',[0,0,0,0])", "proven")
+def repeat_by_times(finder: Finder) -> Iterator[Edits]:
+    """`*` repeats a string or a list."""
+    program = finder.program
+    for node in program.of_type(ast.Constant):
+        if isinstance(text := node.value, str) and not isinstance(
+            program.parent[node], ast.JoinedStr
+        ):
+            period = (text * 2).find(text, 1)
+            if 0 < period < len(text):
+                unit = ast.Constant(text[:period])
+                yield {node: finder.build(f"A*{len(text) // period}", A=unit)}
+    for table, items in [*_tables(finder, int), *_tables(finder, str)]:
+        if isinstance(table, ast.List) and len({*items}) == 1:
+            yield {table: finder.build(f"[A]*{len(items)}", A=table.elts[0])}
+
+
+def _stays_small(left: Any, sign: ast.operator, right: Any) -> bool:
+    numbers = [each for each in (left, right) if isinstance(each, int | float)]
+    if isinstance(sign, ast.Pow | ast.LShift) or len(numbers) == 1:
+        return all(each < 100 for each in numbers) and not isinstance(sign, ast.Mod)
+    return not isinstance(left, str) or isinstance(sign, ast.Add)
+
+
+def _numbers(finder: Finder) -> Iterator[tuple[ast.Constant, int]]:
+    for node in finder.program.of_type(ast.Constant):
+        if type(node.value) is int and 0 < node.value.bit_length() < _LARGEST_FOLDED:
+            yield node, node.value
+
+
+def _tables(
+    finder: Finder, kind: type
+) -> Iterator[tuple[ast.List | ast.Tuple | ast.Set, list[Any]]]:
+    """Each list, tuple or set of several constants of one type."""
+    for node in finder.program.nodes:
+        if isinstance(node, ast.List | ast.Tuple | ast.Set) and is_load(node) and node.elts[1:]:
+            values = [each.value for each in node.elts if isinstance(each, ast.Constant)]
+            if len(values) == len(node.elts) and all(type(each) is kind for each in values):
+                yield node, values
+
+
+def _split(finder: Finder, words: list[str]) -> Iterator[ast.expr]:
+    if all(len(word) == 1 for word in words):
+        yield finder.build("[*A]", A=ast.Constant("".join(words)))
+    if " ".join(words).split() == words:
+        yield finder.build("A.split()", A=ast.Constant(" ".join(words)))
+    elif gap := next((each for each in _SEPARATORS if each not in "".join(words)), None):
+        yield finder.build(f"A.split('{gap}')", A=ast.Constant(gap.join(words)))

@@ -1,0 +1,250 @@
+"""Giving a value a name, and doing without one."""
+
+import ast
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+from harness.shorten.patterns import Finder
+from harness.shorten.printer import is_compound
+from harness.shorten.program import LOOPS, Edits, Program, changed, is_load, loads, walk
+from harness.shorten.rewrites import rewrite
+from harness.shorten.scopes import Comprehension, Variable
+
+_CONSUMERS = ("input", "open", "next", "pop", "read", "readline", "print", "random", "randint")
+_FIRST_USES = 3
+
+
+@rewrite("n=len('abc');print(n*2)")
+def inline_variable(finder: Finder) -> Iterator[Edits]:
+    """A value that is used once, or is short, needs no name."""
+    program = finder.program
+    for statement, target, value in _assignments(program):
+        uses = _uses_after(program, statement, target)
+        if not uses or _changes_before(program, statement, value, uses):
+            continue
+        if not _is_consumed(finder, value) or (
+            len(uses) == 1 and not _repeats(program, statement, uses[0])
+        ):
+            yield {statement: _without(statement, target)} | put_at(program, value, uses)
+    for named in program.of_type(ast.NamedExpr):
+        variable = program.variable[named.target]
+        if len(variable.bindings) == 1 and not _is_consumed(finder, named.value):
+            yield {named: named.value} | put_at(program, named.value, loads(variable))
+
+
+@rewrite("for c in'ab':\n n=ord(c)\n if n>97:print(n)")
+def walrus(finder: Finder) -> Iterator[Edits]:
+    """`:=` sets a variable where it is first used."""
+    program = finder.program
+    for statement, target, value in _assignments(program):
+        if len(statement.targets) == 1:
+            for use in _uses_after(program, statement, target)[:_FIRST_USES]:
+                yield {statement: [], use: ast.NamedExpr(target, value)}
+
+
+@rewrite("n=len('a');print(2)")
+def unused_variable(finder: Finder) -> Iterator[Edits]:
+    """Nothing reads it."""
+    program = finder.program
+    for statement, target, value in _assignments(program):
+        if not loads(program.variable[target]) and target.id not in program.keep:
+            if _is_consumed(finder, value) or isinstance(value, ast.Lambda):
+                yield {statement: _without(statement, target) or ast.Expr(value)}
+            else:
+                yield {statement: _without(statement, target)}
+
+
+@rewrite("def f():\n 'Says one.'\n print(1)\nf()", "proven")
+def idle_statement(finder: Finder) -> Iterator[Edits]:
+    """It does nothing."""
+    for block in finder.program.blocks:
+        for each in block if block[1:] else ():
+            if isinstance(each, ast.Expr) and isinstance(each.value, ast.Constant):
+                yield {each: []}
+
+
+@rewrite("a=0;print(1);b=0;print(a,b)")
+def chained_assignment(finder: Finder) -> Iterator[Edits]:
+    """Variables that start alike can share one assignment."""
+    program = finder.program
+    for block in program.blocks:
+        firsts: dict[str, ast.Assign] = {}
+        for statement in block:
+            if isinstance(statement, ast.Assign) and not _is_consumed(finder, statement.value):
+                first = firsts.setdefault(program.text(statement.value), statement)
+                joined = changed(first, targets=[*first.targets, *statement.targets])
+                if first is not statement:
+                    yield {first: joined, statement: []}
+                    yield {first: [], statement: joined}
+
+
+@rewrite("for n in 1,2:\n a=n\n if n>1:print(a)\n b=n\nprint(b)")
+def reorder(finder: Finder) -> Iterator[Edits]:
+    """Simple statements that stand together share a line, and its indentation."""
+    program = finder.program
+    for block in program.blocks:
+        for first, second in pairwise(block):
+            are_apart = not _stored(first) & _named(second) and not _stored(second) & _named(first)
+            if are_apart and is_compound(first) != is_compound(second):
+                yield {first: [second, first], second: []}
+
+
+@rewrite("print(1);print(2);print(3);print(4)", "proven", late=True)
+def alias(finder: Finder) -> Iterator[Edits]:
+    """What is written often can be given a letter."""
+    program = finder.program
+    groups: dict[str, list[ast.expr]] = defaultdict(list)
+    for node in program.of_type(ast.expr):
+        match node, program.parent[node]:
+            case ast.Name(name), _ if program.is_builtin(name) and name != "super":
+                groups[name].append(node)
+            case ast.Constant(), parent if not isinstance(parent, ast.JoinedStr | ast.Expr):
+                groups[program.text(node)].append(node)
+    body = program.tree.body
+    first = next((each for each in body if not isinstance(each, ast.Import | ast.ImportFrom)), None)
+    for text, nodes in groups.items():
+        if first and nodes[1:] and text[1:] and program.statement(nodes[0]).lineno >= first.lineno:
+            named = finder.build("Z=A", A=changed(nodes[0]))
+            yield dict.fromkeys(nodes, finder.build("Z")) | {first: [*named, first]}
+
+
+@rewrite("s='ab';print(s.upper()[::-1],s.upper()[::-1])", late=True)
+def name_repeat(finder: Finder) -> Iterator[Edits]:
+    """What is worked out twice can be kept in a variable."""
+    program, name = finder.program, finder.build("Z")
+    groups: dict[str, list[ast.expr]] = defaultdict(list)
+    for node in program.of_type(ast.expr):
+        is_value = not isinstance(node, ast.Starred | ast.Slice | ast.FormattedValue)
+        is_piece = isinstance(program.parent[node], ast.JoinedStr | ast.FormattedValue)
+        if (
+            is_load(node)
+            and is_value
+            and not (is_piece and isinstance(node, ast.Constant | ast.JoinedStr))
+        ):
+            groups[program.text(node)].append(node)
+    for text, nodes in groups.items():
+        if (len(text) - 1) * (len(nodes) - 1) < 3 or _is_consumed(finder, nodes[0]):
+            continue
+        value, named = changed(nodes[0]), dict.fromkeys(nodes, name)
+        match program.parent[nodes[0]]:
+            case ast.Assign([ast.Name() as target]) | ast.NamedExpr(target):
+                yield dict.fromkeys(nodes[1:], ast.Name(target.id))
+        for node in nodes[:_FIRST_USES]:
+            yield named | {node: ast.NamedExpr(name, value)}
+        for statement in [
+            each for each in program.ancestors(nodes[0]) if isinstance(each, ast.stmt)
+        ]:
+            yield named | {statement: [ast.Assign([name], value), statement]}
+
+
+@rewrite(
+    "print('a'.replace('a','b').replace('b','c').replace('c','d').replace('d','e'))", late=True
+)
+def alias_method(finder: Finder) -> Iterator[Edits]:
+    """A method of `str` is a function, which can be given a letter."""
+    program = finder.program
+    groups: dict[str, Edits] = defaultdict(dict)
+    for call in program.of_type(ast.Call):
+        if isinstance(call.func, ast.Attribute) and hasattr(str, call.func.attr):
+            direct = changed(call, func=finder.build("Z"), args=[call.func.value, *call.args])
+            groups[call.func.attr][call] = direct
+    for method, edits in groups.items():
+        if len(edits) > 2:
+            first = program.tree.body[0]
+            yield edits | {first: [*finder.build(f"Z=str.{method}"), first]}
+
+
+def put_at(program: Program, value: ast.expr, uses: Sequence[ast.Name]) -> Edits:
+    """A value in the place of each use. A variable that would hide one of its own is renamed."""
+    edits: Edits = dict.fromkeys(uses, value)
+    free = {program.variable[n] for n in walk(value) if isinstance(n, ast.Name)}
+    names = {each.name for each in free}
+    hiding = [
+        variable
+        for use in uses
+        for scope in program.scopes.scope_of[use].outwards()
+        for variable in scope.variables.values()
+        if variable.name in names and variable not in free and scope.kind != "module"
+    ]
+    for variable, name in zip(dict.fromkeys(hiding), program.spare_names, strict=False):
+        edits = renamed(variable, name) | edits
+    return edits
+
+
+def renamed(variable: Variable, name: str) -> Edits:
+    return {
+        use.node: ast.arg(name, None) if isinstance(use.node, ast.arg) else ast.Name(name)
+        for use in variable.uses
+        if isinstance(use.node, ast.arg | ast.Name)
+    }
+
+
+def _assignments(program: Program) -> Iterator[tuple[ast.Assign, ast.Name, ast.expr]]:
+    for statement in program.of_type(ast.Assign):
+        for target in statement.targets:
+            if isinstance(target, ast.Name):
+                yield statement, target, statement.value
+
+
+def _without(statement: ast.Assign, target: ast.Name) -> list[ast.AST]:
+    others = [each for each in statement.targets if each is not target]
+    return [changed(statement, targets=others)] if others else []
+
+
+def _uses_after(program: Program, statement: ast.stmt, target: ast.Name) -> list[ast.Name]:
+    """Where the value is read, if that is plain."""
+    variable, block = program.variable[target], program.block_of(statement)
+    reads, writes = set(loads(variable)), set(variable.bindings)
+    if target.id in program.keep or (not reads.isdisjoint(walk(statement)) and len(writes) == 1):
+        return []
+    if len(writes) == 1:
+        return loads(variable)
+    found: list[ast.Name] = []
+    for later in block[block.index(statement) + 1 :]:
+        nodes = list(walk(later))
+        if not writes.isdisjoint(nodes) and not isinstance(later, ast.Assign):
+            is_new_counter = isinstance(later, ast.For) and later.target in writes
+            return found if is_new_counter else []
+        found += [node for node in nodes if isinstance(node, ast.Name) and node in reads]
+        if not writes.isdisjoint(nodes):
+            break
+    return found
+
+
+def _is_consumed(finder: Finder, value: ast.AST) -> bool:
+    """Working it out again would give something else."""
+    return any(finder.guesses.called(node) in _CONSUMERS for node in walk(value))
+
+
+def _repeats(program: Program, statement: ast.stmt, use: ast.AST) -> list[ast.AST]:
+    """The loops that hold a use but not the statement."""
+    path, outer = [use, *program.ancestors(use)], set(program.ancestors(statement))
+    return [
+        node
+        for node in path
+        if node not in outer and isinstance(node, (*LOOPS, Comprehension))
+        if getattr(getattr(node, "generators", [node])[0], "iter", None) not in path
+    ]
+
+
+def _changes_before(
+    program: Program, statement: ast.stmt, value: ast.expr, uses: list[ast.Name]
+) -> bool:
+    """Something that the value is made of is set anew before one of its uses."""
+    block, last = program.block_of(statement), program.statement(uses[-1])
+    between = [each for each in block[block.index(statement) + 1 :] if last not in walk(each)]
+    between = [
+        each for each in between if (each.lineno, each.col_offset) < (last.lineno, last.col_offset)
+    ]
+    loops = [loop for use in uses for loop in _repeats(program, statement, use)]
+    own = {program.variable[node] for node in walk(value) if isinstance(node, ast.Name)}
+    return any(not is_load(n) and program.variable.get(n) in own for n in walk([*between, *loops]))
+
+
+def _named(node: ast.AST) -> set[str]:
+    return {each.id for each in walk(node) if isinstance(each, ast.Name)}
+
+
+def _stored(node: ast.AST) -> set[str]:
+    return {each.id for each in walk(node) if isinstance(each, ast.Name) and not is_load(each)}

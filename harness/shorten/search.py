@@ -1,0 +1,196 @@
+"""Searching the combinations of rewrites.
+
+A walk takes the best step that the screen lets through, again and again. Where none is left it
+looks ahead, through steps that save nothing, for one that they make possible. Walks differ in the
+order of their steps, and run side by side.
+"""
+
+import heapq
+import random
+import threading
+import time
+from collections import Counter
+from collections.abc import Callable, Iterator
+from functools import lru_cache
+from itertools import count
+from typing import NamedTuple
+
+from harness.shorten.screen import Screen
+from harness.shorten.steps import MOST_GROWTH, Goal, Move, Step, moves
+from harness.shorten.workers import Workers
+
+_PATIENCE = 8
+"""It ends after this many walks in a row have found nothing shorter."""
+_CHARACTERS_REMEMBERED = 40_000_000
+_MOST_LOOKED_AT = 400
+_COST_OF_DEPTH = 2
+_SHARE_SET_ASIDE = 0.2
+
+
+class Draft(NamedTuple):
+    text: str
+    size: int
+    move: Move | None = None
+    parent: "Draft | None" = None
+
+    def after(self, move: Move) -> "Draft":
+        return Draft(move.text, move.size, move, self)
+
+    def lineage(self) -> list["Draft"]:
+        drafts = [self]
+        while drafts[-1].parent:
+            drafts.append(drafts[-1].parent)
+        return drafts[::-1]
+
+    @property
+    def steps(self) -> tuple[Step, ...]:
+        return tuple(draft.move.step for draft in self.lineage() if draft.move)
+
+
+class Search:
+    def __init__(
+        self,
+        start: Draft,
+        goal: Goal,
+        workers: Workers,
+        screen: Screen,
+        offer: Callable[[Draft], None],
+        deadline: float,
+    ) -> None:
+        self.start = start._replace(size=goal.size(start.text))
+        self.goal, self.screen, self.deadline = goal, screen, deadline
+        self.failures: Counter[int] = Counter()
+        """How many walks have found each move wrong."""
+        self._offer, self._found = offer, {start.text: self.start}
+        self._seeds, self._last_gain = count(), 0
+        self._exhausted: set[str] = set()
+        self._lock = threading.Lock()
+        kept = _CHARACTERS_REMEMBERED // min(len(start.text) ** 2 + 1, 2_000_000)
+        self.moves = lru_cache(min(kept, 600))(
+            lambda text: workers.run(moves, text, goal, self.deadline)
+        )
+
+    @property
+    def best(self) -> Draft:
+        with self._lock:
+            drafts = sorted(self._found.values(), key=lambda draft: draft.size)
+        return next((each for each in drafts if self.screen.passes(each.text)), self.start)
+
+    def walk_on(self, until: float) -> None:
+        """One walk after another, until that time or until they stop finding anything.
+
+        The first takes its plainest steps however long they take, short of the deadline.
+        """
+        while (seed := next(self._seeds)) - self._last_gain <= _PATIENCE:
+            walk = _Walk(self, seed, until if seed else self.deadline)
+            draft = walk.descend(self.start, depth=1)
+            self._keep(walk.descend(draft, depth=1, is_last=True), seed)
+            walk.until = until
+            draft = walk.descend(walk.descend(draft, depth=2), depth=2, is_last=True)
+            self._keep(draft, seed)
+            if draft.size <= self.best.size and draft.text not in self._exhausted:
+                self._keep(walk.descend(draft, depth=3, is_last=True), seed)
+                if not walk.is_over():
+                    self._exhausted.add(draft.text)
+            if walk.is_over():
+                return
+
+    def mend(self, draft: Draft, deadline: float) -> Draft:
+        """Go on from before the step that the screen now knows to be wrong."""
+        self.deadline = deadline
+        self.moves.cache_clear()  # The last deadline may have cut some short.
+        is_own = any(each is self.start for each in draft.lineage())
+        draft = draft._replace(size=self.goal.size(draft.text)) if is_own else self.start
+        self._keep(mended := _Walk(self, 0, deadline).descend(draft, depth=1, is_last=True), 0)
+        return mended
+
+    def _keep(self, draft: Draft, seed: int) -> None:
+        with self._lock:
+            if all(draft.size < each.size for each in self._found.values()):
+                self._last_gain = max(seed, self._last_gain)
+            self._found.setdefault(draft.text, draft)
+        self._offer(draft)
+
+
+class _Walk:
+    def __init__(self, search: Search, seed: int, until: float) -> None:
+        self.until = until
+        self._search, self._rng, self._is_greedy = search, random.Random(seed), not seed
+        self._wrong: set[int] = set()
+        self._set_aside: dict[str, bool] = {}
+
+    def descend(self, draft: Draft, depth: int, is_last: bool = False) -> Draft:
+        """For as long as some run of at most `depth` steps is shorter and holds."""
+        while True:
+            draft = self._sound_part(draft)
+            if not (better := self._better(draft, depth, is_last)):
+                return draft
+            draft = better
+
+    def _better(self, base: Draft, depth: int, is_last: bool) -> Draft | None:
+        screen, order, seen = self._search.screen, count(), {hash(base.text)}
+        waiting: list[tuple[int, int, int, Draft, dict[int, int]]] = [(0, 0, 1, base, {})]
+        for _ in range(_MOST_LOOKED_AT):
+            if not waiting or self.is_over():
+                break
+            _, _, level, draft, gains_before = heapq.heappop(waiting)
+            if level > 1 and screen.is_quick and not self._holds(draft, closely=False):
+                continue
+            found = self._search.moves(draft.text)
+            gains = {move.key: draft.size - move.size for move in found}
+            for move in self._in_order(found, is_last, may_be_blind=level == 1):
+                # A move that the last step made no difference to has been tried without it.
+                if hash(move.text) in seen or gains_before.get(move.key) == gains[move.key]:
+                    continue
+                seen.add(hash(move.text))
+                child, growth = draft.after(move), move.size - base.size
+                if growth < 0:
+                    if self.is_over():
+                        return None
+                    if self._sound_part(child, since=base) is child:
+                        return child
+                elif level < depth and growth <= MOST_GROWTH and not _is_blind(move):
+                    cost = growth + _COST_OF_DEPTH * level
+                    heapq.heappush(waiting, (cost, next(order), level + 1, child, gains))
+        return None
+
+    def _in_order(self, found: list[Move], is_last: bool, may_be_blind: bool) -> Iterator[Move]:
+        rng = self._rng
+        if not self._is_greedy:
+            found = sorted(found, key=lambda move: move.size + rng.gauss(0, 2))
+        for move in sorted(found, key=_is_blind):
+            name, is_late = move.step.name, bool(move.rewrite and move.rewrite.late)
+            if name not in self._set_aside:
+                self._set_aside[name] = not self._is_greedy and rng.random() < _SHARE_SET_ASIDE
+            is_wrong = move.key in self._wrong or self._search.failures[move.key] > 1
+            is_due = is_last or not (is_late or self._set_aside[name])
+            if is_due and not is_wrong and (may_be_blind or not _is_blind(move)):
+                yield move
+
+    def _sound_part(self, draft: Draft, since: Draft | None = None) -> Draft:
+        """The draft if it holds, or else the last one before the step that is to blame."""
+        lineage = draft.lineage()
+        sound, *later = lineage[len((since or self._search.start).lineage()) - 1 :]
+        if any(each.move and each.move.key in self._wrong for each in later) and since:
+            return sound
+        if not later or self._search.screen.passes(draft.text):
+            return draft
+        for each in later:
+            if not self._holds(each, closely=each is draft or since is None):
+                break
+            sound = each
+        return sound
+
+    def _holds(self, draft: Draft, closely: bool) -> bool:
+        holds = self._search.screen.passes(draft.text, closely)
+        if not holds and draft.move:
+            self._wrong.add(draft.move.key)
+            self._search.failures[draft.move.key] += 1
+        return holds
+
+    def is_over(self) -> bool:
+        return time.monotonic() > self.until
+
+
+def _is_blind(move: Move) -> bool:
+    return move.rewrite is not None and move.rewrite.trust == "blind"

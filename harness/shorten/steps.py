@@ -1,0 +1,278 @@
+"""The steps that can be taken from one source. Nothing is run, so any of them may be wrong."""
+
+import ast
+import math
+import re
+import time
+import zlib
+from collections import Counter
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from msgspec import Struct
+
+from harness.entry.receipt import count
+from harness.entry.syntax import parse, shape
+from harness.puzzle.rules import Count
+from harness.shorten import rewrites
+from harness.shorten.compress import estimate
+from harness.shorten.hints import layout_hints
+from harness.shorten.layout import Edit, edited
+from harness.shorten.literals import Unprintable, shared_ends
+from harness.shorten.names import shortest_names
+from harness.shorten.patterns import Finder, Form
+from harness.shorten.printer import Printer, Version
+from harness.shorten.program import Edits, Program, listed, walk
+from harness.shorten.rewrites import Rewrite
+from harness.shorten.self_reading import may_read_itself
+
+MOST_GROWTH = 16
+"""The most that a step may cost, in the hope of opening the way for another."""
+
+_MOST_NODES = 6000
+_MOST_CHARACTERS_KEPT = 2_000_000
+_MOST_LITERALS = 200
+_WHOLE_UP_TO, _CONTEXT, _LONGEST_SHOWN = 48, 10, 160
+WHY = {
+    "layout": "Python needs none of these spaces, comments and blank lines.",
+    "raw-character": "Nearly any character may stand in a string as itself.",
+    "needless-backslash": "A backslash needs no second one where it starts no escape.",
+    "shortest-literal": "The same value has a shorter spelling.",
+    "join-lines": "Simple statements can share a line, after a `:` or a `;`.",
+    "drop-brackets": "It is parsed the same without these brackets or spaces.",
+    "short-names": "One letter is name enough.",
+    "unpack": "What is inside a packed source can be packed again.",
+    "utf-8": "UTF-8 needs no declaring.",
+    "latin-1": "In Latin-1 each of these characters is one byte.",
+    "compress": "Packed, with the code that unpacks it, it is shorter.",
+}
+
+
+class Step(Struct, frozen=True):
+    name: str
+    before: str
+    after: str
+    saving: int
+    """In the puzzle's unit. A step that only opens the way for another saves nothing, or less."""
+    why: str
+    proven: bool
+    """It keeps the meaning for every input. Otherwise only the judge can tell."""
+
+
+class Move(NamedTuple):
+    step: Step
+    text: str
+    """The whole source after it."""
+    size: int
+    """By the measure of the search."""
+    key: int = 0
+    """The same for this change of this part, whatever has become of the rest."""
+    rewrite: Rewrite | None = None
+    line: int = 1
+    is_combined: bool = False
+    """It is one rewrite at several places."""
+
+
+class Goal(Struct, frozen=True):
+    """What a source is shortened for, and by what means."""
+
+    count: Count
+    version: Version
+    keep: tuple[str, ...] = ()
+    trusts: tuple[rewrites.Trust, ...] = ("proven", "judged")
+    is_packed: bool = False
+    """The measure is the size after packing."""
+
+    def score(self, text: str) -> int:
+        return len(text) if text.isascii() else count(text.encode(), self.count)[1].score
+
+    def size(self, text: str) -> int:
+        return estimate(text, self.count.unit) if self.is_packed else self.score(text)
+
+    def step(self, name: str, before: str, after: str, proven: bool = True) -> Step:
+        """One that is not in the table of rewrites."""
+        saving = self.score(before) - self.score(after)
+        return Step(name, *excerpts(before, after), saving, WHY[name], proven)
+
+
+def openings(text: str, goal: Goal) -> list[Move]:
+    """The steps that come first, one after the other: they leave the parsed program as it is."""
+    tree = parse(text)
+    if tree is None:
+        return []
+    is_proven = not may_read_itself(tree)
+    if not is_proven and "judged" not in goal.trusts:
+        return []
+    found: list[Move] = []
+
+    def take(name: str, after: str) -> None:
+        before = found[-1].text if found else text
+        if goal.score(after) < goal.score(before):
+            found.append(Move(goal.step(name, before, after, is_proven), after, goal.size(after)))
+
+    take("layout", (layout_hints(text, "utf-8", goal.count).tidied or text.encode()).decode())
+    for name in "raw-character", "needless-backslash", "shortest-literal":
+        now = found[-1].text if found else text
+        after = edited(now, [edit for kind, edit, _ in respellings(now, goal) if kind == name])
+        if after != now and shape(after) == shape(now):
+            take(name, after)
+    now = found[-1].text if found else text
+    if tight := tightened(tree, goal):
+        take(
+            "join-lines"
+            if re.search(r"\n[ \t]", now) and tight.count("\n") < now.count("\n")
+            else "drop-brackets",
+            tight,
+        )
+    return found + renamings(found[-1].text if found else text, goal)
+
+
+def tightened(tree: ast.Module, goal: Goal) -> str | None:
+    try:
+        return Printer(goal.version).text(tree)
+    except (Unprintable, RecursionError):
+        return None
+
+
+def renamings(text: str, goal: Goal) -> list[Move]:
+    found = []
+    for is_proven in (True, False) if "judged" in goal.trusts else (True,):
+        after = shortest_names(text, goal.keep, is_proven)
+        if goal.score(after) < goal.score(text):
+            found.append(
+                Move(goal.step("short-names", text, after, is_proven), after, goal.size(after))
+            )
+            text = after
+    return found
+
+
+def respellings(text: str, goal: Goal) -> Iterator[tuple[str, Edit, int]]:
+    """Each literal that has a shorter spelling: the kind of step, the edit, and its line."""
+    tree = parse(text) if len(text) < _MOST_CHARACTERS_KEPT // 100 else None
+    lines, printer = text.encode().splitlines(keepends=True), Printer(goal.version)
+    nodes = [node for node in walk(tree or []) if isinstance(node, ast.Constant | ast.JoinedStr)]
+    inner = {each for node in nodes for each in walk(node) if each is not node}
+
+    def offset(line: int | None, column: int | None) -> int:
+        return len(b"".join([*lines[: (line or 1) - 1], lines[(line or 1) - 1][:column]]).decode())
+
+    for node in [each for each in nodes if each not in inner][:_MOST_LITERALS]:
+        start, end = (
+            offset(node.lineno, node.col_offset),
+            offset(node.end_lineno, node.end_col_offset),
+        )
+        try:
+            old, new = text[start:end], printer.text(node)
+        except Unprintable:
+            continue
+        if goal.score(new) < goal.score(old):
+            name = "shortest-literal"
+            if old.count("\\") > new.count("\\") and old[-1] in "'\"":
+                is_raw = any(char not in old for char in new.strip("'\"rbf"))
+                name = (
+                    "raw-character" if is_raw else "needless-backslash" if "\\\\" in old else name
+                )
+            yield name, Edit(start, end, new), node.lineno
+
+
+def moves(text: str, goal: Goal, deadline: float = math.inf) -> list[Move]:
+    """Every rewrite that applies, at each place and at all places at once. The best come first."""
+    tree = parse(text)
+    if tree is None or sum(1 for _ in walk(tree)) > _MOST_NODES or not tightened(tree, goal):
+        return []
+    try:
+        finder = Finder(Program(tree, goal.version, goal.keep))
+    except RecursionError:
+        return []
+    found: dict[str, Move] = {}
+    most = _MOST_CHARACTERS_KEPT // len(text or " ") + 1
+    for rewrite, find in rewrites.table():
+        is_demoted = rewrite.trust == "proven" and finder.program.is_opaque
+        if ("judged" if is_demoted else rewrite.trust) not in goal.trusts:
+            continue
+        try:
+            for move in moves_by(rewrite, find, finder, goal):
+                if move.text not in found or move.step.proven > found[move.text].step.proven:
+                    found[move.text] = move
+                if len(found) > 2 * most:
+                    found = {each.text: each for each in _best(found, most)}
+                if time.monotonic() > deadline:
+                    return _best(found, most)
+        except Exception:  # A program that one rewrite cannot handle is left to the others.
+            continue
+    return _best(found, most)
+
+
+def _best(found: dict[str, Move], most: int) -> list[Move]:
+    return sorted(found.values(), key=lambda move: (move.size, not move.step.proven))[:most]
+
+
+def moves_by(
+    rewrite: Rewrite, find: rewrites.Find | Form, finder: Finder, goal: Goal
+) -> Iterator[Move]:
+    program = finder.program
+    choices = _with_all_at_once(find, finder) if isinstance(find, Form) else find(finder)
+    repeats: Counter[tuple[str, ...]] = Counter()
+    for edits in choices:
+        try:
+            text = program.printer.once(program.edited(edits))
+            before, after = _printed(program, edits)
+        except Unprintable:
+            continue
+        repeats[change := (rewrite.name, before, after)] += 1
+        saving = goal.score(program.tight) - goal.score(text)
+        if text != program.tight and (saving >= -MOST_GROWTH or goal.is_packed):
+            is_proven = rewrite.trust == "proven" and not program.is_opaque
+            step = Step(rewrite.name, *excerpts(before, after), saving, rewrite.why, is_proven)
+            line = min((getattr(node, "lineno", math.inf) for node in edits), default=1)
+            key = hash((zlib.crc32("\0".join(change).encode()), repeats[change]))
+            yield Move(
+                step,
+                text,
+                goal.size(text),
+                key,
+                rewrite,
+                int(min(line, len(text))),
+                isinstance(edits, _Combined),
+            )
+
+
+class _Combined(Edits):
+    pass
+
+
+def _with_all_at_once(form: Form, finder: Finder) -> Iterator[Edits]:
+    """In a long source that saves many steps, and in a packed one it keeps like parts alike."""
+    together: Edits = {}
+    covered: set[ast.AST] = set()
+    places = 0
+    for edits in form.edits(finder):
+        yield edits
+        if covered.isdisjoint(nodes := set(walk([*edits]))):
+            together, covered, places = together | edits, covered | nodes, places + 1
+    if places > 1 and not form.is_fresh:
+        yield _Combined(together)
+
+
+def _printed(program: Program, edits: Edits) -> tuple[str, str]:
+    """What goes and what comes, in the order of the source."""
+    old, new = [], []
+    for node in sorted(edits, key=lambda n: (getattr(n, "lineno", 0), getattr(n, "col_offset", 0))):
+        replacement = listed(edits[node])
+        old.append("" if node in replacement else program.text(node))
+        new.append(program.printer.once([each for each in replacement if each is not node]))
+    gap = "\n" if all(isinstance(node, ast.stmt) for node in edits) else " … "
+    return gap.join(dict.fromkeys(filter(None, old))), gap.join(dict.fromkeys(filter(None, new)))
+
+
+def excerpts(before: str, after: str) -> tuple[str, str]:
+    """Of two long texts, the part from where they first differ to where they last do."""
+    if max(len(before), len(after)) <= _WHOLE_UP_TO:
+        return before, after
+    start, end = (max(0, len(each) - _CONTEXT) for each in shared_ends(before, after))
+
+    def cut(text: str) -> str:
+        stop = min(len(text) - end, start + _LONGEST_SHOWN)
+        return "…" * bool(start) + text[start:stop] + "…" * (stop < len(text))
+
+    return cut(before), cut(after)

@@ -1,0 +1,50 @@
+"""What `pack` would try first, for a golfer to learn from. Nothing is run."""
+
+import sys
+import time
+
+from harness.entry.entry import Entry
+from harness.puzzle.rules import Rules
+from harness.shorten.steps import WHY, Goal, Step, excerpts, moves, openings, respellings
+
+_SECONDS = 2
+_LONGEST = 16_384
+
+
+class Tip(Step, frozen=True):
+    line: int | None
+    """None where it is about the whole source."""
+
+
+def find_tips(entry: Entry, rules: Rules) -> list[Tip]:
+    """Each stands alone, and is the best for its part. The proven come first, the best first."""
+    text = entry.text
+    if entry.packed or len(text) > _LONGEST or (not text.isascii() and _is_not_utf8(entry)):
+        return []
+    goal = Goal(rules.count, sys.version_info[:2], (rules.function,) if rules.function else ())
+    tips = []
+    for name, edit, line in respellings(text, goal):
+        before = text[edit.start : edit.end]
+        saving = goal.score(before) - goal.score(edit.text)
+        tips.append(Tip(name, *excerpts(before, edit.text), saving, WHY[name], True, line))
+    for move in openings(text, goal):
+        if move.step.name in ("join-lines", "drop-brackets", "short-names"):
+            tips.append(_tip(move.step, None))
+    parts = set()
+    for move in sorted(
+        moves(text, goal, time.monotonic() + _SECONDS), key=lambda m: not m.step.proven
+    ):
+        step, part = move.step, (move.line, move.step.before)
+        is_likely = move.rewrite and not move.rewrite.seldom and not move.is_combined
+        if step.saving > 0 and is_likely and part not in parts:
+            parts.add(part)
+            tips.append(_tip(step, move.line))
+    return sorted(tips, key=lambda tip: (not tip.proven, -tip.saving))
+
+
+def _tip(step: Step, line: int | None) -> Tip:
+    return Tip(step.name, step.before, step.after, step.saving, step.why, step.proven, line)
+
+
+def _is_not_utf8(entry: Entry) -> bool:
+    return entry.text.encode(errors="replace") != entry.source
