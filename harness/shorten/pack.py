@@ -17,7 +17,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from harness.entry.entry import Entry
-from harness.entry.packed import CannotUnpack, unpack
+from harness.entry.packed import CannotUnpack
 from harness.entry.receipt import count, declared_encoding
 from harness.entry.syntax import parse
 from harness.errors import FileError
@@ -33,6 +33,7 @@ from harness.shorten.screen import Screen
 from harness.shorten.search import Draft, Search
 from harness.shorten.steps import WHY, Goal, Move, Step, openings, renamings
 from harness.shorten.workers import Workers
+from harness.shorten.wrappers import plain
 
 SECONDS = 15.0
 
@@ -135,19 +136,19 @@ class _Packer:
             if self._screen.passes(move.text):
                 self._offer(start := start.after(move))
         self._offer(given)
-        plain = self._new_search(start, self._goal)
+        unpacked = self._new_search(start, self._goal)
         packed_size = estimate(start.text, self._goal.count.unit)
         if packed_size * _WITHIN_REACH < start.size:
             packed = self._new_search(start, replace(self._goal, is_packed=True))
             is_close = start.size * _WITHIN_REACH**3 < packed_size
             if is_close:
-                self._walk(plain, _REWRITING / 2)
+                self._walk(unpacked, _REWRITING / 2)
             self._walk(packed, _REWRITING)
-            if packed.best.size * _WITHIN_REACH < plain.best.size:
-                self._compress([packed.best, start, self._renamed(given), plain.best])
+            if packed.best.size * _WITHIN_REACH < unpacked.best.size:
+                self._compress([packed.best, start, self._renamed(given), unpacked.best])
             if not is_close:
                 return
-        self._walk(plain, 1)
+        self._walk(unpacked, 1)
 
     def _given(self) -> Draft | None:
         """The source as plain UTF-8, in its author's spelling."""
@@ -155,7 +156,7 @@ class _Packer:
         text, steps = entry.text, []
         try:
             if entry.packed:
-                text = _inside(entry.source)
+                text = plain(entry.source)
                 steps.append("unpack")
         except CannotUnpack as error:
             log.warning(f"{entry.path} is not unpacked: {error}.")
@@ -202,7 +203,7 @@ class _Packer:
         found = self._workers.each(lambda job: self._packed(*job, job[1].text, seconds), race)
         if winner := min(filter(None, found), key=lambda each: each.score, default=None):
             assert winner.draft
-            seconds, text = self._deadline(1) - time.monotonic(), _inside(winner.data)
+            seconds, text = self._deadline(1) - time.monotonic(), plain(winner.data)
             again = partial(self._packed, draft=winner.draft, text=text, seconds=seconds)
             self._workers.each(again, range(len(race), len(race) + cores))
 
@@ -291,12 +292,6 @@ class _Packer:
 
 def _last_packed(text: str, goal: Goal, deadline: float, seed: int, is_proven: bool) -> bytes:
     return [b"", *compressed(text, goal.keep, goal.count.unit, deadline, seed, is_proven)][-1]
-
-
-def _inside(source: bytes) -> str:
-    # The wrapper may import for the code inside it.
-    shared = re.search(rb"^import zlib,([\w,.]+)", source, re.MULTILINE)
-    return (f"import {shared[1].decode()}\n" if shared else "") + unpack(source)
 
 
 def _insist_on_pass(result: Result, fault: str, command: str) -> None:
