@@ -9,7 +9,17 @@ from pathlib import Path
 
 from bench.measure import Finding
 
-BENCHMARKS = ("engine", "kinds", "watch", "hunt", "history", "languages", "rounds", "drafts", "contest")
+BENCHMARKS = (
+    "engine",
+    "kinds",
+    "watch",
+    "hunt",
+    "history",
+    "languages",
+    "rounds",
+    "drafts",
+    "contest",
+)
 
 
 def main() -> None:

@@ -6,8 +6,8 @@ Guesses keep hopeless rewrites from the judge and from the tips. No proof rests 
 import ast
 from collections.abc import Iterable
 
+from harness.entry.scopes import Variable
 from harness.shorten.program import Program, loads
-from harness.shorten.scopes import Variable
 
 NUMBERS = (int, bool, float)
 

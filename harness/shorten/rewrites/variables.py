@@ -5,11 +5,11 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
+from harness.entry.scopes import Comprehension, Variable
 from harness.shorten.patterns import Finder
 from harness.shorten.printer import is_compound
 from harness.shorten.program import LOOPS, Edits, Program, changed, is_load, loads, walk
 from harness.shorten.rewrites import rewrite
-from harness.shorten.scopes import Comprehension, Variable
 
 _CONSUMERS = ("input", "open", "next", "pop", "read", "readline", "print", "random", "randint")
 _FIRST_USES = 3
