@@ -109,6 +109,8 @@ def test_a_name_that_may_be_misread_as_a_label_is_explained(repo):
         [note] = [line for line in repo.golf(*command).stderr.splitlines() if "label" in line]
         assert "is by anna: 'smith' is read as a label" in note
     assert "label" not in repo.golf("check", "solutions/reverse/house.fold.py").stderr
+    draft = repo.write("draft.v2.py", RIGHT)
+    assert "label" not in repo.golf("check", draft, "--puzzle", "reverse").stderr
 
 
 @pytest.mark.parametrize(

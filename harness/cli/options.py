@@ -17,7 +17,7 @@ from harness.entry.seal import SUFFIX
 from harness.errors import GolfError
 from harness.judge.judge import Judge, Options
 from harness.notices import log
-from harness.repository import Repository, find_root
+from harness.repository import SOLUTIONS, Repository, find_root
 from harness.run.runtime import python_at
 
 
@@ -39,9 +39,12 @@ def open_judge(repository: Repository, options: Options) -> Judge:
 
 def note_labels(repository: Repository, entries: Iterable[Entry]) -> None:
     """Say how `anna.smith.py` is read, unless `anna` shows by another file that she knows."""
-    labelled = {_golfer_and_label(entry.path): entry for entry in entries if entry.language}
+    entered = (entry for entry in entries if entry.language and entry.path.startswith(SOLUTIONS))
+    labelled = {_golfer_and_label(entry.path): entry for entry in entered}
     if any(label for _, label in labelled):
-        on_disk = {_golfer_and_label(file.name) for file in repository.root.glob("solutions/*/*")}
+        on_disk = {
+            _golfer_and_label(file.name) for file in repository.root.glob(f"{SOLUTIONS}/*/*")
+        }
         names_used = Counter(golfer for golfer, _ in on_disk | labelled.keys())
         for (golfer, label), entry in labelled.items():
             if label and names_used[golfer] == 1:
