@@ -10,7 +10,12 @@ from msgspec import Struct
 from harness import files
 from harness.errors import GolfError
 
-_ENVIRONMENT = {"LC_ALL": "C", "GIT_LITERAL_PATHSPECS": "1", "GIT_NO_REPLACE_OBJECTS": "1"}
+_ENVIRONMENT = {
+    "LC_ALL": "C",
+    "GIT_LITERAL_PATHSPECS": "1",
+    "GIT_NO_REPLACE_OBJECTS": "1",
+    "GIT_FLUSH": "0",
+}
 # A hook's environment names its own repository, and the other pathspec modes clash with ours.
 _OVERRULED = (
     "GOLF_ROUND_KEYS",  # No hook or filter needs to see them.

@@ -2,13 +2,13 @@
 
 import sys
 from collections import defaultdict
-from collections.abc import Container, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import groupby
 
 from msgspec import Struct, field, structs
 
 from harness.board.ranking import Past
-from harness.board.timeline import Timeline, Version, work
+from harness.board.timeline import Timeline, Version, Work, work
 from harness.entry.entry import Entry
 from harness.judge.cache import Cache, key_of
 from harness.judge.result import Result
@@ -42,7 +42,7 @@ def history_of(
     timeline: Timeline, results: Iterable[Result], cache: Cache | None, with_copies: bool = True
 ) -> History:
     """A version with no passing result among these counts as failing."""
-    passing = {work(result.entry) for result in results if result.passed}
+    passing = {work(result.entry): result.score for result in results if result.passed}
     history = {}
     for name, versions in timeline.versions.items():
         lines = _lines(versions)
@@ -55,23 +55,24 @@ def history_of(
 
 
 def _recount(
-    versions: Sequence[Version], lines: dict[str, _Line], passing: Container[object]
+    versions: Sequence[Version], lines: dict[str, _Line], passing: Mapping[Work, int]
 ) -> PuzzleHistory:
-    """One puzzle's history. `passing` holds the `work` of the versions that pass today."""
+    """One puzzle's history. `passing` holds the scores of the versions that pass today."""
     arrivals: dict[tuple[_Owner, bytes], int] = {}
     passes = []
     for version in versions:
         if entry := version.entry:
             arrivals.setdefault((_owner(entry), entry.source), version.step)
-            if work(entry) in passing:
-                passes.append((version.step, entry))
+            if (score := passing.get(work(entry))) is not None:
+                passes.append((version.step, score, entry))
     pasts, standing = {}, []
     for path, line in lines.items():
         entry = line[-1]
-        scores = [score for score, _ in groupby(e.score or 0 for e in line if work(e) in passing)]
+        scores = [
+            score for score, _ in groupby(passing[w] for w in map(work, line) if w in passing)
+        ]
         if work(entry) in passing:
-            standing.append(entry)
-            scores.pop()
+            standing.append((scores.pop(), entry))
         pasts[path] = Past(arrivals[_owner(entry), entry.source], tuple(scores))
     return PuzzleHistory(dict(sorted(pasts.items())), tuple(_records(passes, standing)))
 
@@ -88,7 +89,7 @@ def _lines(versions: Sequence[Version]) -> dict[str, _Line]:
     for _, commit in groupby(versions, key=lambda version: version.step):
         changes = {v.path: v.entry for v in commit if not _is_unchanged(v, live.get(v.path))}
         before = {path: live.pop(path) for path in changes if path in live}
-        moved = _moves(before, changes)
+        moved = _moves(before, changes) if len(changes) > 1 else {}
         for path, entry in changes.items():
             if entry:
                 known = by_source.get((_owner(entry), entry.source), ())
@@ -120,15 +121,17 @@ def _moves(before: dict[str, _Line], changes: dict[str, Entry | None]) -> dict[s
     return {path: before[origin] for path, origin in origins.items()}
 
 
-def _records(passes: Iterable[tuple[int, Entry]], standing: Sequence[Entry]) -> Iterator[Record]:
+def _records(
+    passes: Iterable[tuple[int, int, Entry]], standing: Sequence[tuple[int, Entry]]
+) -> Iterator[Record]:
     """A withdrawn entry keeps its record only if that was beaten, so the last is today's best."""
     today: dict[str | None, int] = {}
-    for entry in standing:
-        today[entry.language] = min(entry.score or 0, today.get(entry.language, entry.score or 0))
-    held = {(_owner(entry), entry.score) for entry in standing}
+    for score, entry in standing:
+        today[entry.language] = min(score, today.get(entry.language, score))
+    held = {(_owner(entry), score) for score, entry in standing}
     best: dict[str, int] = {}
-    for step, entry in sorted(passes, key=lambda each: (each[0], each[1].score, each[1].path)):
-        language, score = entry.language or "", entry.score or 0
+    for step, score, entry in sorted(passes, key=lambda each: (each[0], each[1], each[2].path)):
+        language = entry.language or ""
         counts = score > today.get(language, score) or (_owner(entry), score) in held
         if counts and score < best.get(language, score + 1):
             best[language] = score
@@ -169,7 +172,7 @@ def _copies(
             yield path, original, is_outdated
 
 
-def _shapes(entries: Iterable[Entry], cache: Cache | None) -> dict[object, int]:
+def _shapes(entries: Iterable[Entry], cache: Cache | None) -> dict[Work, int]:
     """By `work`, a number that sources share if they differ only in names and layout.
 
     The cache gets these numbers, since a fingerprint would confirm a guess at a sealed source.

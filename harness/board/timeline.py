@@ -25,6 +25,9 @@ _ADVICE = {
     "is missing": "this clone is partial or damaged; clone again without --filter",
 }
 
+Work = tuple[str, str | None, bytes]
+"""The puzzle, language and source: entries that agree in these pass or fail together."""
+
 
 class Version(Struct, frozen=True):
     step: int
@@ -77,8 +80,7 @@ def read_timeline(
     return Timeline(today, versions, list(earlier.values()), lack)
 
 
-def work(entry: Entry) -> tuple[str, str | None, bytes]:
-    """What decides a verdict: entries that agree in this pass or fail together."""
+def work(entry: Entry) -> Work:
     return entry.puzzle, entry.language, entry.source
 
 

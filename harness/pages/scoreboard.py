@@ -218,7 +218,7 @@ def _to_beat(ranking: Ranking) -> str:
         f"tied with {others}" * bool(level),
         "packed" * row.entry.packed,
     )
-    return f"**{row.score}** by {md.name(row.entry.golfer)}{notes}"
+    return f"**{row.score}** {md.name(row.entry.golfer)}{notes}"
 
 
 def _gaps(links: Links, golfers: Sequence[Standing]) -> Iterator[str]:
