@@ -11,7 +11,7 @@ if sys.platform == "win32":
     raise SystemExit("golf needs Linux or macOS. On Windows, use WSL: run `wsl --install`.")
 
 if TYPE_CHECKING:
-    from harness.board.board import Board, make_board
+    from harness.board.board import Board, Position, Ranking, make_board
     from harness.board.history import History, PuzzleHistory, Record
     from harness.board.placing import judge_board, read_history
     from harness.board.ranking import Past, Row, Standing, rank, standings
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from harness.case.kinds import Case, Form, Kind
     from harness.entry.entry import Entry
     from harness.entry.receipt import Receipt, WideCharacter, count
-    from harness.entry.round import Round
+    from harness.entry.round import Placing, Round
     from harness.errors import FileError, GolfError, MachineError
     from harness.judge.judge import Judge, Options
     from harness.judge.result import Failure, Fresh, Judgement, Reading, Result, Verdict
@@ -54,8 +54,11 @@ __all__ = [
     "MachineError",
     "Options",
     "Past",
+    "Placing",
+    "Position",
     "Puzzle",
     "PuzzleHistory",
+    "Ranking",
     "Reading",
     "Receipt",
     "Record",
