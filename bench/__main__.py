@@ -18,16 +18,23 @@ BENCHMARKS = (
     "languages",
     "rounds",
     "drafts",
+    "pack",
     "contest",
 )
+_OPTIONS = {
+    "contest": ("tasks", "entries", "scale"),
+    "pack": ("tasks", "entries", "seconds", "sample"),
+}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="make bench ARGS=", description=__doc__)
     parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join(BENCHMARKS))
-    parser.add_argument("--tasks", type=Path, help="contest: ARC tasks, in place of generated ones")
-    parser.add_argument("--entries", type=Path, help="contest: a team's taskNNN.py files")
+    parser.add_argument("--tasks", type=_absolute, help="contest, pack: ARC tasks")
+    parser.add_argument("--entries", type=_absolute, help="contest, pack: a team's taskNNN.py")
     parser.add_argument("--scale", type=float, default=1, help="contest: scales generated CPU time")
+    parser.add_argument("--seconds", type=float, default=15, help="pack: the search for each entry")
+    parser.add_argument("--sample", type=int, help="pack: only this many of the packed entries")
     arguments = parser.parse_args()
     if unknown := set(arguments.names) - set(BENCHMARKS):
         parser.error(
@@ -44,13 +51,12 @@ def _findings(name: str, arguments: argparse.Namespace) -> Iterator[Finding]:
     print(f"Measuring: {name}", file=sys.stderr)
     findings = import_module(f"bench.{name}").findings
     with tempfile.TemporaryDirectory(prefix="golf-bench-") as workspace:
-        if name == "contest":
-            tasks, entries = (
-                path and path.resolve() for path in (arguments.tasks, arguments.entries)
-            )
-            yield from findings(Path(workspace), tasks, entries, arguments.scale)
-        else:
-            yield from findings(Path(workspace))
+        options = (getattr(arguments, option) for option in _OPTIONS.get(name, ()))
+        yield from findings(Path(workspace), *options)
+
+
+def _absolute(path: str) -> Path:
+    return Path(path).resolve()
 
 
 main()

@@ -5,21 +5,29 @@ import os
 import shutil
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from bench import mock_contest as mock
-from bench.measure import IMPORT_BASELINE, Finding, at_most, faster, golf, run, side_by_side
+from bench.measure import (
+    CORES,
+    IMPORT_BASELINE,
+    Finding,
+    at_most,
+    faster,
+    golf,
+    run,
+    side_by_side,
+    two_cores,
+)
 from harness.create.arc import Grid, puzzle_name
 from harness.create.sources import read_sources
 from harness.text import plural
 
-_CORES = 2
 _GOLFERS = 4
 _GROWTH = 10
 _MOST_MIB = 300
-_SCORE = "score", "--require-sandbox", "--jobs", str(_CORES)
+_SCORE = "score", "--require-sandbox", "--jobs", str(CORES)
 
 
 def findings(
@@ -40,7 +48,7 @@ def findings(
     real = tasks and _unpacked(tasks, ".json", home / "real-tasks")
     mirrors = home / "mirror-tasks"
     puzzles = mock.write_tasks(mirrors, _inputs(real) if real else mock.random_inputs(puzzles))
-    with _two_cores():
+    with two_cores():
         if real and entries:
             team = real, _unpacked(entries, ".py", home / "real-entries")
             label = "the given entries"
@@ -71,17 +79,6 @@ def _inputs(tasks: Path) -> Iterator[list[Grid]]:
         yield [e["input"] for name in ("train", "test", "arc-gen") for e in groups.get(name, ())]
 
 
-@contextmanager
-def _two_cores() -> Iterator[None]:
-    """The commands inherit this, so that a larger machine does not flatter the harness."""
-    allowed = os.sched_getaffinity(0)
-    os.sched_setaffinity(0, sorted(allowed)[:_CORES])
-    try:
-        yield
-    finally:
-        os.sched_setaffinity(0, allowed)
-
-
 def _import(home: Path, *arguments: str) -> None:
     (home / "repo/cases").mkdir(parents=True, exist_ok=True)
     run(golf(home / "repo", "import", "arc", *arguments), home)
@@ -105,7 +102,7 @@ def _cold(home: Path, tasks: Path, entries: Path, label: str, times: float, roun
         return done.seconds
 
     our_seconds, bare_seconds = side_by_side(ours, bare, rounds=rounds)
-    work = f"cold `score`, confined, {_CORES} cores, {label}"
+    work = f"cold `score`, confined, {CORES} cores, {label}"
     finding = faster(work, "a bare unconfined loop", our_seconds, bare_seconds, times)
     if set(passed.values()) == {total}:
         return finding

@@ -6,11 +6,13 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
 PROJECT = Path(__file__).parent.parent
+CORES = 2
 IMPORT_BASELINE = [sys.executable, "-c", "import rich.table, tabulate"]
 
 _RUNTIME_SETTINGS = "PYTHON", "NODE_"
@@ -69,6 +71,17 @@ def run(command: Sequence[str], workspace: Path) -> Run:
             output = (stdout.read() + stderr.read()).decode()[-2000:]
             sys.exit(f"{' '.join(command)} failed:\n{output}")
         return Run(seconds, stdout.read(), usage.ru_maxrss / 1024)
+
+
+@contextmanager
+def two_cores() -> Iterator[None]:
+    """The commands inherit this, so that a larger machine does not flatter the harness."""
+    allowed = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, sorted(allowed)[:CORES])
+    try:
+        yield
+    finally:
+        os.sched_setaffinity(0, allowed)
 
 
 def side_by_side(*sides: Callable[[], float], rounds: int) -> list[float]:
