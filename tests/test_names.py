@@ -57,6 +57,8 @@ OBSERVED = [
     "from inspect import signature;print(signature(lambda word:0))",
     "word=1;print((lambda:0).__globals__['word'])",
     "class word:0\nspare=word();print(str(spare)[-30:-20])",
+    "def word():\n class A:0\n print(A)\nword()",
+    "from operator import*;print(attrgetter('__co'+'de__.co_varnames')(lambda word:0))",
     "class A:word=1\nspare=A;print(spare.word)",
     "word=1\nclass A:word=word\nprint(A.word)",
     "try:(lambda word:0)()\nexcept Exception as error:print(error)",

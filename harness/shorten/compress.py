@@ -16,7 +16,7 @@ from harness.shorten.spelling import Spelling, Spellings
 _LONGEST_POLISHED = 4096
 _LONGEST_SEARCHED = 32768
 _BEST_HOPE = 0.8
-"""No search has been seen to shrink a stream to less than this."""
+"""There is no search where even this share of the first stream would be too long."""
 
 _WALK_STEPS = 6000
 _POLISH_STEPS = 400

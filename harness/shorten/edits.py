@@ -36,7 +36,7 @@ class Edit(tuple[Change, ...]):
 
 def meaning(code: bytes) -> str | None:
     """Equal for two sources that differ only by the edits here."""
-    tree = parse(code.decode())
+    tree = parse(code.decode(errors="replace"))
     if not tree:
         return None
     may_swap = _has_plain_types(tree)

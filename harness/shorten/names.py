@@ -30,7 +30,7 @@ class Name:
     word: str
     places: set[int] = field(default_factory=set)
     scopes: set[int] = field(default_factory=set)
-    """Two names may be the same word only if they have no scope in common."""
+    """By number, the module being 0. Two names can be one word only if they share none."""
     is_fixed: bool = False
 
 
@@ -49,9 +49,8 @@ def shortest_names(text: str, keep: Collection[str] = (), proven: bool = True) -
     `keep` are globals that others know. For `proven`, see `Observed`.
     """
     naming = find_names(text, keep, proven)
-    free = sorted(
-        (each for each in naming.names if not each.is_fixed), key=lambda n: -len(n.places)
-    )
+    free = [name for name in naming.names if not name.is_fixed]
+    free.sort(key=lambda name: -len(name.places))
     letters_first = sorted(free, key=lambda name: len(name.word) > 1)
     texts = [text, _renamed(naming, letters_first), _renamed(naming, free)]
     return min(texts, key=lambda each: len(each.encode(errors="replace")))

@@ -14,7 +14,7 @@ _MODULES = {"inspect", "dis", "traceback", "gc", "pdb", "code", "timeit", "docte
 _MODULES |= {"pickle", "builtins", "__main__", "linecache", "cProfile", "trace", "annotationlib"}
 _PRYING = {"help", "breakpoint", "compile", "__file__", "__builtins__", "__loader__"}
 _ATTRIBUTES = re.compile(
-    r"\b(__(code|globals|annotations|annotate|kwdefaults|traceback|getattribute|self)__|__main__\.|"
+    r"\b(__(code|globals|annotations|annotate|kwdefaults|traceback|getattribute|self)__|"
     r"_getframe|f_(locals|globals|code)|(gi|cr|ag)_(frame|code)|exc_info|excepthook|modules|"
     r"set(trace|profile)|attrgetter|methodcaller|import_module)\b"
 )
@@ -50,7 +50,9 @@ def executed_code(tree: ast.AST) -> dict[ast.AST, ast.AST]:
 
 
 class Observed:
-    """Unless `proven`, code that is put together for `eval` or `exec` is taken to name only what
+    """The variables that must keep their names, and what else a renaming must heed.
+
+    Unless `proven`, code that is put together for `eval` or `exec` is taken to name only what
     the program's strings spell out. An input might name more.
     """
 
@@ -66,6 +68,7 @@ class Observed:
         """The keyword arguments that change with a parameter."""
         self._proven = proven
         self._listed: set[Scope] = set()
+        """The scopes whose names the program asks for."""
         self._nodes = [node for each in (tree, *self.executed.values()) for node in ast.walk(each)]
         self._parent = {each: node for node in self._nodes for each in ast.iter_child_nodes(node)}
         self._named: dict[str, list[Variable]] = defaultdict(list)
@@ -85,9 +88,10 @@ class Observed:
     def _sees_everything(self) -> bool:
         for node in self._nodes:
             match node:
-                case ast.Import() | ast.ImportFrom() if identifiers(node) & _MODULES:
-                    if isinstance(node, ast.Import) or node.module in _MODULES:
-                        return True
+                case ast.Import() if identifiers(node) & _MODULES:
+                    return True
+                case ast.ImportFrom(module) if module in _MODULES:
+                    return True
                 case ast.Attribute(_, name) | ast.alias(name) if _ATTRIBUTES.match(name):
                     return True
                 case ast.ExceptHandler(kind, str()) if self._may_show_names(node, kind):
@@ -95,7 +99,8 @@ class Observed:
                 case _ if type(node).__name__ in _NEWER_SYNTAX:
                     return True
         in_strings = any("_" in each and _ATTRIBUTES.search(each) for each in self._strings)
-        return in_strings or any(self._reads_of_builtin(name) for name in _PRYING)
+        starred = filter(_ATTRIBUTES.match, self._named) if self._last_star else ()
+        return in_strings or any(self._reads_of_builtin(name) for name in (*_PRYING, *starred))
 
     def _may_show_names(self, handler: ast.AST, kind: ast.expr | None) -> bool:
         """The message of a NameError or a TypeError has names in it."""
@@ -164,6 +169,7 @@ class Observed:
         # As in `eval("x%d"%n)` or `eval("x"+n)`.
         pieces = (_string(node) for call in calls for node in ast.walk(call))
         stems = tuple(stem for each in pieces for stem in re.findall(r"(\w+)(?:[%{]|$)", each))
+        # As in `map(eval,"abc")`.
         letters = {letter for each in self._strings if each.isalpha() for letter in each}
         self._fix_names(words | {name for name in self._named if name.startswith(stems)})
         self._fix_names(letters & self._named.keys())
@@ -256,17 +262,22 @@ class Observed:
                 self.fixed.add(variable)
 
     def _fix_shown_functions(self) -> None:
-        """A function's `repr` has its name in it."""
-        attributes = (node.attr for node in self._nodes if isinstance(node, ast.Attribute))
-        are_asked = any(
-            re.search("__(qual)?name__", each) for each in (*attributes, *self._strings)
-        )
+        """A function's `repr` has its name in it, and so has that of whatever it defines."""
+        words = [node.attr for node in self._nodes if isinstance(node, ast.Attribute)]
+        are_asked = any("__name__" in w or "__qualname__" in w for w in words + self._strings)
+        shown: list[ast.AST] = [node for node in self._nodes if isinstance(node, ast.ClassDef)]
         for variable in self.scopes.variables:
             if defined := [each for each in variable.bindings if isinstance(each, _Definition)]:
                 decorators = {_last_name(each) for node in defined for each in node.decorator_list}
                 is_only_called = all(self._is_only_called(use.node) for use in variable.reads)
                 if are_asked or decorators - _CALLERS or not is_only_called:
-                    self.fixed.add(variable)
+                    shown += defined
+        for node in shown:
+            outer: ast.AST | None = node
+            while outer:
+                if isinstance(outer, _Definition):
+                    self.fixed.add(self.scopes.variable_of[outer])
+                outer = self._parent.get(outer)
 
     def _is_only_called(self, read: ast.AST) -> bool:
         user = self._parent[read]
