@@ -18,6 +18,8 @@ from harness.puzzle.suite import Suite
 CASES = "cases"
 SOLUTIONS = "solutions"
 
+_MOST_SEAL_NAME_BYTES = 200
+
 
 class Repository:
     def __init__(self, root: str | os.PathLike[str], keys: str | None = None) -> None:
@@ -119,6 +121,11 @@ class Repository:
             return entry.refused(self._no_such_puzzle(entry.puzzle))
         if entry.sealed and entry.puzzle not in self._rounds_by_puzzle:
             return entry.refused("it is sealed, but its puzzle is in no round; enter a plain file")
+        if entry.sealed and ("\\" in parts[1] or len(parts[1].encode()) > _MOST_SEAL_NAME_BYTES):
+            # Closing must be able to write it out again, or it could hold up its round.
+            return entry.refused(
+                f"a seal's name is plain text, up to {_MOST_SEAL_NAME_BYTES} bytes"
+            )
         return entry
 
     def entry_from(self, named: Entry, data: bytes) -> Entry:

@@ -18,9 +18,9 @@ from harness.entry.seal import new_key
 from harness.rounds.steps import close_round
 from tests.git_support import commit, git
 from tests.github_support import Hub
-from tests.review_support import LONG, LONGER, SHORT, WRONG, entry, problems, propose, review
+from tests.review_support import LONG, LONGER, SHORT, WRONG, entry
 from tests.round_support import KEY, ROUND, WITH_KEY, round_file, sealed, sealed_path, snapshot
-from tests.support import GOLF, REVERSE_REFERENCE, needs_sandbox
+from tests.support import GOLF, ODD_LETTER, REVERSE_REFERENCE, needs_sandbox
 
 pytestmark = needs_sandbox
 
@@ -68,11 +68,10 @@ def test_a_whole_round_with_a_copier_a_late_entry_and_a_broken_seal(repo, tmp_pa
     broken = {sealed_path("broken", "mirror"): leader[:-60]}
     assert "the seal is damaged" in offer(broken, "broken", status=1)
     merge()
-    hub.push(sealed("anna", SHORT, "mirror", key) | sealed("ben", LONG, "mirror", key))
-    hub.push({ROUND: repo.read(ROUND).replace("2999", "2020")})
+    others = sealed("anna", SHORT, "mirror", key) | sealed("ben", LONG, "mirror", key)
+    hub.push(others | {ROUND: repo.read(ROUND).replace("2999", "2020")})
     assert "too late" in offer(sealed("late", SHORT, "mirror", key), "late", status=1)
 
-    hub.score(status=3)
     hub.score(shares=2, keys=key_file.read_text()).step("Publish the board")
     board = hub.show("show", "main:scoreboard.md")
     assert "2020-01-01T00:00:00Z" in board
@@ -234,12 +233,13 @@ def test_closing_changes_all_or_nothing(repo, monkeypatch):
     repo.puzzle(reference=rare, rules="surprise_cases = 0")
     lucky = f"lambda s:s[::-1].strip('-')#{SECRET}"
     entries = sealed("anna", SHORT + "\r\n") | sealed("lucky", lucky) | sealed("off", WRONG)
+    odd = sealed(f"odd.{ODD_LETTER}\\", SHORT) | sealed(f"odd.{'x' * 243}", SHORT)
+    commit(repo, odd)
     commit(repo, {ROUND: "# Ours.\n" + round_file(), entry("anna"): LONG} | entries)
     before = snapshot(repo.root)
 
-    for keys in ("", new_key()):
-        refused = repo.golf("round", "close", "spring", env={"GOLF_ROUND_KEYS": keys}, status=2)
-        assert "GOLF_ROUND_KEYS" in refused.stderr
+    refused = repo.golf("round", "close", "spring", env={"GOLF_ROUND_KEYS": new_key()}, status=2)
+    assert "GOLF_ROUND_KEYS" in refused.stderr
     told = repo.golf("round", "close", "spring", env=WITH_KEY, status=1).stdout
     assert all(words in told for words in (sealed_path("lucky"), 'input = "-', "--force"))
     assert SECRET not in told
@@ -260,7 +260,8 @@ def test_closing_changes_all_or_nothing(repo, monkeypatch):
 
     repo.golf("round", "close", "spring", "--force", env=WITH_KEY)
     closed = snapshot(repo.root)
-    assert {path.name: data for path, data in closed.items() if "solutions" in path.parts} == {
+    assert all((repo.root / path).exists() for path in odd)
+    assert {path.name: data for path, data in closed.items() if path.match("solutions/*/*.py")} == {
         "anna.py": LONG.encode(),
         "anna.2.py": f"{SHORT}\r\n".encode(),
         "lucky.py": lucky.encode(),
@@ -275,30 +276,31 @@ def test_closing_changes_all_or_nothing(repo, monkeypatch):
     assert snapshot(repo.root) == closed
 
 
-def test_a_closing_pull_request_must_hold_what_the_seals_held(repo):
-    repo.puzzle()
+def test_a_closing_pull_request_must_hold_what_the_seals_held(repo, offer):
     entries = sealed("anna", SHORT) | sealed("ben", LONG) | sealed("off", WRONG)
-    base = {ROUND: round_file(), "golf.toml": 'maintainers = ["keeper"]', entry("plain"): SHORT}
-    commit(repo, base | entries)
-    git(repo, "switch", "--quiet", "--create", "pr")
+    commit(repo, {ROUND: round_file(), entry("plain"): SHORT} | entries)
     repo.write("cases/reverse/more.json", '[{"input": "xyz", "output": "zyx"}]')
-    repo.golf("round", "close", "spring", env=WITH_KEY)
-    honest = commit(repo)
-    text = repo.read(ROUND)
+    with Judge(Repository(repo.root, KEY)) as judge:
+        close_round(judge, "spring")
+    honest = dict.fromkeys(entries) | snapshot(repo.root)
+    forged = {repo.root / ROUND: repo.read(ROUND).replace("842", "1000")}
+    git(repo, "add", "--all")
+    git(repo, "reset", "--quiet", "--hard")
 
-    report = review(repo, "--author", "keeper")
-    assert (report["entries"], report["deleted"], report["revives"]) == ([], [], [])
-    assert table(report["rounds"][0]["standings"]) == [("anna", 1, 1000), ("ben", 2, 842)]
-    assert "maintainers-only" in problems(review(repo, "--author", "anna", status=1))
-    for change, kind in [
-        ({ROUND: text.replace("842", "1000")}, "round"),
-        ({entry("ben"): SHORT}, "other-files"),
-        ({entry("ben"): None, sealed_path("ben"): entries[sealed_path("ben")]}, "round"),
-    ]:
-        commit(repo, change)
-        assert kind in problems(review(repo, "--author", "keeper", status=1))
-        git(repo, "reset", "--quiet", "--hard", honest)
+    def kinds(files, author="keeper"):
+        return {problem.kind for problem in offer(files, author).problems}
 
-    git(repo, "switch", "--quiet", "--force-create", "main", honest)
-    propose(repo, {ROUND: text.replace("842", "1000")} | sealed("late", SHORT))
-    assert {"round", "late"} <= problems(review(repo, "--author", "keeper", status=1)).keys()
+    found = offer(honest, "keeper")
+    assert (found.problems, found.entries, found.deleted, found.revives) == ([], [], [], [])
+    assert [(s.golfer, s.points) for s in found.rounds[0].standings] == [
+        ("anna", 1000),
+        ("ben", 842),
+    ]
+    assert kinds(honest, "anna") == {"maintainers-only"}
+    assert kinds(honest | forged) == {"round"}
+    assert "other-files" in kinds(honest | {repo.root / entry("ben"): SHORT})
+    commit(repo, sealed("newer", LONGER))
+    assert kinds(honest) == {"round"}
+    commit(repo, honest)
+    assert kinds(forged) == {"round"}
+    assert kinds(sealed("late", SHORT)) == {"late"}

@@ -84,7 +84,7 @@ def with_content(entry: Entry, data: bytes, rules: Rules, key: str | None = None
             entry = structs.replace(entry, seal=hashlib.sha256(ciphertext).digest())
             if bytes_inside(ciphertext) > (rules.limits.source_kib << 10) + _SEAL_SLACK_BYTES:
                 raise BrokenSeal(too_large(rules))
-            if key is None:
+            if key is None or entry.fault:
                 return entry
             data = unseal(entry.puzzle, entry.golfer, ciphertext, key)
         except BrokenSeal as cause:

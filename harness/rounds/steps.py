@@ -75,6 +75,12 @@ def _check_new(repository: Repository, made: Round) -> None:
         if entry.receipt or not entry.sealed:
             cause = f"is a public entry that anyone could copy, so '{entry.puzzle}' fits no round"
             raise FileError(entry.path, cause)
+    for suite in map(repository.suite, made.puzzles):
+        if suite.kind.has_input and suite.reference is None:
+            log.warning(
+                f"'{suite.puzzle.name}' has no generator, and nobody can hunt a sealed entry: "
+                "one that only knows the shared cases could win."
+            )
     with suppress(GitError):
         past = {change.path for change in read_changes(repository.root, "HEAD", SOLUTIONS)}
         entered = {entry.puzzle for entry in map(repository.name_entry, past) if entry}
