@@ -4,19 +4,13 @@ import unicodedata
 
 _CONTROL_PICTURES = 0x2400
 _SURROGATE_ESCAPES = range(0xDC80, 0xDD00)
-_EMOJI = range(0x1F000, 0x1FB00)
-"""Each CPython knows a few more of them, but a page must be the same on all."""
 
 
 def visible(text: str, keep: str = "") -> str:
     """Replace what a terminal or page would hide or obey by a visible sign, but for `keep`."""
     if text.isprintable():
         return text
-    return "".join(char if _is_shown(char) or char in keep else _sign(char) for char in text)
-
-
-def _is_shown(char: str) -> bool:
-    return char.isprintable() or ord(char) in _EMOJI
+    return "".join(char if char.isprintable() or char in keep else _sign(char) for char in text)
 
 
 def _sign(char: str) -> str:

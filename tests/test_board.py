@@ -213,7 +213,7 @@ def test_only_what_says_something_is_shown():
     [
         *(
             (text, True)
-            for text in ("if 1:\n\tprint('ツ👍```') ", "\n\n a", "'&amp;<b>\U0001fae9'")
+            for text in ("if 1:\n\tprint('ツ👍```') ", "\n\n a", "'&amp;<b>\U0001fae9\U00031350'")
         ),
         *((f"print('{char}')", False) for char in "\x1f\0\r\x7f\xa0\u200d\u2028\ufeff"),
         *(("#coding:l1\nprint('é')", False), ("x" * 2001, False)),

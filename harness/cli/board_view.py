@@ -3,6 +3,9 @@
 from collections import Counter
 from collections.abc import Sequence
 
+from rich.cells import cell_len
+from rich.segment import Segment, Segments
+from rich.style import Style
 from rich.text import Text
 
 from harness.board.board import Board, Position, Ranking
@@ -79,8 +82,9 @@ def _show_ranking(board: Board, ranking: Ranking) -> None:
     for position in ranking.positions.values():
         place, style = "=" * position.is_tied + str(position.place), "bold" * (position.place == 1)
         behind = f"+{position.behind}" if position.behind else ""
-        rows.append((style, [place, *_entry_cells(position.row, "", behind, position.tie)]))
-        rows += (("dim", ["", *_entry_cells(row, "  ", "", "")]) for row in position.others)
+        rows += _entry_lines(position.row, style, place, behind, position.tie)
+        for row in position.others:
+            rows += _entry_lines(row, "dim")
     hole = next((f"{n}. " for n, each in enumerate(board.holes, 1) if each is ranking), "")
     par = "" if ranking.par is None else f", par {ranking.par}"
     title = f"{hole * _has_card(board)}{ranking.puzzle.title}, {ranking.language.title}{par}"
@@ -90,15 +94,20 @@ def _show_ranking(board: Board, ranking: Ranking) -> None:
     out.print()
 
 
-def _entry_cells(row: Row, indent: str, behind: str, tie: str) -> list[str | Text]:
+def _entry_lines(
+    row: Row, style: str, place: str = "", behind: str = "", tie: str = ""
+) -> list[_Line]:
+    """Without a place, it is indented under its golfer's best. Each note has a line."""
     copy = row.copy_of and f"same as {row.copy_of.rpartition('/')[2]}"
-    notes = "; ".join(filter(None, [tie, copy]))
-    return [indent + row.file_name, str(row.score), behind, row.form, _earlier(row.history), notes]
+    note, *more = list(filter(None, [tie, copy])) or [""]
+    name = row.file_name if place else f"  {row.file_name}"
+    cells = place, name, str(row.score), behind, row.form, _earlier(row.history)
+    return [(style, [*cells, note]), *(("dim", [*[""] * len(cells), each]) for each in more)]
 
 
-def _earlier(scores: Sequence[int]) -> Text:
-    shown = [Text.assemble((str(score), "strike")) for score in scores[-_LAST_SCORES:]]
-    return Text(" ", "dim not bold").join([Text("…"), *shown] if scores[_LAST_SCORES:] else shown)
+def _earlier(scores: Sequence[int]) -> str | Text:
+    shown = [Text.assemble((str(score), "strike dim not bold")) for score in scores[-_LAST_SCORES:]]
+    return Text(" ").join([Text("…"), *shown] if scores[_LAST_SCORES:] else shown) if shown else ""
 
 
 def _show_unranked(rows: Sequence[Row], most: int | None = None) -> None:
@@ -150,15 +159,21 @@ def _show_rest(count: int) -> None:
 
 def _show_table(title: str, columns: Sequence[str], rows: Sequence[_Line]) -> None:
     """Without empty columns. A `rich.table` would take a tenth of a run with nothing changed."""
-    styled = [("dim", [column.removeprefix(">") for column in columns]), *rows]
-    grid = [[c if isinstance(c, Text) else Text(visible(c)) for c in cells] for _, cells in styled]
-    lines = [Text(style=style) for style, _ in styled]
-    for column, cells in zip(columns, zip(*grid, strict=True), strict=True):
-        width = max(cell.cell_len for cell in cells)
-        for line, cell in zip(lines, cells, strict=True) if any(cells[1:]) else ():
-            gap = " " * (width - cell.cell_len)
-            line.append("  " + gap * column.startswith(">")).append(cell)
-            line.append(gap * (not column.startswith(">")))
-    for line in lines:
-        line.rstrip()
-    out.print(Text("\n").join([Text(visible(title), "bold"), *filter(None, lines)]), soft_wrap=True)
+    lines = [("dim", [column.removeprefix(">") for column in columns]), *rows] if rows else []
+    texts = [[c.plain if isinstance(c, Text) else visible(c) for c in cells] for _, cells in lines]
+    widths = [max(map(cell_len, cells)) * any(cells[1:]) for cells in zip(*texts, strict=True)]
+    drawn = [Segment(visible(title), Style(bold=True)), Segment.line()]
+    for (style, cells), words in zip(lines, texts, strict=True):
+        gap, base = 0, Style.parse(style)
+        for column, width, cell, text in zip(columns, widths, cells, words, strict=True):
+            gap += width + 2 * bool(width)
+            if width and text:
+                after = 0 if column.startswith(">") else width - cell_len(text)
+                parts = cell.render(out) if isinstance(cell, Text) else [Segment(text)]
+                drawn += [
+                    Segment(" " * (gap - after - cell_len(text))),
+                    *Segment.apply_style(parts, base),
+                ]
+                gap = after
+        drawn.append(Segment.line())
+    out.print(Segments(drawn), crop=False)

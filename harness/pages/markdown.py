@@ -42,8 +42,8 @@ def _defuse(found: re.Match[str]) -> str:
     return f"&#{ord(char)};{parting}"
 
 
-def code_block(source: str, language: str = "") -> str:
-    source = visible(source, keep="\n\t")
+def code_block(source: str, language: str = "", keep: str = "\n\t") -> str:
+    source = visible(source, keep)
     fence = "`" * max(3, 1 + max(map(len, re.findall("`+", source)), default=0))
     return f"{fence}{language}\n{source}\n{fence}"
 

@@ -1,6 +1,7 @@
 """One puzzle on the board: its rules, its golfers, the leader's source and how the record fell."""
 
 import re
+import unicodedata
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from urllib.parse import quote
@@ -15,6 +16,7 @@ from harness.puzzle.puzzle import Puzzle
 from harness.text import plural, visible
 
 _MEDALS = "🥇🥈🥉"
+_KEPT_FOR_INVISIBLES = r"[\u2065\ufff0-\uffff\U00013430-\U0001343f\U000e0000-\U0010ffff]"
 _MOST_SCORES = 20
 _MOST_SOURCE = 2000
 _MOST_RULES = 600
@@ -55,7 +57,7 @@ def scores(row: Row) -> str:
     return " ".join(_abridged([*(f"~~{score}~~" for score in row.history), *today]))
 
 
-def can_be_copied(entry: Entry, keep: str = "\n\t") -> bool:
+def can_be_copied(entry: Entry, keep: str) -> bool:
     """Whether a code block gives the source back. Text copied from a page is UTF-8."""
     text = entry.text
     return visible(text, keep) == text and text.encode() == entry.source
@@ -122,10 +124,16 @@ def _abridged(steps: list[str]) -> list[str]:
     return [steps[0], "…", *steps[1 - _MOST_SCORES :]] if steps[_MOST_SCORES:] else steps
 
 
+def _shown_as_is(text: str) -> str:
+    """Also what this CPython does not know: a newer one may, and the page is the same on all."""
+    unknown = (char for char in set(text) if unicodedata.category(char) == "Cn")
+    return "\n\t" + "".join(c for c in unknown if not re.match(_KEPT_FOR_INVISIBLES, c))
+
+
 def _spoiler(leader: Row) -> str:
     entry = leader.entry
     text, flaw = entry.text, ""
-    if not can_be_copied(entry):
+    if not can_be_copied(entry, _shown_as_is(text)):
         flaw = "it has bytes that a page cannot show"
         if entry.packed:
             with suppress(CannotUnpack):
@@ -134,5 +142,5 @@ def _spoiler(leader: Row) -> str:
         flaw = flaw or "it is cut short"
     file = link("the file", entry.path)
     warning = f"This can't be copied from here: {flaw}. Download {file} instead.\n\n"
-    code = md.code_block(md.clip(text, _MOST_SOURCE), entry.language or "")
+    code = md.code_block(md.clip(text, _MOST_SOURCE), entry.language or "", _shown_as_is(text))
     return md.folded("The leader's source (a spoiler)", warning * bool(flaw) + code)
