@@ -22,7 +22,7 @@ MODERN = [
 def test_every_house_entry_passes(repo, python):
     shutil.copytree(PROJECT / "cases", repo.root / "cases", dirs_exist_ok=True)
     house = list(PROJECT.glob("solutions/*/house.*"))
-    assert len(house) >= 33
+    assert len(house) >= 34
     if not detect().is_sandbox:  # Nothing else keeps a quine from its own file.
         house = [file for file in house if file.parent.name != "ransom-note"]
     for file in house:
