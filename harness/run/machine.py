@@ -8,7 +8,9 @@ import subprocess
 import tempfile
 import threading
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from glob import escape, glob
+from importlib.machinery import SourceFileLoader
 from pathlib import Path
 
 from msgspec import Struct, field
@@ -20,6 +22,7 @@ from harness.run.runtime import Runtime
 from harness.sandbox import readable, seccomp
 from harness.sandbox.support import Support
 
+_INSIDE = Path(__file__).with_name("inside")
 _ENVIRONMENT = {"LC_ALL": "C.UTF-8", "TZ": "UTC"}
 # The last two hold wheels of pip, setuptools and the like.
 _NOT_STANDARD = ("site-packages", "dist-packages", "ensurepip/_bundled", "test")
@@ -90,7 +93,7 @@ class Machine:
     def _install_other(self, runtime: Runtime) -> Installation:
         language, home = runtime.language, Path(runtime.executable).parent
         helpers = tempfile.mkdtemp(prefix="helpers-", dir=self.scratch)
-        shutil.copytree(Path(__file__).with_name("helpers"), helpers, dirs_exist_ok=True)
+        _copy(_INSIDE.with_name("helpers"), Path(helpers))
         places = {"home": str(home), "prefix": str(home.parent), "helpers": helpers}
         escaped = {name: escape(place) for name, place in places.items()}
         reads = [_fill(each, escaped) for each in ("{helpers}", *language.reads)]
@@ -115,9 +118,9 @@ class Machine:
         settings = f"home = {base}\ninclude-system-site-packages = false\n"
         (home / "pyvenv.cfg").write_bytes(os.fsencode(settings))
         hook = home / "hook" / "sitecustomize"
-        hook.mkdir(parents=True)
-        for module in (Path(__file__).parent / "inside").glob("*.py"):
-            shutil.copyfile(module, hook / module.name)
+        for module in _INSIDE.glob("*.py"):  # Saves its bytecode, as an import would.
+            SourceFileLoader(module.stem, str(module)).get_code(module.stem)
+        _copy(_INSIDE, hook)
         own = {"PYTHONUTF8": "1", "PYTHONPATH": str(hook.parent)}
         answer = _output(
             [str(executable), "-c", ""], own | {"GOLF_TASK": "describe", "HOME": str(home)}
@@ -175,6 +178,17 @@ def _output(
         start_new_session=True,
         check=False,
     )
+
+
+def _copy(source: Path, target: Path) -> None:
+    """With the times that bytecode is checked by, but not the modes of a read-only install."""
+    target.mkdir(parents=True, exist_ok=True)
+    for item in source.iterdir():
+        if item.is_dir():
+            _copy(item, target / item.name)
+        else:
+            with suppress(FileNotFoundError):  # Bytecode that another process is just writing.
+                shutil.copy2(item, target)
 
 
 def _fill(template: str, values: dict[str, str]) -> str:

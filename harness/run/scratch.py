@@ -7,7 +7,6 @@ import stat
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from io import FileIO
 from itertools import count
 from pathlib import Path
 
@@ -79,41 +78,53 @@ class Folder:
         self._name = str(path)  # This is on the path of every case, where pathlib is too slow.
         self._file = ""
         self._held: tuple[str, bytes, bool] | None = None
+        self._content = b""
+        self._opened: list[int] = []  # The file, and after it a source that lies elsewhere.
         self._pristine: tuple[int, ...] = ()
         self._make()
 
     def renew(self) -> bool:
         """Make it anew if a run has left any trace in it, and say so."""
-        if not self._held or not self._is_touched():
+        # A write through a memory map need not move a file's time.
+        if not self._held or (
+            self._state() == self._pristine
+            and os.pread(self._opened[0], len(self._content), 0) == self._content
+        ):
             return False
         remove_tree(self.path)
         self._make()
         return True
 
-    def hold(self, name: str, source: bytes, is_readable: bool = True) -> FileIO:
-        """Make a renewed folder hold this one file, and open the source.
+    def hold(self, name: str, source: bytes, is_readable: bool = True) -> int:
+        """Make a renewed folder hold this one file. Returns a descriptor of the source.
 
         One that is not to be readable lies beside the folder, and its file inside is empty.
         """
-        hidden = f"{self._name}.source"
         if self._held != (name, source, is_readable):
             if self._held:
                 os.unlink(self._file)
-            self._file, self._held, self._pristine = f"{self._name}/{name}", None, ()
-            Path(self._file).write_bytes(source if is_readable else b"")
+            self.close()
+            self._file, self._content = f"{self._name}/{name}", source if is_readable else b""
+            self._write(self._file, self._content)
             if not is_readable:
-                Path(hidden).write_bytes(source)
+                self._write(f"{self._name}.source", source)
             os.chmod(self._file, 0o644)
             os.utime(self._file, _TIMES)
             os.utime(self.path, _TIMES)
             self._held, self._pristine = (name, source, is_readable), self._state()
-        return FileIO(self._file if is_readable else hidden)
+        os.lseek(self._opened[-1], 0, os.SEEK_SET)
+        return self._opened[-1]
+
+    def close(self) -> None:
+        self._held = None
+        while self._opened:
+            os.close(self._opened.pop())
 
     def is_overfull(self) -> bool:
         """Safe while the entry is still running and changing what is counted."""
-        if self._pristine and self._state() == self._pristine:
+        if self._state() == self._pristine:
             return False
-        size, found, folders = -len(self._content()), 0, [str(self.path)]
+        size, found, folders = -len(self._content), 0, [str(self.path)]
         while folders and found <= MOST_FILES and size <= MOST_MIB << 20:
             try:
                 for item in os.scandir(folders.pop()):
@@ -136,22 +147,13 @@ class Folder:
             raise MachineError(f"the disk of {self.path.parent} is full")
 
     def _make(self) -> None:
-        self._held = None
+        self.close()
         self.path.mkdir()
         self.path.chmod(0o755)
 
-    def _content(self) -> bytes:
-        return self._held[1] if self._held and self._held[2] else b""
-
-    def _is_touched(self) -> bool:
-        try:
-            if self._state() != self._pristine:
-                return True
-            # A write through a memory map need not move a file's time.
-            with FileIO(self._file) as entry:
-                return entry.readall() != self._content()
-        except OSError:
-            return True
+    def _write(self, file: str, content: bytes) -> None:
+        Path(file).write_bytes(content)
+        self._opened.append(os.open(file, os.O_RDONLY))
 
     def _state(self) -> tuple[int, ...]:
         try:

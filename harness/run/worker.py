@@ -96,6 +96,7 @@ class Worker:
 
     def hang_up(self) -> None:
         self._leave_folder()
+        self._folder.close()
         for server in (*self._zygotes.values(), self._launcher):
             server.hang_up()
         if "partner" in vars(self):
@@ -126,8 +127,8 @@ class Worker:
             order = self._plain_order(job, bool(requests), argv, cpu_limit)
         stops = [self._machine.stop, job.stop] if job.stop else [self._machine.stop]
         process = Process(template or self._launcher, self._folder, job.limits, stops)
-        with self._folder.hold(job.file_name, job.source, job.read_source) as source:
-            return process.start(order, stdin, requests, [source.fileno(), *ruleset])
+        source = self._folder.hold(job.file_name, job.source, job.read_source)
+        return process.start(order, stdin, requests, [source, *ruleset])
 
     def _plain_order(
         self, job: Job, is_driven: bool, argv: Sequence[str], cpu_limit: tuple[int, int]
@@ -173,9 +174,9 @@ class Worker:
             # Binding every library function now saves each child from binding those it calls.
             environment["LD_BIND_NOW"] = "1"
             enclosure = str(folder), limits.of_stack()
-            with self._folder.hold(job.file_name, b""):
-                order = command, environment, enclosure, SOURCE, False, False
-                self._zygotes[key] = self._launcher.new_zygote(order)
+            self._folder.hold(job.file_name, b"")
+            order = command, environment, enclosure, SOURCE, False, False
+            self._zygotes[key] = self._launcher.new_zygote(order)
         return self._zygotes[key]
 
     def _drop_unusual_zygotes(self) -> None:

@@ -26,11 +26,12 @@ class Filter:
     def __init__(self, program: bytes, own_pid_at: "int | None" = None) -> None:
         self._code = ctypes.create_string_buffer(program)
         self._header = struct.pack("HP", len(program) // 8, ctypes.addressof(self._code))
+        self._words = memoryview(self._code).cast("B")[: len(program)].cast("I")
         self._own_pid_at = own_pid_at
 
     def install(self) -> None:
         if self._own_pid_at is not None:
-            struct.pack_into("I", self._code, self._own_pid_at, os.getpid())
+            self._words[self._own_pid_at // 4] = os.getpid()
         _check("seccomp", _prctl(_PR_SET_SECCOMP, _SECCOMP_MODE_FILTER, self._header, 0, 0))
 
 
