@@ -57,24 +57,24 @@ class Server:
 
     def fork_until_child(self) -> bytes:
         """Serve. Returns only in a child, with the kind of request that it is to fulfil."""
+        os.closerange(0, CONTROL)
         while True:
-            os.closerange(0, CONTROL)
             kind = self.receive()
-            child = self.fork()
+            try:
+                child = self.fork()
+            except OSError as error:
+                self.give_up(error)
             if not child:
                 return kind
             os.closerange(0, CONTROL)
-            os.closerange(RULESET, RULESET + 1)
+            os.closerange(RULESET, RULESET + 1)  # Unlike `close`, it minds no missing one.
             if kind == RUN:
                 self.watch(child)
             else:
                 _reap(os.WNOHANG)
 
     def fork(self) -> int:
-        try:
-            return os.fork()
-        except OSError as error:
-            self.give_up(error)
+        return os.fork()
 
     def watch(self, child: int) -> None:
         signal, self.child = self.signal, child

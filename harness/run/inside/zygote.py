@@ -32,7 +32,7 @@ _GENERATOR = type(_ for _ in ())
 _FILES = (io.TextIOWrapper, io.BufferedReader, io.FileIO)
 _PLAIN = {list, tuple, dict, set, frozenset, type(lambda: 0), type(len), map, zip, enumerate}
 
-_modules, _streams = sys.modules, (sys.stdout, sys.stderr)
+_modules, _in_sys, _streams = sys.modules, vars(sys), (sys.stdout, sys.stderr)
 _print_traceback = sys.excepthook
 
 
@@ -72,7 +72,7 @@ class Zygote(Server):
         # Every child starts with the same count toward a collection, and empty free lists.
         gc.freeze()
         gc.collect()
-        return super().fork()
+        return os.fork()
 
     def become_template(
         self, for_functions: bool, modules: "list[str]", enclosure: "Any", filters: "Any"
@@ -122,7 +122,7 @@ def _leave() -> None:
             for stream in _streams:
                 stream.flush()
             # The status of `exit(n)` is lost. It matters only in a failure, which is run again.
-            os._exit(hasattr(sys, "last_value") or hasattr(sys, "last_exc"))
+            os._exit("last_value" in _in_sys or "last_exc" in _in_sys)
     except Exception:
         pass  # The entry has bent something out of shape; CPython knows best what follows.
     gc.unfreeze()  # Or the collector could not free `__main__`, nor finalize what it holds.
@@ -133,11 +133,14 @@ def _shutdown_is_silent() -> bool:
         return False
     if "gc" in _modules or "_ctypes" in _modules:  # They can hide objects, or buffer output.
         return False
-    return all(type(new) in _PLAIN or _dies_silently(new) for new in gc.get_objects())
+    made = gc.get_objects()
+    return _PLAIN.issuperset(map(type, made)) or all(map(_dies_silently, made))
 
 
 def _dies_silently(new: "Any") -> bool:
     kind = type(new)
+    if kind in _PLAIN:
+        return True
     if kind is _GENERATOR:
         return new.gi_frame is None or new.gi_code.co_name == "<genexpr>"
     if kind in _FILES:
