@@ -22,7 +22,7 @@ BENCHMARKS = (
     "contest",
 )
 _OPTIONS = {
-    "contest": ("tasks", "entries", "scale"),
+    "contest": ("tasks", "entries", "scale", "full"),
     "pack": ("tasks", "entries", "seconds", "sample"),
 }
 
@@ -35,6 +35,7 @@ def main() -> None:
     parser.add_argument("--scale", type=float, default=1, help="contest: scales generated CPU time")
     parser.add_argument("--seconds", type=float, default=15, help="pack: the search for each entry")
     parser.add_argument("--sample", type=int, help="pack: only this many of the packed entries")
+    parser.add_argument("--full", action="store_true", help="contest: at full size, in ten minutes")
     arguments = parser.parse_args()
     if unknown := set(arguments.names) - set(BENCHMARKS):
         parser.error(

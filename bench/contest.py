@@ -24,6 +24,7 @@ from harness.create.arc import Grid, puzzle_name
 from harness.create.sources import read_sources
 from harness.text import plural
 
+_PUZZLES, _SAMPLE = 400, 60
 _GOLFERS = 4
 _GROWTH = 10
 _MOST_MIB = 300
@@ -35,35 +36,41 @@ def findings(
     tasks: Path | None = None,
     entries: Path | None = None,
     scale: float = 1,
-    puzzles: int = 400,
+    is_full: bool = False,
 ) -> Iterator[Finding]:
     """`tasks` and `entries` are what `golf import arc` takes; what is not given is generated.
 
-    Generated entries burn 120 s of CPU times `scale`; 12 matches the medal team's. They solve
-    mirror tasks, which have the input grids of `tasks`, or are `puzzles` random ones.
+    Generated entries burn 0.3 s of CPU a puzzle times `scale`; 12 matches the medal team's.
+    They solve mirror tasks, which have the input grids of `tasks`, or random ones. Unless it
+    `is_full`, a sample of the puzzles gets those slow entries, and nothing is grown tenfold.
     """
     if entries and not tasks:
         sys.exit("Entries can be measured only together with their tasks.")
     home = workspace.resolve() / "contest"
     real = tasks and _unpacked(tasks, ".json", home / "real-tasks")
     mirrors = home / "mirror-tasks"
-    puzzles = mock.write_tasks(mirrors, _inputs(real) if real else mock.random_inputs(puzzles))
+    puzzles = mock.write_tasks(mirrors, _inputs(real) if real else mock.random_inputs(_PUZZLES))
     with two_cores():
         if real and entries:
             team = real, _unpacked(entries, ".py", home / "real-entries")
             label = "the given entries"
         else:
-            team = mirrors, mock.write_entries(home / "spread", mock.team_spread(puzzles, scale))
-            label = f"a team's spread of run times at scale {scale:g}"
+            count = puzzles if is_full else min(puzzles, _SAMPLE)
+            (sample := home / "sample").mkdir()
+            for task in sorted(mirrors.iterdir())[:count]:
+                os.link(task, sample / task.name)
+            team = sample, mock.write_entries(home / "spread", mock.team_spread(count, scale))
+            label = f"{count} entries with a team's spread of run times at scale {scale:g}"
         yield _cold(home / "team", *team, label, times=1.8, rounds=1)
-        even = [mock.MEDIAN_SECONDS] * puzzles
-        quick = mock.write_entries(home / "quick", even)
-        yield _cold(home / "even", mirrors, quick, "every entry at 0.1 ms per case", 1, rounds=3)
+        quick = mock.write_entries(home / "quick", [mock.MEDIAN_SECONDS] * puzzles)
+        label = f"{puzzles} entries at 0.1 ms per case"
+        yield _cold(home / "even", mirrors, quick, label, times=1, rounds=3 if is_full else 1)
         for golfer in range(1, _GOLFERS):
-            rival = mock.write_entries(home / f"rival{golfer}", even, golfer * puzzles)
+            rival = mock.write_entries(home / f"rival{golfer}", [0] * puzzles, golfer * puzzles)
             _import(home / "even", "--entries", str(rival), "--golfer", rival.name)
         yield from _warm(home / "even", puzzles)
-        yield _memory_when_grown(home / "even", home / "grown")
+        if is_full:
+            yield _memory_when_grown(home / "even", home / "grown")
 
 
 def _unpacked(path: Path, extension: str, folder: Path) -> Path:

@@ -22,6 +22,7 @@ from bench.measure import (
 )
 
 CASES = 300
+_TURNS = 5
 
 # Ten ways to reverse the words of a line, in the styles that golfers use.
 PROGRAMS = [
@@ -40,29 +41,36 @@ PROGRAMS = [
 
 def findings(workspace: Path) -> Iterator[Finding]:
     usual = _repository(workspace / "usual", len(PROGRAMS), CASES)
-    # oj takes ten times as long, so the turns are per entry: a busy spell then hits both sides.
+    entries = sorted((usual / "solutions" / "words").iterdir())
+    run(golf(usual, "score"), workspace)  # Fills the cache, and saves the harness's bytecode.
+    # oj is far slower, so it takes a share of the entries each turn: a busy spell hits both sides.
     turns = [
-        (_cold(usual, workspace), len(PROGRAMS) * _oj(entry, usual, workspace), _bare_forks())
-        for entry in sorted((usual / "solutions" / "words").iterdir()) * 2
+        (
+            _cold(usual, workspace),
+            _TURNS * sum(_oj(entry, usual, workspace) for entry in entries[turn::_TURNS]),
+            _bare_forks(),
+        )
+        for turn in range(_TURNS)
     ]
     ours, oj, forks = map(statistics.mean, zip(*turns, strict=True))
     cold = f"cold `score`, {len(PROGRAMS)} programs × {CASES} cases"
-    yield faster(cold, "`oj test -j2`", ours, oj, 10)
+    yield faster(cold, "`oj test -j2`", ours, oj, 15)
     yield Finding(cold, "a bare `fork` per case, on 2 cores", f"{ours / forks:.2f}× as long")
 
-    run(golf(usual, "score"), workspace)
     warm, imports = side_by_side(
         lambda: run(golf(usual, "score"), workspace).seconds,
         lambda: run(IMPORT_BASELINE, workspace).seconds,
         rounds=15,
     )
-    yield at_most("`score`, nothing changed", "importing rich and tabulate", warm, imports, 2.5)
+    yield at_most("`score`, nothing changed", "importing rich and tabulate", warm, imports, 1.5)
 
-    for grown, entries, cases in (("entries", 10, 1), ("cases", 1, 10)):
-        root = _repository(workspace / grown, entries * len(PROGRAMS), cases * CASES)
-        before = _cold(usual, workspace)
+    after = _cold(usual, workspace)
+    sizes = {"entries": (10 * len(PROGRAMS), CASES), "cases": (len(PROGRAMS), 10 * CASES)}
+    for grown, size in sizes.items():
+        root = _repository(workspace / grown, *size)
         large = run(golf(root, "score", "--strict", "--no-cache", "-j2"), workspace)
-        usual_seconds = (before + _cold(usual, workspace)) / 2
+        before, after = after, _cold(usual, workspace)
+        usual_seconds = (before + after) / 2
         yield at_most(f"ten times the {grown}", "the usual size", large.seconds, usual_seconds, 11)
         memory = f"{large.peak_mib:.0f} MiB"
         yield Finding("its peak memory", "", memory, "under 200 MiB", large.peak_mib < 200)
