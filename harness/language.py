@@ -48,6 +48,11 @@ class Language(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     """Arguments that run a program which has some of its own, if those cannot just follow the
     command. The last one is repeated for each, and holds it as `{argument}`."""
 
+    @property
+    def fixed_environment(self) -> dict[str, str]:
+        """For before any `{place}` is known: it may turn off telemetry, or let a runtime start."""
+        return {name: value for name, value in self.environment.items() if "{" not in value}
+
 
 _PYTHON = Language(
     name=PYTHON,

@@ -8,6 +8,7 @@ import os
 import resource
 import sys
 import threading
+from contextlib import suppress
 from resource import RLIM_INFINITY, getrlimit
 
 from harness.errors import MachineError
@@ -19,7 +20,7 @@ KernelLimits = tuple[tuple[int, tuple[int, int]], ...]
 
 MOST_THREADS = 1024
 
-_STACK = 8 << 20
+_STACK, _FILES = 8 << 20, 1024
 # Memory is judged by what is resident. The kernel only stops a burst between two heartbeats, so
 # it leaves room for what is reserved and never touched, such as the stacks of threads.
 _RESERVE_MIB = 2048
@@ -42,14 +43,16 @@ def lift_inherited(workers: int = 1) -> None:
     os.umask(os.umask(0o077) & 0o077)  # The owner must be able to use what it makes.
     if 0 <= getrlimit(resource.RLIMIT_STACK)[0] < _STACK:
         threading.stack_size(_STACK)
+    files = max(_FILES, _FILES_PER_WORKER * workers + 256)
     wanted = dict.fromkeys(_IN_THE_SHELL, math.inf)
-    wanted |= {resource.RLIMIT_STACK: _STACK, resource.RLIMIT_NOFILE: _files(workers)}
+    wanted |= {resource.RLIMIT_STACK: _STACK, resource.RLIMIT_NOFILE: files}
     if sys.platform == "linux":
         wanted[resource.RLIMIT_SIGPENDING] = math.inf
     for limit, most in wanted.items():
         soft, hard = getrlimit(limit)
         if soft not in (hard, RLIM_INFINITY) and soft < most:
-            resource.setrlimit(limit, (int(most) if most < _hard(limit) else hard, hard))
+            with suppress(ValueError):  # macOS has ceilings of its own.
+                resource.setrlimit(limit, (int(most) if most < _hard(limit) else hard, hard))
 
 
 def check_room(workers: int) -> None:
@@ -64,7 +67,7 @@ def of_run(memory_mib: int, cpu: tuple[int, int] | None = None) -> KernelLimits:
     fixed = {
         resource.RLIMIT_CORE: core,
         resource.RLIMIT_FSIZE: 2 * MOST_MIB << 20,
-        resource.RLIMIT_NOFILE: 1024,
+        resource.RLIMIT_NOFILE: _FILES,
     }
     if sys.platform == "linux":
         fixed[resource.RLIMIT_DATA] = (memory_mib + _RESERVE_MIB) << 20
@@ -120,7 +123,3 @@ def _named(limit: int) -> str:
 def _hard(limit: int) -> float:
     _, hard = getrlimit(limit)
     return math.inf if hard == RLIM_INFINITY else hard
-
-
-def _files(workers: int) -> int:
-    return max(1024, _FILES_PER_WORKER * workers + 256)

@@ -156,12 +156,14 @@ def _libraries(
     dynamic = next((folder for folder in import_path if folder.endswith("lib-dynload")), None)
     modules = glob("./*.so", root_dir=dynamic) if dynamic else []
     trace = {"LD_TRACE_LOADED_OBJECTS": "1", "LD_PRELOAD": " ".join(modules)}
-    listing = _output([runtime.executable, *runtime.language.version], trace, dynamic).stdout
+    command = [runtime.executable, *runtime.language.version]  # Any other loader runs it.
+    trace |= runtime.language.fixed_environment
+    listing = _output(command, trace, dynamic if modules else None).stdout
     found = [f"{prefix}/lib", *_LIBRARY.findall(os.fsdecode(listing))]
     folders = dict.fromkeys(map(os.path.realpath, found))
     searched = map(os.path.realpath, filter(None, os.environ.get(_LIBRARY_PATH, "").split(":")))
     needed = ":".join(folder for folder in searched if folder in folders)
-    patterns = [f"{escape(folder)}/*.so*" for folder in folders]
+    patterns = [f"{escape(folder)}/{name}" for folder in folders for name in ("*.so*", "locale")]
     environment = _ENVIRONMENT | ({_LIBRARY_PATH: needed} if needed else {})
     return [*readable.SYSTEM, escape(runtime.executable), *patterns], environment
 

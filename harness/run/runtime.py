@@ -81,8 +81,7 @@ def find_runtime(language: Language) -> Runtime:
     if found is None:
         raise Unusable(f"`{command}` is not installed")
     executable = os.path.realpath(found)
-    # Its row may turn off telemetry, or be what lets it start. No `{place}` is known yet.
-    environment = {name: value for name, value in language.environment.items() if "{" not in value}
+    environment = language.fixed_environment
     if language.locate and _is_wrapper(executable, command):
         executable = os.path.realpath(_ask([found, *language.locate], environment))
     build = _ask([executable, *language.version], environment)
