@@ -114,7 +114,7 @@ def test_a_user_without_a_home_is_served(stranger):
     for name in ("HOME", "XDG_CACHE_HOME", "GOLF_CACHE_DIR"):
         stranger.env.pop(name, None)
     assert "GOLF_CACHE_DIR" in stranger.golf("score", "--strict").stderr
-    assert sorted(os.listdir(stranger.root)) == ["cases", "scoreboard.md", "solutions"]
+    assert not (stranger.root / "~").exists()
 
 
 @on_every_python

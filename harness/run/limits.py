@@ -59,10 +59,14 @@ def check_room(workers: int) -> None:
     """Refuse, before any thread or process is started, a shell that leaves no room for them."""
     if os.getuid():  # The kernel does not hold root to it.
         _require(resource.RLIMIT_NPROC, _PROCESSES_PER_WORKER * workers)
-    of_run(Limits().memory_mib)
+    of_run(None)
 
 
-def of_run(memory_mib: int, cpu: tuple[int, int] | None = None) -> KernelLimits:
+def of_run(job: Job | None, cpu: tuple[int, int] | None = None) -> KernelLimits:
+    """Without a job, those of a usual one."""
+    memory_mib = (job.limits if job else Limits()).memory_mib + _RESERVE_MIB
+    if job and "free-threading" in job.runtime.build:
+        memory_mib += 4 * _RESERVE_MIB  # Its allocator reserves 1 GiB, and 32 MiB for each thread.
     core = int(min(1, _hard(resource.RLIMIT_CORE)))  # Only 1 stops a dump piped to a handler.
     fixed = {
         resource.RLIMIT_CORE: core,
@@ -70,8 +74,8 @@ def of_run(memory_mib: int, cpu: tuple[int, int] | None = None) -> KernelLimits:
         resource.RLIMIT_NOFILE: _FILES,
     }
     if sys.platform == "linux":
-        fixed[resource.RLIMIT_DATA] = (memory_mib + _RESERVE_MIB) << 20
-        _require(resource.RLIMIT_AS, (memory_mib + _RESERVE_MIB + _CODE_MIB) << 20)
+        fixed[resource.RLIMIT_DATA] = memory_mib << 20
+        _require(resource.RLIMIT_AS, (memory_mib + _CODE_MIB) << 20)
     else:
         fixed[resource.RLIMIT_NPROC] = 1  # Linux would count threads against this too.
     limits = tuple((limit, (_require(limit, most), most)) for limit, most in fixed.items())

@@ -139,7 +139,7 @@ class Worker:
         if job.runtime.is_python and (is_driven or not job.read_source):
             task, descriptors = task if job.read_source else f"hidden {task}", SOURCE + 1
         command = installation.command(job, self._folder.path, task, argv)
-        enclosure = str(self._folder.path), limits.of_run(job.limits.memory_mib, cpu_limit)
+        enclosure = str(self._folder.path), limits.of_run(job, cpu_limit)
         has_ruleset = bool(self._machine.support.landlock)
         return *command, enclosure, descriptors, has_ruleset, installation.reads_own_proc
 
@@ -156,7 +156,7 @@ class Worker:
         key = zygote, is_driven, modules, job.limits.memory_mib
         template = self._templates.pop(key, None)
         if template is None:
-            enclosure = str(self._folder.path), limits.of_run(job.limits.memory_mib)
+            enclosure = str(self._folder.path), limits.of_run(job)
             order = is_driven, modules, enclosure, self._machine.filters
             template = zygote.new_server(order, self._ruleset(job.runtime))
         self._templates[key] = template
