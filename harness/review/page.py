@@ -101,7 +101,8 @@ def headline(review: Review) -> str:
     changes += [f"Withdraws {_name(path)}" for path in review.deleted]
     if changes:
         what = changes[0] + (f" (and {plural(len(changes) - 1, 'more change')})" * any(changes[1:]))
-        return f"⚠️ {what}; that {' and '.join(done)}" if done else f"✅ {what}"
+        sign = "⚠️" if done and (review.puzzles or review.changes_config) else "✅"
+        return f"{sign} {what}" + f"; that {' and '.join(done)}" * bool(done)
     return "✅ No entries or puzzles to review"
 
 

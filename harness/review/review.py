@@ -78,40 +78,43 @@ class _Reviewer:
         named = map(self._base.name_entry, self._changes.keys() - self._unsealed)
         self._touched = sorted(filter(None, named), key=lambda entry: entry.path)
         self._deleted = {entry.path for entry in self._touched if not self._changes[entry.path]}
-
-    def review(self, author: str | None) -> Review:
-        pull, sides, config = self._pull, self._sides, self._base.config
-        replaced = {entry.path for entry in self._touched}
-        standing = self._board(self._standing, self._contested())
-        old = [row.result for row in standing.rows]
-        before = [result for result in old if result.entry.puzzle not in pull.new_puzzles]
-        kept = [result for result in old if result.entry.path not in replaced]
-        field = [*(result.entry for result in kept), *self._offered]
-        entered = {entry.puzzle for entry in self._offered}
-        later = self._board([entry for entry in field if entry.puzzle in entered], entered)
-        fresh = list(self._fresh([row.result for row in later.rows if row.entry.path in replaced]))
-        rejudged = self._rejudged(kept)
-
-        history = standing.history | later.history
-        puzzles = list(map(self._base.puzzle, filter(self._base.has_puzzle, entered)))
-        today = make_board(config, puzzles, before, standing.history)
-        new_rules = Comparison(
-            make_board(config, [], kept, history),
-            make_board(sides.merged_config, [], rejudged, history),
-        )
-        # Entries are ranked by the base's rules, even when they come with others.
-        after = [*kept, *(each.result for each in fresh)] if self._offered else rejudged
-        ranked_by = config if self._offered else sides.merged_config
-        comparison = Comparison(today, make_board(ranked_by, puzzles, after, history))
-        entries = sorted((self._submission(comparison, f) for f in fresh), key=lambda e: e.path)
-        breaks, revives, recounts = new_rules.effects()
         # A link there would stop the main branch from writing the board.
-        board_files = [
+        self._board_files = [
             path
             for path, file in self._changes.items()
             if is_generated(path) and (file is None or file.is_regular)
         ]
-        others = sorted(self._changes.keys() - {*replaced, *self._unsealed, *board_files})
+        known = {*(entry.path for entry in self._touched), *self._unsealed, *self._board_files}
+        self._others = sorted(self._changes.keys() - known)
+
+    def review(self, author: str | None) -> Review:
+        pull, sides, config = self._pull, self._sides, self._base.config
+        touched = {entry.path for entry in self._touched}
+        entered = {entry.puzzle for entry in self._offered}
+
+        # Judge what stands, what is offered, and what stays under new rules.
+        standing = self._board(self._standing, self._contested())
+        old = [row.result for row in standing.rows]
+        kept = [result for result in old if result.entry.path not in touched]
+        rivals = [result.entry for result in kept if result.entry.puzzle in entered]
+        later = self._board([*rivals, *self._offered], entered)
+        fresh = list(self._fresh([row.result for row in later.rows if row.entry.path in touched]))
+        rejudged = self._rejudged(kept)
+
+        history = standing.history | later.history
+        puzzles = [self._base.puzzle(name) for name in entered if self._base.has_puzzle(name)]
+        by_new_rules = make_board(sides.merged_config, [], rejudged, history)
+        breaks, revives, recounts = Comparison(
+            make_board(config, [], kept, history), by_new_rules
+        ).effects()
+        before = [result for result in old if result.entry.puzzle not in pull.new_puzzles]
+        after = [*kept, *(each.result for each in fresh)]
+        comparison = Comparison(
+            make_board(config, puzzles, before, standing.history),
+            # Entries are ranked by the base's rules, even when they come with others.
+            make_board(config, puzzles, after, history) if self._offered else by_new_rules,
+        )
+        entries = sorted((self._submission(comparison, f) for f in fresh), key=lambda e: e.path)
         found = Review(
             sandbox=self._judge.sandbox,
             runtimes=self._judge.runtimes.versions,
@@ -127,25 +130,28 @@ class _Reviewer:
             changes_config=pull.changes_config,
             breaks=breaks,
             standings=list(comparison.standings()),
-            board_files=board_files,
+            board_files=self._board_files,
             misplaced=list(self._misplaced(author)) if author else [],
             revives=revives,
             recounts=recounts,
             rules=list(policy.rule_changes(pull, sides)),
             rounds=list(policy.round_changes(sides)),
-            untried=[path for path in others if not is_reviewed(path)],
+            untried=[path for path in self._others if not is_reviewed(path)],
             exposed=self._exposed(),
             sealed_entries=sum(result.verdict == "sealed" for result in kept),
         )
-        rules = policy.Policy(pull, sides, found, rejudged)
-        others = [p for p in others if self._offered and puzzle_of(p) not in pull.new_puzzles]
-        problems = list(rules.for_everyone(others))
-        if author is not None and not policy.is_maintainer(author, config):
-            problems += (
-                p for p in rules.for_a_golfer(author, self._touched) if p.paths[0] not in others
-            )
-            problems += self._gains(author, kept, rejudged)
-        return replace(found, problems=problems)
+        return replace(found, problems=list(self._problems(found, kept, rejudged)))
+
+    def _problems(self, found: Review, old: list[Result], new: list[Result]) -> Iterator[Problem]:
+        """`old` and `new` are the entries that stay, by today's rules and by the proposed ones."""
+        pull, author = self._pull, found.author
+        rules = policy.Policy(pull, self._sides, found, new)
+        along = [p for p in self._others if self._offered and puzzle_of(p) not in pull.new_puzzles]
+        yield from rules.for_everyone(along)
+        if author is not None and not policy.is_maintainer(author, self._base.config):
+            own = rules.for_a_golfer(author, self._touched)
+            yield from (problem for problem in own if problem.paths[0] not in along)
+            yield from self._gains(author, old, new)
 
     def _broken_puzzles(self) -> set[str]:
         """Those that the head brings broken, or mends. Nothing is judged on them."""
