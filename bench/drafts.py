@@ -4,6 +4,7 @@ import json
 import subprocess
 import sys
 import tomllib
+import warnings
 from collections.abc import Iterator
 from importlib import import_module
 from pathlib import Path
@@ -18,6 +19,7 @@ _SECONDS = 5
 
 
 def findings(workspace: Path) -> Iterator[Finding]:
+    warnings.simplefilter("ignore")  # Golfed code is full of `1if`.
     for name, drafts in tomllib.loads(_DRAFTS.read_text("utf-8")).items():
         ours = theirs = shortened = 0
         for draft in drafts:
@@ -63,7 +65,7 @@ def set_up(root: Path, draft: dict[str, Any]) -> Path:
 
 
 def _answer(source: str, case: dict[str, Any]) -> dict[str, Any]:
-    command = [sys.executable, "-c", source, *case.get("argv", ())]
+    command = [sys.executable, "-Wignore", "-c", source, *case.get("argv", ())]
     text = case.get("input", "") + "\n"
     if printed := subprocess.check_output(command, input=text, encoding="utf-8"):
         return {"output": printed.removesuffix("\n")}

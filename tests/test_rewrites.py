@@ -67,21 +67,24 @@ def tight(source, version=VERSION):
 @pytest.mark.parametrize("rewrite", REWRITES, ids=lambda rewrite: rewrite.name)
 def test_a_rewrite_turns_its_example_into_one_that_prints_the_same(rewrite):
     expected = behaviour(rewrite.example)
-    are_same = [behaviour(text) == expected for text in rewritten(rewrite.example, rewrite)]
+    found = [behaviour(text) for text in rewritten(rewrite.example, rewrite)]
     assert expected[0] and not expected[1]
-    assert any(are_same)
-    assert all(are_same) or rewrite.trust != "proven"
+    assert expected[0] in [printed for printed, _ in found]
+    assert set(found) == {expected} or rewrite.trust != "proven"
     assert rewrite.why.endswith(".")
     assert [each.name for each in REWRITES].count(rewrite.name) == 1
 
 
 def test_every_pattern_matches_itself_and_names_only_its_own_parts():
-    parts = {"N": "4", "M": "5", "X": "'a'", "Y": "'b'", "P": "(p<1)", "Q": "(q<1)"}
+    parts = {"I": "3", "N": "4", "M": "5", "X": "'a'", "Y": "'b'", "P": "(p<1)", "Q": "(q<1)"}
     for form in FORMS:
         before, after = form.text.split(" -> ")
         text = before.replace("@", "+")
         text = re.sub(r"\b[A-Z]+\b", lambda name: parts.get(name[0], name[0].lower()), text)
-        program = Program(parse(f"import copy,math,re,sys\n{text}"), VERSION)
+        program = Program(
+            parse(f"import bisect,collections,copy,functools,itertools,math,re,sys\n{text}"),
+            VERSION,
+        )
         unconditional = Form(before, after, condition="")
         list(form.edits(Finder(program)))
         edits = next(unconditional.edits(Finder(program)), None)

@@ -118,6 +118,8 @@ class Guesses:
         match parent := self._program.parent[node]:
             case ast.IfExp() | ast.BoolOp():
                 return self.is_printed(parent)
+            case ast.List() if self.is_indexed(parent):
+                return self.is_printed(self._program.parent[parent])
         return self.called(parent) == "print" or isinstance(parent, ast.FormattedValue)
 
     def _type(self, node: ast.AST) -> type | None:

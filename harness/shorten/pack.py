@@ -39,6 +39,7 @@ SECONDS = 15.0
 
 _FEW_FRESH_INPUTS = 200
 """For the original, and for what is proven to mean the same."""
+_MANY_INPUTS = 50
 _WITHIN_REACH = 0.9
 """A search for the best packing seldom gets below this share of the estimate."""
 # Where packing may win, the shares of the time at which rewriting ends, and then the race.
@@ -101,8 +102,9 @@ class _Packer:
         runner = judge.runner(original, suite).with_job(stop=self._stop)
         self._screen = Screen(runner, [*suite.cases, *fresh])
         major, minor = map(int, re.findall(r"\d+", runner.job.runtime.version)[:2])
-        # Only cases that are complete, or endless, can vouch for a blind rewrite.
-        is_thorough = bool(fresh) or not suite.kind.has_input
+        # Only cases that are complete, or many, can vouch for a blind rewrite.
+        inputs = sum(len(suite.kind.argv(case.input)) or 1 for case in [*suite.cases, *fresh])
+        is_thorough = inputs >= _MANY_INPUTS or not suite.kind.has_input
         self._goal = Goal(
             suite.rules.count,
             version=min((major, minor), sys.version_info[:2]),

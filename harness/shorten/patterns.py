@@ -30,11 +30,13 @@ from harness.shorten.program import (
     Edits,
     Program,
     changed,
+    exports,
     is_load,
     listed,
     pair_up,
     walk,
 )
+from harness.shorten.sums import sums
 
 Parts = dict[str, Any]
 
@@ -240,6 +242,13 @@ class _Match:
                 if not self._is_called(name, name):
                     raise _Rebound
                 return ast.Name(name)
+            case ast.Attribute(ast.Name(module), member) if exports(module):
+                if module in self._program.stars:
+                    return ast.Name(member)
+                aliases = (n for n in self._program.of_type(ast.alias) if n.name == module)
+                return ast.Attribute(
+                    ast.Name(next((n.asname for n in aliases), None) or module), member
+                )
             case ast.arg(name):
                 return ast.arg(self.filled(ast.Name(name)).id, None)
             case ast.MatMult():
@@ -271,7 +280,8 @@ class _Match:
             return self.filled(new)
         made = copy.copy(part)
         vars(made).update((k, self._put(v, old, new)) for k, v in ast.iter_fields(part))
-        return made
+        is_same = not isinstance(part, ast.expr) or self.text(made) == self.text(part)
+        return made if is_same else min([made, *sums(made)], key=lambda each: len(self.text(each)))
 
     def value(self, code: Any) -> Any:
         return eval(code, {}, self)  # type: ignore[arg-type]
@@ -325,6 +335,9 @@ class _Match:
             or (isinstance(node, ast.Break | ast.Continue) and node not in inner)
             for node in walk(part)
         )
+
+    def text(self, part: Any) -> str:
+        return self._program.text(part)
 
     def code(self, *parts: list[ast.stmt]) -> str:
         """Simple statements as text, which can be repeated."""

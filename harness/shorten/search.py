@@ -15,6 +15,9 @@ from functools import lru_cache
 from itertools import count
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
+from harness.shorten.rewrites import named
 from harness.shorten.screen import Screen
 from harness.shorten.steps import MOST_GROWTH, Goal, Move, Step, moves
 from harness.shorten.workers import Workers
@@ -65,9 +68,11 @@ class Search:
         self._seeds, self._last_gain = count(), 0
         self._exhausted: set[str] = set()
         self._lock = threading.Lock()
+        # Blind moves are many, and only the longest look ahead has time for them.
+        goals = goal, replace(goal, trusts=tuple(each for each in goal.trusts if each != "blind"))
         kept = _CHARACTERS_REMEMBERED // min(len(start.text) ** 2 + 1, 2_000_000)
         self.moves = lru_cache(min(kept, 600))(
-            lambda text: workers.run(moves, text, goal, self.deadline)
+            lambda text, is_ahead: workers.run(moves, text, goals[is_ahead], self.deadline)
         )
 
     @property
@@ -136,9 +141,9 @@ class _Walk:
             _, _, level, draft, gains_before = heapq.heappop(waiting)
             if level > 1 and screen.is_quick and not self._holds(draft, closely=False):
                 continue
-            found = self._search.moves(draft.text)
+            found = self._search.moves(draft.text, level > max(1, depth - 1))
             gains = {move.key: draft.size - move.size for move in found}
-            for move in self._in_order(found, is_last, may_be_blind=level == 1):
+            for move in self._in_order(found, is_last):
                 # A move that the last step made no difference to has been tried without it.
                 if hash(move.text) in seen or gains_before.get(move.key) == gains[move.key]:
                     continue
@@ -154,17 +159,17 @@ class _Walk:
                     heapq.heappush(waiting, (cost, next(order), level + 1, child, gains))
         return None
 
-    def _in_order(self, found: list[Move], is_last: bool, may_be_blind: bool) -> Iterator[Move]:
+    def _in_order(self, found: list[Move], is_last: bool) -> Iterator[Move]:
         rng = self._rng
         if not self._is_greedy:
             found = sorted(found, key=lambda move: move.size + rng.gauss(0, 2))
         for move in sorted(found, key=_is_blind):
-            name, is_late = move.step.name, bool(move.rewrite and move.rewrite.late)
+            name = move.step.name
             if name not in self._set_aside:
                 self._set_aside[name] = not self._is_greedy and rng.random() < _SHARE_SET_ASIDE
             is_wrong = move.key in self._wrong or self._search.failures[move.key] > 1
-            is_due = is_last or not (is_late or self._set_aside[name])
-            if is_due and not is_wrong and (may_be_blind or not _is_blind(move)):
+            is_due = is_last or not (named(name).late or self._set_aside[name])
+            if is_due and not is_wrong:
                 yield move
 
     def _sound_part(self, draft: Draft, since: Draft | None = None) -> Draft:
@@ -193,4 +198,4 @@ class _Walk:
 
 
 def _is_blind(move: Move) -> bool:
-    return move.rewrite is not None and move.rewrite.trust == "blind"
+    return named(move.step.name).trust == "blind"

@@ -67,7 +67,6 @@ class Move(NamedTuple):
     """By the measure of the search."""
     key: int = 0
     """The same for this change of this part, whatever has become of the rest."""
-    rewrite: Rewrite | None = None
     line: int = 1
     is_combined: bool = False
     """It is one rewrite at several places."""
@@ -231,7 +230,6 @@ def moves_by(
                 text,
                 goal.size(text),
                 key,
-                rewrite,
                 int(min(line, len(text))),
                 isinstance(edits, _Combined),
             )

@@ -5,6 +5,7 @@ import time
 
 from harness.entry.entry import Entry
 from harness.puzzle.rules import Rules
+from harness.shorten.rewrites import named
 from harness.shorten.steps import WHY, Goal, Step, excerpts, moves, openings, respellings
 
 _SECONDS = 2
@@ -35,7 +36,7 @@ def find_tips(entry: Entry, rules: Rules) -> list[Tip]:
         moves(text, goal, time.monotonic() + _SECONDS), key=lambda m: not m.step.proven
     ):
         step, part = move.step, (move.line, move.step.before)
-        is_likely = move.rewrite and not move.rewrite.seldom and not move.is_combined
+        is_likely = not named(step.name).seldom and not move.is_combined
         if step.saving > 0 and is_likely and part not in parts:
             parts.add(part)
             tips.append(_tip(step, move.line))

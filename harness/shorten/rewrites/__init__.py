@@ -53,6 +53,11 @@ def rewrite(example: str, trust: Trust = "judged", late: bool = False) -> Callab
 
 
 @cache
+def named(name: str) -> Rewrite:
+    return next(rewrite for rewrite, _ in table() if rewrite.name == name)
+
+
+@cache
 def table() -> list[tuple[Rewrite, Find | patterns.Form]]:
     """A rewrite comes once for each of its forms."""
     found: list[tuple[Rewrite, Find | patterns.Form]] = []

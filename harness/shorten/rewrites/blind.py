@@ -2,10 +2,12 @@
 
 import ast
 from collections.abc import Iterator
+from itertools import permutations
 
 from harness.shorten.patterns import Finder
 from harness.shorten.program import Edits, changed, children, is_load, loads, walk
 from harness.shorten.rewrites import rewrite
+from harness.shorten.rewrites.variables import renamed
 
 _SHORTER: dict[type, tuple[type, ...]] = {
     ast.Eq: (ast.Lt, ast.Gt),
@@ -16,6 +18,7 @@ _SHORTER: dict[type, tuple[type, ...]] = {
 }
 _SIGNS = (ast.Add, ast.Sub, ast.Mult, ast.Mod, ast.BitAnd, ast.BitOr, ast.BitXor, ast.RShift)
 _LONGEST_REPLACED = 12
+_MOST_STARTS = 6
 
 
 @rewrite("n=1\nif n>0:print(n)\nn=2", "blind")
@@ -75,6 +78,8 @@ def shorter_number(finder: Finder) -> Iterator[Edits]:
                 9,
                 *(9**k for k in range(digits, digits + 2) if k > 4),
             ]
+            if isinstance(getattr(finder.program.parent[node], "op", None), ast.Mod):
+                values += [d for d in range(2, min(values[0], 99) + 1) if node.value % d == 0]
             for value in dict.fromkeys(values):
                 yield {node: ast.Constant(value)}
         elif type(node.value) is float and node.value < 1e9:
@@ -115,6 +120,20 @@ def any_value(finder: Finder) -> Iterator[Edits]:
                         yield {node: ast.Name(name)}
             if kind in (int, bool):
                 yield from ({node: ast.Constant(digit)} for digit in (0, 1, 9))
+
+
+@rewrite("a=1\nb=2\nfor n in 1,2:a+=n;b+=n\nprint(a>0,b>0)", "blind")
+def share_start(finder: Finder) -> Iterator[Edits]:
+    """One variable can start as another does, or be that other."""
+    program = finder.program
+    for block in program.blocks:
+        starts = [each for each in block if isinstance(each, ast.Assign)][:_MOST_STARTS]
+        for one, other in permutations(starts, 2):
+            match other:
+                case ast.Assign([ast.Name() as name], ast.Constant() | ast.List([])):
+                    yield {one: changed(one, targets=[name, *one.targets]), other: []}
+                    if isinstance(target := one.targets[0], ast.Name):
+                        yield renamed(program.variable[name], target.id) | {other: []}
 
 
 def _values(finder: Finder) -> Iterator[ast.expr]:

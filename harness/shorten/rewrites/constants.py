@@ -2,6 +2,7 @@
 
 import ast
 import math
+import string
 from collections.abc import Iterator
 from itertools import zip_longest
 from typing import Any
@@ -9,8 +10,10 @@ from typing import Any
 from harness.shorten.patterns import Finder, literal
 from harness.shorten.program import Edits, is_load, loads
 from harness.shorten.rewrites import rewrite
+from harness.shorten.sums import sums
 
 _SEPARATORS = " ,;|/:_#"
+_DIGITS = string.digits + string.ascii_lowercase
 _LARGEST_FOLDED = 4096
 
 
@@ -35,6 +38,13 @@ def work_out(finder: Finder) -> Iterator[Edits]:
             yield {node: literal(value)}
 
 
+@rewrite("a,b=3,4;print(9-(a-2)+b-6)")
+def collect_terms(finder: Finder) -> Iterator[Edits]:
+    """The constants of a sum add up, and `~` takes care of a 1."""
+    for node in finder.program.of_type(ast.expr):
+        yield from ({node: each} for each in sums(node))
+
+
 @rewrite("print(1000000007,1048576)", "proven")
 def as_power(finder: Finder) -> Iterator[Edits]:
     """A large round number is shorter as a power."""
@@ -46,6 +56,16 @@ def as_power(finder: Finder) -> Iterator[Edits]:
         zeros = (value & -value).bit_length() - 1
         if zeros > 9:
             yield {node: finder.build(f"{value >> zeros}<<{zeros}")}
+
+
+@rewrite("print(31415926535897932384626433832795028841971693993751058209749445923)", "proven")
+def larger_base(finder: Finder) -> Iterator[Edits]:
+    """A very long number has fewer digits in base 36."""
+    for node, value in _numbers(finder):
+        if value >> 100 and finder.program.is_builtin("int"):
+            places = range(int(math.log(value, 36)) + 2)
+            digits = "".join(_DIGITS[value // 36**place % 36] for place in reversed(places))
+            yield {node: finder.build("int(A,36)", A=ast.Constant(digits.lstrip("0")))}
 
 
 @rewrite("print(5<1000,7<10**6)")

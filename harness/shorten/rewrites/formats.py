@@ -18,6 +18,7 @@ Piece = str | ast.FormattedValue
 _PLACEHOLDER = re.compile(r"(%-?\d*(?:\.\d+)?[sdifxXoc%])")
 _MOST_SEARCHED = 3000
 _PHRASES_TRIED = 4
+_SHORTEST_REPLACED = 30
 
 
 @rewrite("n=3;print('a'+str(n)+'b','{}!'.format(n))")
@@ -84,14 +85,28 @@ def name_phrase(finder: Finder) -> Iterator[Edits]:
         if isinstance(node, ast.expr) and not isinstance(program.parent[node], ast.JoinedStr)
     }
     texts = [piece for pieces in strings.values() for piece in pieces if isinstance(piece, str)]
-    first, field = program.tree.body[0], _field(finder.build("Z"))
+    field = _field(finder.build("Z"))
     for phrase in _phrases(texts):
+        first = program.tree.body[0]
         edits: Edits = {first: [*finder.build("Z=A", A=ast.Constant(phrase)), first]}
         for node, pieces in strings.items():
             new = [each for piece in pieces for each in _around(piece, phrase, field)]
             if field in new:
                 edits[node] = _bare(new)
         yield edits
+
+
+@rewrite("print('la-la one la-la two la-la three la-la four')", "proven", late=True)
+def replace_phrase(finder: Finder) -> Iterator[Edits]:
+    """Within a string, one character can stand for what it repeats."""
+    for node in finder.program.of_type(ast.Constant):
+        is_piece = isinstance(finder.program.parent[node], ast.JoinedStr | ast.Expr)
+        if isinstance(text := node.value, str) and len(text) > _SHORTEST_REPLACED and not is_piece:
+            mark = next((each for each in string.punctuation[2:] if each not in text), None)
+            for phrase in _phrases([text], cost=1) if mark else ():
+                parts = text.replace(phrase, str(mark)), mark, phrase
+                constants = dict(zip("ABC", map(ast.Constant, parts), strict=True))
+                yield {node: finder.build("A.replace(B,C)", **constants)}
 
 
 @rewrite("exec('x = 1 ; print( x )')")
@@ -105,15 +120,15 @@ def tighten_code(finder: Finder) -> Iterator[Edits]:
                 yield {node: ast.Constant(finder.program.text(code) + end * (end in ";\n"))}
 
 
-def _phrases(texts: list[str]) -> list[str]:
-    """Those whose repeats would save the most. Each is grown for as long as it still repeats."""
+def _phrases(texts: list[str], cost: int = 3) -> list[str]:
+    """Those whose repeats would save the most, if each then had this cost."""
     whole = "\0".join(texts)[:_MOST_SEARCHED]
     savings: dict[str, int] = {}
-    starts, length = list(range(len(whole))), 4
+    starts, length = list(range(len(whole))), cost + 1
     while starts and length < 200:
         counts = Counter(whole[at : at + length] for at in starts if at + length <= len(whole))
         repeats = {phrase for phrase, count in counts.items() if count > 1 and "\0" not in phrase}
-        savings |= {phrase: counts[phrase] * (length - 3) - length - 5 for phrase in repeats}
+        savings |= {phrase: counts[phrase] * (length - cost) - length - 5 for phrase in repeats}
         starts, length = [at for at in starts if whole[at : at + length] in repeats], length + 1
     chosen: list[str] = []
     for phrase in sorted(savings, key=lambda each: (-savings[each], each))[:300]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import product
 
 from harness.shorten.literals import shared_ends
-from harness.shorten.patterns import Finder
+from harness.shorten.patterns import Finder, literal
 from harness.shorten.program import Edits, Program, changed, children, is_load
 from harness.shorten.rewrites import rewrite
 
@@ -26,6 +26,24 @@ def chain_comparisons(finder: Finder) -> Iterator[Edits]:
                 left, ast.Mult() | ast.BitAnd(), right
             ):
                 yield from ({node: chain} for chain in _chains(finder.program, left, right))
+
+
+@rewrite("for n in range(9):print(2<=n<=5)")
+def strict_chain(finder: Finder) -> Iterator[Edits]:
+    """At the end of a chain too, `<=n` is `<n+1` and `==0` is `<1`."""
+    for node in finder.program.of_type(ast.Compare):
+        for chain in _turns(node) if node.ops[1:] else ():
+            (*signs, sign), (*values, end) = chain.ops, chain.comparators
+            if isinstance(end, ast.Constant) and type(end.value) is int:
+                for strict, bound in (ast.Lt(), end.value + 1), (ast.Gt(), end.value - 1):
+                    if isinstance(sign, ast.LtE if bound > end.value else ast.GtE) or (
+                        isinstance(sign, ast.Eq) and end.value == 0 < bound
+                    ):
+                        yield {
+                            node: ast.Compare(
+                                chain.left, [*signs, strict], [*values, literal(bound)]
+                            )
+                        }
 
 
 @rewrite("for n in 0,1:print('yes')if n else print('no')")

@@ -50,7 +50,7 @@ def shortest_import(finder: Finder) -> Iterator[Edits]:
             ways[f"from {module} import*"] = "{}"
         for line, spelling in ways.items():
             edits: Edits = {statement: [*_without(statement, aliases), *ast.parse(line).body]}
-            yield edits | {use: finder.build(spelling.format(name)) for use, name in uses.items()}
+            yield edits | {use: _spelled(spelling.format(name)) for use, name in uses.items()}
 
 
 @rewrite("import re\nimport math\nprint(re.I,math.e)", "proven")
@@ -159,3 +159,7 @@ def _may_star(program: Program, module: str, members: set[str], aliases: list[as
                 return False
     others = (exports(other) or () for other in program.stars if other != module)
     return members <= names and not members & set().union(*others)
+
+
+def _spelled(code: str) -> ast.expr:
+    return ast.parse(code, mode="eval").body

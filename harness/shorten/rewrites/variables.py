@@ -12,6 +12,7 @@ from harness.shorten.program import LOOPS, Edits, Program, changed, is_load, loa
 from harness.shorten.rewrites import rewrite
 
 _CONSUMERS = ("input", "open", "next", "pop", "read", "readline", "print", "random", "randint")
+_NOTHINGS = ("0", "-1", '""', "[]", "()", "None")
 _FIRST_USES = 3
 
 
@@ -72,11 +73,13 @@ def chained_assignment(finder: Finder) -> Iterator[Edits]:
         firsts: dict[str, ast.Assign] = {}
         for statement in block:
             if isinstance(statement, ast.Assign) and not _is_consumed(finder, statement.value):
-                first = firsts.setdefault(program.text(statement.value), statement)
+                text = program.text(statement.value)
+                first = firsts.setdefault("0" if text in _NOTHINGS else text, statement)
                 joined = changed(first, targets=[*first.targets, *statement.targets])
                 if first is not statement:
                     yield {first: joined, statement: []}
-                    yield {first: [], statement: joined}
+                    yield {first: [], statement: changed(joined, value=statement.value)}
+                    yield {first: changed(joined, value=statement.value), statement: []}
 
 
 @rewrite("for n in 1,2:\n a=n\n if n>1:print(a)\n b=n\nprint(b)")
@@ -111,7 +114,7 @@ def alias(finder: Finder) -> Iterator[Edits]:
 
 @rewrite("s='ab';print(s.upper()[::-1],s.upper()[::-1])", late=True)
 def name_repeat(finder: Finder) -> Iterator[Edits]:
-    """What is worked out twice can be kept in a variable."""
+    """What is worked out twice can be kept in a variable, or in a `lambda` if it reads input."""
     program, name = finder.program, finder.build("Z")
     groups: dict[str, list[ast.expr]] = defaultdict(list)
     for node in program.of_type(ast.expr):
@@ -124,7 +127,11 @@ def name_repeat(finder: Finder) -> Iterator[Edits]:
         ):
             groups[program.text(node)].append(node)
     for text, nodes in groups.items():
-        if (len(text) - 1) * (len(nodes) - 1) < 3 or _is_consumed(finder, nodes[0]):
+        if (len(text) - 1) * (len(nodes) - 1) < 3:
+            continue
+        if _is_consumed(finder, nodes[0]):
+            first, function = program.tree.body[0], finder.build("Z=lambda:A", A=changed(nodes[0]))
+            yield dict.fromkeys(nodes, finder.build("Z()")) | {first: [*function, first]}
             continue
         value, named = changed(nodes[0]), dict.fromkeys(nodes, name)
         match program.parent[nodes[0]]:
