@@ -42,9 +42,9 @@ _FEW_FRESH_INPUTS = 200
 _MANY_INPUTS = 50
 _WITHIN_REACH = 0.9
 """A search for the best packing seldom gets below this share of the estimate."""
-# Where packing may win, the shares of the time at which rewriting ends, and then the race.
-_REWRITING, _RACE = 0.35, 0.6
-_EARLY_JUDGING = 0.2
+# Where packing may win, these shares of the time go to rewriting and to the race.
+_REWRITING, _RACE = 0.3, 0.25
+_EARLY_JUDGING = 0.15
 """The share of the time that may go to having something to write on Ctrl-C."""
 _MOST_MENDINGS, _MOST_REJECTED = 4, 12
 _LONG_SOURCE = 16_384
@@ -135,22 +135,26 @@ class _Packer:
             return
         start = given
         for move in self._workers.run(openings, given.text, self._goal):
-            if self._screen.passes(move.text):
-                self._offer(start := start.after(move))
-        self._offer(given)
-        unpacked = self._new_search(start, self._goal)
+            start = start.after(move)
+        # One that looks at its own source, or whose checker does, may not bear them all.
+        start = next(d for d in start.lineage()[::-1] if d.parent is None or self._holds(d))
+        self._offer(start)
         packed_size = estimate(start.text, self._goal.count.unit)
-        if packed_size * _WITHIN_REACH < start.size:
+        may_pack = packed_size * _WITHIN_REACH < start.size
+        may_not_pack = start.size * _WITHIN_REACH**3 < packed_size
+        unpacked = self._new_search(start, self._goal)
+        if may_pack:
             packed = self._new_search(start, replace(self._goal, is_packed=True))
-            is_close = start.size * _WITHIN_REACH**3 < packed_size
-            if is_close:
-                self._walk(unpacked, _REWRITING / 2)
-            self._walk(packed, _REWRITING)
+            if may_not_pack:
+                self._walk(unpacked, _REWRITING / 2, latest=_REWRITING)
+            self._walk(packed, _REWRITING, latest=_REWRITING + 0.1)
             if packed.best.size * _WITHIN_REACH < unpacked.best.size:
                 self._compress([packed.best, start, self._renamed(given), unpacked.best])
-            if not is_close:
-                return
-        self._walk(unpacked, 1)
+        if may_not_pack:
+            self._walk(unpacked, 1, latest=1)
+
+    def _holds(self, draft: Draft) -> bool:
+        return self._screen.passes(draft.text)
 
     def _given(self) -> Draft | None:
         """The source as plain UTF-8, in its author's spelling."""
@@ -186,26 +190,27 @@ class _Packer:
         return draft
 
     def _new_search(self, start: Draft, goal: Goal) -> Search:
-        search = Search(start, goal, self._workers, self._screen, self._offer, self._deadline(1))
-        self._searches.append(search)
-        return search
+        self._searches.append(Search(start, goal, self._workers, self._screen, self._offer))
+        return self._searches[-1]
 
-    def _walk(self, search: Search, share: float) -> None:
+    def _walk(self, search: Search, share: float, latest: float) -> None:
+        search.set_deadline(self._deadline(latest))
         self._workers.each(search.walk_on, [self._deadline(share)] * self._workers.count)
 
     def _compress(self, drafts: list[Draft]) -> None:
         """A race between the spellings, then every core on the winner."""
-        drafts = [*{each.text: each for each in drafts if self._screen.passes(each.text)}.values()]
+        drafts = [*filter(self._holds, {each.text: each for each in drafts}.values())]
         estimates = {each.text: estimate(each.text, self._goal.count.unit) for each in drafts}
         drafts = [d for d in drafts if estimates[d.text] * _WITHIN_REACH < min(estimates.values())]
         cores = self._workers.count
         turns = -(-len(drafts) // cores)
         race = [*enumerate(islice(cycle(drafts), turns * cores))]
-        seconds = (self._deadline(_RACE) - time.monotonic()) / (turns or 1)
+        seconds = _RACE * self._seconds / (turns or 1)
         found = self._workers.each(lambda job: self._packed(*job, job[1].text, seconds), race)
         if winner := min(filter(None, found), key=lambda each: each.score, default=None):
             assert winner.draft
-            seconds, text = self._deadline(1) - time.monotonic(), plain(winner.data)
+            seconds = max(self._deadline(1) - time.monotonic(), _RACE * self._seconds)
+            text = plain(winner.data)
             again = partial(self._packed, draft=winner.draft, text=text, seconds=seconds)
             self._workers.each(again, range(len(race), len(race) + cores))
 

@@ -58,10 +58,9 @@ class Search:
         workers: Workers,
         screen: Screen,
         offer: Callable[[Draft], None],
-        deadline: float,
     ) -> None:
         self.start = start._replace(size=goal.size(start.text))
-        self.goal, self.screen, self.deadline = goal, screen, deadline
+        self.goal, self.screen, self.deadline = goal, screen, 0.0
         self.failures: Counter[int] = Counter()
         """How many walks have found each move wrong."""
         self._offer, self._found = offer, {start.text: self.start}
@@ -80,6 +79,10 @@ class Search:
         with self._lock:
             drafts = sorted(self._found.values(), key=lambda draft: draft.size)
         return next((each for each in drafts if self.screen.passes(each.text)), self.start)
+
+    def set_deadline(self, deadline: float) -> None:
+        self.deadline = deadline
+        self.moves.cache_clear()  # The last one may have cut some lists short.
 
     def walk_on(self, until: float) -> None:
         """One walk after another, until that time or until they stop finding anything.
@@ -102,8 +105,7 @@ class Search:
 
     def mend(self, draft: Draft, deadline: float) -> Draft:
         """Go on from before the step that the screen now knows to be wrong."""
-        self.deadline = deadline
-        self.moves.cache_clear()  # The last deadline may have cut some short.
+        self.set_deadline(deadline)
         is_own = any(each is self.start for each in draft.lineage())
         draft = draft._replace(size=self.goal.size(draft.text)) if is_own else self.start
         self._keep(mended := _Walk(self, 0, deadline).descend(draft, depth=1, is_last=True), 0)
