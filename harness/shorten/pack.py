@@ -19,7 +19,6 @@ from msgspec.structs import replace
 from harness.entry.entry import Entry
 from harness.entry.packed import CannotUnpack
 from harness.entry.receipt import count, declared_encoding
-from harness.entry.syntax import parse
 from harness.errors import FileError
 from harness.extra import need
 from harness.judge.judge import FRESH_INPUTS, Judge
@@ -31,7 +30,16 @@ from harness.shorten.compress import compressed, estimate
 from harness.shorten.rewrites import Trust
 from harness.shorten.screen import Screen
 from harness.shorten.search import Draft, Search
-from harness.shorten.steps import WHY, Goal, Move, Step, openings, renamings
+from harness.shorten.steps import (
+    LONG_SOURCE,
+    WHY,
+    Goal,
+    Move,
+    Step,
+    obstacle_in,
+    openings,
+    renamings,
+)
 from harness.shorten.workers import Workers
 from harness.shorten.wrappers import plain
 
@@ -42,12 +50,11 @@ _FEW_FRESH_INPUTS = 200
 _MANY_INPUTS = 50
 _WITHIN_REACH = 0.9
 """A search for the best packing seldom gets below this share of the estimate."""
-# Where packing may win, these shares of the time go to rewriting and to the race.
-_REWRITING, _RACE = 0.3, 0.25
+# Where packing may win, these shares of the time go to rewriting, vetting and the race.
+_REWRITING, _VETTING, _RACE = 0.3, 0.1, 0.2
 _EARLY_JUDGING = 0.15
 """The share of the time that may go to having something to write on Ctrl-C."""
-_MOST_MENDINGS, _MOST_REJECTED = 4, 12
-_LONG_SOURCE = 16_384
+_MOST_MENDINGS, _MOST_REJECTED = 4, 8
 _POLL_SECONDS = 0.1
 
 
@@ -112,12 +119,12 @@ class _Packer:
             trusts=get_args(Trust)[: 1 if proven else 3 if is_thorough else 2],
         )
         self._finalists: dict[bytes, Finalist] = {}
-        self._rejected: set[bytes] = set()
+        self._tried: set[bytes] = set()
+        self._sees_wrapper = False
         self._searches: list[Search] = []
 
     def run(self, progress: Progress) -> None:
-        jobs = self._judge.jobs
-        jobs = jobs if len(self._entry.source) < _LONG_SOURCE else min(jobs, 2)  # For the memory.
+        jobs = self._judge.jobs if len(self._entry.source) < LONG_SOURCE else 1
         with ThreadPoolExecutor(1) as thread, Workers(jobs, self._stop) as self._workers:
             self._workers.wait_until_ready()
             self._started = time.monotonic()
@@ -140,8 +147,8 @@ class _Packer:
         start = next(d for d in start.lineage()[::-1] if d.parent is None or self._holds(d))
         self._offer(start)
         packed_size = estimate(start.text, self._goal.count.unit)
-        may_pack = packed_size * _WITHIN_REACH < start.size
-        may_not_pack = start.size * _WITHIN_REACH**3 < packed_size
+        may_pack = packed_size * _WITHIN_REACH < start.size and not self._forbids_wrapping
+        may_not_pack = not may_pack or start.size * _WITHIN_REACH**3 < packed_size
         unpacked = self._new_search(start, self._goal)
         if may_pack:
             packed = self._new_search(start, replace(self._goal, is_packed=True))
@@ -149,12 +156,23 @@ class _Packer:
                 self._walk(unpacked, _REWRITING / 2, latest=_REWRITING)
             self._walk(packed, _REWRITING, latest=_REWRITING + 0.1)
             if packed.best.size * _WITHIN_REACH < unpacked.best.size:
-                self._compress([packed.best, start, self._renamed(given), unpacked.best])
+                self._compress([self._vetted(packed), start, self._renamed(given), unpacked.best])
         if may_not_pack:
             self._walk(unpacked, 1, latest=1)
 
     def _holds(self, draft: Draft) -> bool:
-        return self._screen.passes(draft.text)
+        is_sure = _are_proven(draft.steps) and self._suite.checker is None
+        return is_sure or self._screen.passes(draft.text)
+
+    def _vetted(self, search: Search) -> Draft:
+        """Its best, after a longer look: the rest of the time is to be spent on it."""
+        draft, seconds = search.best, _VETTING * self._seconds
+        for _ in range(2):
+            deadline, cores = time.monotonic() + seconds, self._workers.count
+            if _are_proven(draft.steps) or self._screen.passes_more(draft.text, cores, deadline):
+                break
+            draft = search.mend(draft, time.monotonic() + seconds / 2)
+        return draft
 
     def _given(self) -> Draft | None:
         """The source as plain UTF-8, in its author's spelling."""
@@ -172,7 +190,13 @@ class _Packer:
         if re.search("[\ud800-\udfff]", text):
             log.warning(f"{entry.path} has bytes that are not text, so it cannot be rewritten.")
             return None
-        if parse(text) is None:
+        obstacle = self._workers.run(obstacle_in, text)
+        self._sees_wrapper = obstacle is not None
+        if obstacle == "source" and self._forbids_wrapping:
+            log.warning(f"{entry.path} may read its own source, so no change to it is proven.")
+        if steps and self._forbids_wrapping:
+            return None
+        if obstacle == "syntax":
             log.warning(
                 f"{entry.path} is not rewritten, only compressed if that helps: golf runs on "
                 f"Python {sys.version.split()[0]}, which cannot parse it. Run golf on a newer one."
@@ -180,12 +204,17 @@ class _Packer:
         draft, size = Draft(text, self.packing.best.score), self._goal.score(text)
         for name in steps[:1]:
             draft = draft.after(
-                Move(Step(name, "", "", draft.size - size, WHY[name], True), text, size)
+                Move(Step(name, "", "", draft.size - size, WHY[name], not obstacle), text, size)
             )
         return draft
 
+    @property
+    def _forbids_wrapping(self) -> bool:
+        return self._sees_wrapper and "judged" not in self._goal.trusts
+
     def _renamed(self, draft: Draft) -> Draft:
-        for move in self._workers.run(renamings, draft.text, self._goal):
+        is_long = len(draft.text) >= LONG_SOURCE
+        for move in () if is_long else self._workers.run(renamings, draft.text, self._goal):
             draft = draft.after(move)
         return draft
 
@@ -222,14 +251,14 @@ class _Packer:
 
     def _offer(self, draft: Draft) -> None:
         self._offer_file(draft, draft.text.encode())
-        if not draft.text.isascii() and max(draft.text) <= "\xff":
+        if not (draft.text.isascii() or self._forbids_wrapping) and max(draft.text) <= "\xff":
             self._offer_file(draft, b"#coding:L1\n" + draft.text.encode("latin-1"), "latin-1")
 
     def _offer_file(self, draft: Draft, data: bytes, last_step: str = "") -> Finalist:
         score, steps = count(data, self._goal.count)[1].score, draft.steps
         if last_step:
             saving = self._goal.score(draft.text) - score
-            steps += (Step(last_step, "", "", saving, WHY[last_step], True),)
+            steps += (Step(last_step, "", "", saving, WHY[last_step], not self._sees_wrapper),)
         return self._finalists.setdefault(data, Finalist(score, data, steps, draft))
 
     def _deadline(self, share: float) -> float:
@@ -251,11 +280,11 @@ class _Packer:
 
     def _conclude(self) -> None:
         mendings = 0
-        while (waiting := self._waiting()) and self.packing.rejected < _MOST_REJECTED:
+        while waiting := self._waiting():
             best = waiting[0]
             if not self._try(best) and best.draft and mendings < _MOST_MENDINGS:
                 mendings += 1
-                is_packed = best.data != best.draft.text.encode()
+                is_packed = any(step.name == "compress" for step in best.steps)
                 search = self._searches[-1 if is_packed else 0]
                 seconds = self._seconds / 15
                 mended = search.mend(best.draft, time.monotonic() + seconds)
@@ -267,12 +296,13 @@ class _Packer:
         shorter = [
             each
             for each in self._finalists.copy().values()
-            if each.score < self.packing.best.score and each.data not in self._rejected
+            if each.score < self.packing.best.score and each.data not in self._tried
+            if self.packing.rejected < _MOST_REJECTED or _are_proven(each.steps)
         ]
         return sorted(shorter, key=lambda f: (f.score, sum(not step.proven for step in f.steps)))
 
     def _fresh_inputs(self, finalist: Finalist) -> int:
-        is_proven = all(step.proven for step in finalist.steps)
+        is_proven = _are_proven(finalist.steps)
         return self.packing.fresh_inputs and (_FEW_FRESH_INPUTS if is_proven else FRESH_INPUTS)
 
     def _cost(self, finalist: Finalist) -> float:
@@ -280,8 +310,10 @@ class _Packer:
         return max(cases, 8) * self._screen.seconds_per_case / self._judge.jobs
 
     def _try(self, finalist: Finalist) -> bool:
-        self._rejected.add(finalist.data)
-        if not self._screen.passes(finalist.data):
+        self._tried.add(finalist.data)
+        # The screen may have learned better since it let this one through.
+        is_doubted = self.packing.rejected and not _are_proven(finalist.steps)
+        if is_doubted and not self._screen.passes(finalist.data):
             return False
         judge, suite, inputs = self._judge, self._suite, self._fresh_inputs(finalist)
         entry = judge.repository.entry_from(self._entry, finalist.data)
@@ -295,6 +327,10 @@ class _Packer:
             original = judge.judge_on(self._entry, suite, [*suite.cases, case])
             _insist_on_pass(original, "fails on a fresh input", "hunt")
         return False
+
+
+def _are_proven(steps: tuple[Step, ...]) -> bool:
+    return all(step.proven for step in steps)
 
 
 def _last_packed(text: str, goal: Goal, deadline: float, seed: int, is_proven: bool) -> bytes:

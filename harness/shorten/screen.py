@@ -29,8 +29,8 @@ class Screen:
         self.seconds_per_case = (time.monotonic() - started) / len(run.cases)
         self.is_quick = run.most_seconds < _QUICK_SECONDS
         self._runner, self._slowest = runner, run.most_seconds
-        self._cases = list(run.cases)
-        """The one that last caught a source comes first."""
+        self._all_cases, self._cases = cases, list(run.cases)
+        """Of the second, the one that last caught a source comes first."""
         self._failed: set[int] = set()
         self._passed: set[tuple[int, bool]] = set()
 
@@ -46,12 +46,24 @@ class Screen:
         return key not in self._failed
 
     def _missed(self, source: bytes, closely: bool) -> Case | None:
-        runner = self._runner.of(source).within(_SLOWDOWN * self._slowest + _SPARE_SECONDS)
+        # Nor may a rewrite bring an entry so near the limit that it passes only now and then.
+        most = max(self._runner.job.limits.seconds / 2, 1.25 * self._slowest)
+        seconds = min(_SLOWDOWN * self._slowest, most) + _SPARE_SECONDS
+        runner = self._runner.of(source).within(seconds)
         cases = self._cases
         runs = [(cases if closely else cases[:_GLANCE], HASH_SEEDS[0])]
         if closely and self.is_quick:  # The order of a set may have been lucky.
             runs += [(cases[:_GLANCE], seed) for seed in HASH_SEEDS[1:]]
         return next((run.last for run in starmap(runner.run, runs) if run.miss), None)
+
+    def passes_more(self, text: str, cores: int, deadline: float) -> bool:
+        """On as many of all the cases as there is time for."""
+        runner, cases = self._runner.of(text.encode()), self._all_cases[::-1]
+        shares = filter(None, (cases[at::cores] for at in range(cores)))
+        for started in [runner.start(share, deadline=deadline) for share in shares]:
+            if (run := started.result()).miss:
+                self.learn(run.last)
+        return self.passes(text)
 
     def learn(self, case: Case) -> bool:
         """Take up a case that a finalist missed. False if the original misses it too."""

@@ -7,12 +7,12 @@ import time
 import zlib
 from collections import Counter
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
 from harness.entry.receipt import count
-from harness.entry.syntax import parse, shape
+from harness.entry.syntax import identifiers, parse, shape
 from harness.puzzle.rules import Count
 from harness.shorten import rewrites
 from harness.shorten.compress import estimate
@@ -28,6 +28,8 @@ from harness.shorten.self_reading import may_read_itself
 
 MOST_GROWTH = 16
 """The most that a step may cost, in the hope of opening the way for another."""
+LONG_SOURCE = 16_384
+"""From this many characters up, there is neither the time nor the memory for small gains."""
 
 _MOST_NODES = 6000
 _MOST_CHARACTERS_KEPT = 2_000_000
@@ -94,6 +96,15 @@ class Goal(Struct, frozen=True):
         return Step(name, *excerpts(before, after), saving, WHY[name], proven)
 
 
+def obstacle_in(text: str) -> Literal["syntax", "source", "names"] | None:
+    """Why there is no proof that it would mean the same inside a wrapper."""
+    if (tree := parse(text)) is None:
+        return "syntax"
+    if may_read_itself(tree):
+        return "source"
+    return "names" if identifiers(tree) & {"vars", "globals", "locals", "dir"} else None
+
+
 def openings(text: str, goal: Goal) -> list[Move]:
     """The steps that come first, one after the other: they leave the parsed program as it is."""
     tree = parse(text)
@@ -109,7 +120,8 @@ def openings(text: str, goal: Goal) -> list[Move]:
         if goal.score(after) < goal.score(before):
             found.append(Move(goal.step(name, before, after, is_proven), after, goal.size(after)))
 
-    take("layout", (layout_hints(text, "utf-8", goal.count).tidied or text.encode()).decode())
+    if len(text) < LONG_SOURCE:
+        take("layout", (layout_hints(text, "utf-8", goal.count).tidied or text.encode()).decode())
     for name in "raw-character", "needless-backslash", "shortest-literal":
         now = found[-1].text if found else text
         after = edited(now, [edit for kind, edit, _ in respellings(now, goal) if kind == name])
@@ -135,7 +147,8 @@ def tightened(tree: ast.Module, goal: Goal) -> str | None:
 
 def renamings(text: str, goal: Goal) -> list[Move]:
     found = []
-    for is_proven in (True, False) if "judged" in goal.trusts else (True,):
+    may_guess = "judged" in goal.trusts and re.search("exec|eval", text)
+    for is_proven in (True, False) if may_guess else (True,):
         after = shortest_names(text, goal.keep, is_proven)
         if goal.score(after) < goal.score(text):
             found.append(
@@ -147,7 +160,7 @@ def renamings(text: str, goal: Goal) -> list[Move]:
 
 def respellings(text: str, goal: Goal) -> Iterator[tuple[str, Edit, int]]:
     """Each literal that has a shorter spelling: the kind of step, the edit, and its line."""
-    tree = parse(text) if len(text) < _MOST_CHARACTERS_KEPT // 100 else None
+    tree = parse(text) if len(text) < LONG_SOURCE else None
     lines, printer = text.encode().splitlines(keepends=True), Printer(goal.version)
     nodes = [node for node in walk(tree or []) if isinstance(node, ast.Constant | ast.JoinedStr)]
     inner = {each for node in nodes for each in walk(node) if each is not node}

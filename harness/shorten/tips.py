@@ -6,10 +6,18 @@ import time
 from harness.entry.entry import Entry
 from harness.puzzle.rules import Rules
 from harness.shorten.rewrites import named
-from harness.shorten.steps import WHY, Goal, Step, excerpts, moves, openings, respellings
+from harness.shorten.steps import (
+    LONG_SOURCE,
+    WHY,
+    Goal,
+    Step,
+    excerpts,
+    moves,
+    openings,
+    respellings,
+)
 
 _SECONDS = 2
-_LONGEST = 16_384
 
 
 class Tip(Step, frozen=True):
@@ -20,7 +28,7 @@ class Tip(Step, frozen=True):
 def find_tips(entry: Entry, rules: Rules) -> list[Tip]:
     """Each stands alone, and is the best for its part. The proven come first, the best first."""
     text = entry.text
-    if entry.packed or len(text) > _LONGEST or (not text.isascii() and _is_not_utf8(entry)):
+    if entry.packed or len(text) >= LONG_SOURCE or (not text.isascii() and _is_not_utf8(entry)):
         return []
     goal = Goal(rules.count, sys.version_info[:2], (rules.function,) if rules.function else ())
     tips = []

@@ -3,7 +3,7 @@
 import ast
 import math
 import string
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 from typing import Any
 
@@ -138,14 +138,15 @@ def list_for_dict(finder: Finder) -> Iterator[Edits]:
         keys: list[Any] = [each.value for each in node.keys if isinstance(each, ast.Constant)]
         if not keys or len(keys) < len(node.keys):
             continue
-        values, parent = ast.List(node.values), program.parent[node]
-        is_named = isinstance(parent, ast.Assign) and parent.targets[0] in program.variable
-        uses = loads(program.variable[parent.targets[0]]) if is_named else [node]  # type: ignore[attr-defined]
+        values = ast.List(node.values)
+        uses: Sequence[ast.expr] = [node]
+        match program.parent[node]:
+            case ast.Assign([ast.Name() as name]):
+                uses = loads(program.variable[name])
         lookups = [each for use in uses if isinstance(each := program.parent[use], ast.Subscript)]
-        yield {
-            node: finder.build("dict(zip(A,B))", A=ast.List([*filter(None, node.keys)]), B=values)
-        }
-        if all(type(key) is int and key < 2 * len(keys) for key in keys):
+        is_only_indexed = len(lookups) == len(uses)
+        yield {node: finder.build("dict(zip(A,B))", A=ast.List([*map(literal, keys)]), B=values)}
+        if is_only_indexed and all(type(key) is int and key < 2 * len(keys) for key in keys):
             table = dict(zip(keys, node.values, strict=True))
             yield {node: ast.List([table.get(at, ast.Constant(0)) for at in range(max(keys) + 1)])}
         elif all(isinstance(key, str) and key.isidentifier() for key in keys):
@@ -153,7 +154,7 @@ def list_for_dict(finder: Finder) -> Iterator[Edits]:
                 ast.keyword(str(key), each) for key, each in zip(keys, node.values, strict=True)
             ]
             yield {node: finder.build("dict(**OPTIONS)", OPTIONS=named)}
-        if len(lookups) == len(uses) and all(isinstance(k, str) and len(k) == 1 for k in keys):
+        if is_only_indexed and all(isinstance(k, str) and len(k) == 1 for k in keys):
             letters = ast.Constant("".join(map(str, keys)))
             found = {n.slice: finder.build("A.find(B)", A=letters, B=n.slice) for n in lookups}
             yield {node: values, **found}
