@@ -233,6 +233,9 @@ def test_values_are_compared_exactly(repo):
         repo.write(f"solutions/{name}", source)
     entries = repo.json("score")["entries"]
     assert [entry["verdict"] for entry in entries] == [entry["golfer"] for entry in entries]
+    told = {entry["puzzle"]: entry["failure"] for entry in entries if entry["failure"]}
+    assert told["power"]["message"].endswith("0001")
+    assert "<U+D83D>" in told["thumb"]["message"]
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,6 @@ import zipfile
 
 import pytest
 
-from harness.sandbox.support import detect
 from tests.pythons import OTHERS
 from tests.support import PROJECT
 
@@ -23,8 +22,6 @@ def test_every_house_entry_passes(repo, python):
     shutil.copytree(PROJECT / "cases", repo.root / "cases", dirs_exist_ok=True)
     house = list(PROJECT.glob("solutions/*/house.*"))
     assert len(house) >= 34
-    if not detect().is_sandbox:  # Nothing else keeps a quine from its own file.
-        house = [file for file in house if file.parent.name != "ransom-note"]
     for file in house:
         repo.write(file.relative_to(PROJECT), file.read_bytes())
     entries = repo.json("score", "--python", python)["entries"]

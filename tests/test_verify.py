@@ -1,6 +1,9 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
+from harness import Judge, Options, Repository
+from harness.notices import no_progress
+from harness.verify import strength
 from harness.verify.mutants import deletions
 from tests.support import REVERSE_CASES, REVERSE_REFERENCE
 
@@ -67,6 +70,18 @@ def test_a_hole_is_reported_with_its_case_and_closed(repo):
     assert "s[:⟦4⟧4]" in shown
     assert "breaks no standing entry" in shown
     assert repo.verdicts({"mutant": hole["source"]}) == {"mutant": "wrong", "you": "pass"}
+
+
+def test_a_puzzle_that_is_all_holes_is_not_searched_to_the_end(repo, monkeypatch):
+    monkeypatch.setattr(strength, "_MOST_HOLES", 2)
+    monkeypatch.setattr(strength, "INPUTS", 50)
+    add(repo, "reverse", cases=[("a", "a")], rules="surprise_cases = 0")
+    repo.write("solutions/reverse/you.py", "lambda s:s[::-1]")
+    repository = Repository(repo.root)
+    with Judge(repository, Options(cache=False)) as judge:
+        found = strength.measure_strength(judge, repository.suite("reverse"), no_progress)
+    assert (len(found.holes), len(found.closing_cases)) == (2, 1)
+    assert "verify again" in found.notes[-1]
 
 
 def test_a_mutant_that_loops_is_no_hole(repo):

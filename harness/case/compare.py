@@ -105,7 +105,7 @@ def parse_value(text: str | bytes) -> Any:
     try:
         try:
             return msgspec.json.decode(text)
-        except ValueError:  # It takes neither those integers nor lone surrogates.
+        except ValueError:  # It takes neither those integers nor surrogates.
             return json.loads(text, parse_int=_integer)
     except RecursionError as error:
         raise ValueError("it is nested too deeply") from error

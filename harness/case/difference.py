@@ -92,7 +92,7 @@ def of_texts(expected: str, actual: str, compare: Compare) -> Difference:
         pairs = zip_longest(expected.split("\n"), actual.split("\n")[: expected.count("\n") + 1])
         expected = "\n".join(_in_case_of(got or "", wanted) for wanted, got in pairs)
     text = actual.removesuffix("\n")
-    at = len(os.path.commonprefix([expected, text]))  # noqa: RUF071 (these are not paths)
+    at = len(_shared_start(expected, text))
     line, column = _place(expected, text)
     got = _named(text[at : at + 1]) if actual else "no output"
     if pair := _SURROGATE.match(text, at):
@@ -107,7 +107,7 @@ def of_texts(expected: str, actual: str, compare: Compare) -> Difference:
 def of_values(expected: str, actual: str, compare: Compare) -> Difference:
     reason = "its result is wrong"
     try:
-        wanted, got = parse_value(expected), parse_value(actual)
+        wanted, got = parse_value(expected), parse_value(actual.encode(errors="surrogateescape"))
         message, got = _value_fault("result", wanted, got, compare), _spelt(wanted, got, compare)
         texts = _laid_out(wanted, got)
     except (ValueError, RecursionError):
@@ -133,8 +133,12 @@ def is_cell(value: object) -> TypeGuard[int | float]:
 
 def _place(expected: str, actual: str) -> tuple[int, int]:
     """The line and column at which two texts first part, both from 1."""
-    same = os.path.commonprefix([expected, actual])  # noqa: RUF071 (these are not paths)
+    same = _shared_start(expected, actual)
     return same.count("\n") + 1, len(same) - same.rfind("\n")
+
+
+def _shared_start(one: str, other: str) -> str:
+    return os.path.commonprefix([one, other])  # noqa: RUF071 (these are not paths)
 
 
 def _named(char: str) -> str:
@@ -256,7 +260,10 @@ def _value_fault(place: str, expected: Any, actual: Any, compare: Compare) -> st
             if not compare.same_value(expected[key], actual[key]):
                 inner = f"{place}[{_clipped(_compact(key))}]"
                 return _value_fault(inner, expected[key], actual[key], compare)
-    wanted, got = (_clipped(_compact(value)) for value in (expected, actual))
+    wanted, got = _compact(expected), _compact(actual)
+    same = len(_shared_start(wanted, got))
+    start = same - _MOST_QUOTED // 2 if same >= _MOST_QUOTED else 0
+    wanted, got = ("…" * bool(start) + _clipped(text[start:]) for text in (wanted, got))
     return f"{place}: expected {wanted}, got {got}" + _how_far(
         numeral(expected), numeral(actual), compare
     )

@@ -4,6 +4,7 @@ Nothing here can make an entry pass or fail, so a change to it leaves passes in 
 """
 
 import re
+from contextlib import suppress
 
 from msgspec import Struct
 
@@ -46,7 +47,7 @@ def explain(miss: Miss, rules: Rules) -> tuple[Verdict, Failure]:
         case=case.name,
         input=case.input,
         expected=miss.expected,
-        actual=as_text((answer or "")[:ACTUAL_KEPT].encode(errors="surrogateescape"))[:ACTUAL_KEPT],
+        actual=_readable((answer or "")[:ACTUAL_KEPT], outcome)[:ACTUAL_KEPT],
         stderr=as_text(outcome.stderr),
         message=f"{message}; {case.note}" if case.note else message,
         reason=reason,
@@ -56,8 +57,17 @@ def explain(miss: Miss, rules: Rules) -> tuple[Verdict, Failure]:
         compare=None if miss.check or outcome.limit else rules.compare,
         crashed=outcome.crashed and not outcome.limit,
         printed="" if is_answer else as_text(outcome.stdout[-STDERR_KEPT:]),
-        returned=outcome.shown,
+        returned="" if outcome.shown == "None" and answer else outcome.shown,
     )
+
+
+def _readable(answer: str, outcome: Outcome) -> str:
+    """A stray byte as its escape, and in a function's result a surrogate as its own."""
+    data = answer.encode(errors="surrogateescape")
+    with suppress(UnicodeError):
+        if outcome.returned is not None:
+            return data.decode(errors="surrogatepass").encode(errors="backslashreplace").decode()
+    return as_text(data)
 
 
 def _fault(miss: Miss, answer: str | None, rules: Rules) -> tuple[Verdict, str, str]:

@@ -1,8 +1,7 @@
 """How strong a puzzle's shared cases are: which damaged entries do they let through?"""
 
-from collections.abc import Generator
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
 from functools import cached_property, partial
 from itertools import cycle
 
@@ -30,6 +29,8 @@ _MOST_SOURCE_BYTES = 16 << 10
 _SLOW_ENGINE_SHARE = 10
 _SLOWDOWN, _GRACE_SECONDS = 5, 0.05
 _SHRINK_SECONDS = 10
+# A new puzzle can be all holes, and closing a few of them closes most.
+_MOST_HOLES, _MOST_CLOSING_CASES = 40, 5
 
 
 class Survivor(Struct, frozen=True):
@@ -62,6 +63,9 @@ def measure_strength(judge: Judge, suite: Suite, progress: Progress) -> Strength
     test = _Test(judge, suite)
     for result in sorted(passing, key=lambda result: result.entry.path):
         test.try_deletions(result, progress)
+        if test.has_enough:
+            test.strength.notes.append("the search stopped there: close these, and verify again")
+            break
     return test.strength
 
 
@@ -71,6 +75,11 @@ class _Test:
         self._judge, self._suite = judge, suite
         self._killers = list(suite.cases)
         """The shared cases, with those first that last stopped a mutant."""
+
+    @property
+    def has_enough(self) -> bool:
+        found = self.strength
+        return len(found.holes) >= _MOST_HOLES or len(found.closing_cases) >= _MOST_CLOSING_CASES
 
     def try_deletions(self, result: Result, progress: Progress) -> None:
         entry, notes = result.entry, self.strength.notes
@@ -85,7 +94,6 @@ class _Test:
         if is_sample:
             notes.append(f"{entry.path} has too many deletions: {most:,} were sampled")
         self.strength.entries += 1
-        self.strength.deletions += len(found)
         # A mutant may loop for ever. One that is cut off is dropped, and so never a false hole.
         seconds = _SLOWDOWN * runner.run(self._suite.cases).most_seconds + _GRACE_SECONDS
         mutants = [self._judge.repository.entry_from(entry, each.source) for each in found]
@@ -96,7 +104,10 @@ class _Test:
                 for at, gets_through in enumerate(threads.map(screen, mutants)):
                     if gets_through:
                         self._examine(result, found[at], mutants[at], INPUTS // share)
+                    self.strength.deletions += 1
                     advance(1)
+                    if self.has_enough:
+                        break
         finally:
             threads.shutdown(wait=False, cancel_futures=True)
         return None
@@ -118,8 +129,13 @@ class _Test:
             return
         entry, saving = original.entry, original.score - result.score
         examiner = Examiner(self._judge, self._suite, result)
-        with closing(self._finds(examiner, inputs)) as finds:
-            find = next(filter(None, map(examiner.confirm, finds)), None)
+        # Cases that close other holes come first, so that few cases close them all.
+        known = self.strength.closing_cases
+        if known and not self._judge.judge_on(mutant, self._suite, known).passed:
+            run = examiner.runner.run(known)
+            find = Find(run) if run.miss else None
+        else:
+            find = next(filter(None, map(examiner.confirm, self._finds(examiner, inputs))), None)
         if find is None:
             if saving > 0 and self._judge.judge(mutant, self._suite).passed:
                 self.strength.savings.append(Survivor(entry, deletion, saving))
@@ -127,11 +143,7 @@ class _Test:
             failure = examiner.runner.failure(miss)
             self.strength.holes.append(Survivor(entry, deletion, saving, miss.case, failure))
 
-    def _finds(self, examiner: Examiner, inputs: int) -> Generator[Find, None, None]:
-        """Cases that close other holes come first, so that few cases close them all."""
-        known = self.strength.closing_cases
-        if known and (run := examiner.runner.run(known)).miss:
-            yield Find(run)
+    def _finds(self, examiner: Examiner, inputs: int) -> Iterator[Find]:
         cases, size = list(self._seed_of)[:inputs], examiner.runner.pool.size
         groups = [cases[at : at + _INPUTS_PER_RUN] for at in range(0, len(cases), _INPUTS_PER_RUN)]
         plans = list(zip(groups, cycle(HASH_SEEDS)))

@@ -126,6 +126,7 @@ def _oversights(suite: Suite) -> Iterator[str]:
     """What is in the puzzle, but has no effect or a surprising one."""
     kind, allow, compare = suite.kind, suite.rules.allow, suite.rules.compare
     yield from (f"{path} is not read" for path in suite.passed_over)
+    yield from (f"{path} holds no case" for path, found in suite.cases_by_file.items() if not found)
     yield from (case.note for case in suite.cases if case.note)
     idle = {
         "allow.takes": allow.takes and not kind.is_stdin,
