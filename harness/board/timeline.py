@@ -165,6 +165,8 @@ class _Archive:
         data = self._blobs.get(blob or "")
         if named is None or data is None:
             return None
+        if named.receipt and named.receipt.file_bytes == len(data) and named.source == data:
+            return named  # Today's file, as most are, and counted already.
         entry = self._repository.entry_from(named, data)
         return entry if _is_readable(entry) else None
 
