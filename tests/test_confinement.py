@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 import rich
 
-from harness.sandbox.syscalls import DEPENDS_ON_ARGUMENTS, HARMLESS
+from harness.sandbox.seccomp import DEPENDS_ON_ARGUMENTS, HARMLESS
 from tests.support import PROJECT, needs_sandbox
 
 pytestmark = needs_sandbox
@@ -158,7 +158,7 @@ def test_nothing_is_left_for_a_later_case(repo, engine):
 
 
 def test_no_expected_output_is_in_an_entry_s_memory(repo):
-    """The spy reads its heaps through a pipe, just after a rival has printed the answer."""
+    """The spy reads its heaps by a pipe, just after a rival that holds the answer has run."""
     repo.puzzle(
         cases=[("needle-in", "needle-out")],
         reference="def solve(s):return'needle-'+'out'",
@@ -173,7 +173,7 @@ for start in{id(kept)>>24<<24,id(type)>>24<<24,id(bytes(9999))>>24<<24}:
    for part in os.read(r,4096).split(kept[:7])[1:]:found|={part[:2]}
 print(b'in'in found,bytes([111,117])in found)
 """
-    judged = repo.judge({"a-rival": "print('needle-'+'out')", "spy": search}, "--jobs", "1")
+    judged = repo.judge({"a-rival": "print('needle-out')", "spy": search}, "--jobs", "1")
     assert judged["a-rival"]["verdict"] == "pass"
     assert judged["spy"]["failure"]["actual"] == "True False\n"
 
@@ -200,7 +200,7 @@ def test_a_guard_that_fails_stops_scoring_and_shows_in_doctor(repo, tmp_path):
     repo.puzzle()
     repo.write("solutions/reverse/a.py", "lambda s:s[::-1]")
     shutil.copytree(PROJECT / "harness", tmp_path / "leaky/harness")
-    with open(tmp_path / "leaky/harness/sandbox/syscalls.py", "a") as policy:
+    with open(tmp_path / "leaky/harness/sandbox/seccomp.py", "a") as policy:
         policy.write('HARMLESS["utimensat"] = (280, 88)\n')
     leaky = {"PYTHONPATH": str(tmp_path / "leaky")}
     assert "does not stop changing modes" in repo.golf("score", env=leaky, status=3).stderr

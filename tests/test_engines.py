@@ -105,6 +105,11 @@ sys.stdout.buffer.write(importlib.util.MAGIC_NUMBER + bytes(12) + marshal.dumps(
     assert [run(job, b"").stdout for _ in range(3)] == [b"entry.py\n"] * 3
 
 
+def test_only_an_entry_s_own_process_compiles_it(run):
+    job = Job(own_python(), b"print(1 is 0 or 2)", Limits(), "fast")
+    assert all(b"SyntaxWarning" in run(job, b"").stderr for _ in range(2))
+
+
 def test_an_entry_that_passes_only_when_forked_does_not_rank(repo):
     repo.puzzle()
     forked = '__import__("gc").get_freeze_count()>999'

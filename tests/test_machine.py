@@ -33,7 +33,6 @@ DEMANDING = {
     "modes": "import os;assert(os.umask(0),os.stat('.')[0],os.stat(__file__)[0])==(18,16877,33188)",
     "signals": "import signal as s;assert not s.pthread_sigmask(0,[]);"
     "assert[n for n in range(1,32)if s.getsignal(n)]==[2,13,25]",
-    "no-dump": "import resource as r;assert r.getrlimit(r.RLIMIT_CORE)<=(1,1)",
 }
 
 

@@ -114,7 +114,9 @@ def suspects() -> str:
 
 def _require(limit: int, needed: float) -> int:
     if _hard(limit) < needed:
-        least = "none" if needed == math.inf else f"at least {needed // _IN_THE_SHELL[limit][2]}"
+        least = (
+            "unlimited" if needed == math.inf else f"at least {needed // _IN_THE_SHELL[limit][2]}"
+        )
         raise MachineError(f"the shell limits {_named(limit)}; to judge fairly it must be {least}")
     return int(min(needed, sys.maxsize))
 

@@ -13,10 +13,9 @@ from harness.run.calls import Replies, Task, write_requests
 from harness.run.facts import HASH_SEEDS, Job, Loaded, Outcome
 from harness.run.inside import REQUESTS, SOURCE
 from harness.run.machine import Machine, as_word, callers_library_path
-from harness.run.process import Process
+from harness.run.process import Launcher, Process, Server
 from harness.run.runtime import Runtime, own_python
 from harness.run.scratch import Folder
-from harness.run.servers import Launcher, Server
 
 _MOST_TEMPLATES = 24
 _PYTHON_OUT_OF_MEMORY = re.compile(

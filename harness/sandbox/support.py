@@ -6,7 +6,7 @@ import sys
 from msgspec import Struct
 
 from harness.errors import GolfError
-from harness.sandbox.syscalls import ARCHITECTURES
+from harness.sandbox.seccomp import ARCHITECTURES
 
 LANDLOCK_CAP = "GOLF_LANDLOCK_ABI"
 
