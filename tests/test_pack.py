@@ -73,7 +73,7 @@ def test_pack_deflates_a_long_entry_and_count_shows_its_inside(repo):
 
 
 def test_pack_takes_a_step_that_costs_bytes_and_explains_each(repo):
-    repo.puzzle("squares", [{"output": "0\n1\n4\n9"}])
+    repo.puzzle("squares", [("any", "0\n1\n4\n9")])
     source = "import math as m\nfor n in range(4):print( int(m.pow(n,2)))"
     file = repo.write("solutions/squares/you.py", source)
 
@@ -82,6 +82,17 @@ def test_pack_takes_a_step_that_costs_bytes_and_explains_each(repo):
     assert file.read_text() == "for n in 0,1,2,3:print(n*n)"
     assert re.search(r"\d+ +proven +unused-import: Nothing uses it.\s+import math as m →", shown)
     assert re.search(r"1 +judged +range-written-out: .*\s+range\(4\) → 0,1,2,3", shown)
+
+
+def test_pack_looks_into_an_exec_loop_and_prints_a_short_answer_outright(repo):
+    repo.puzzle("steps", [{"output": "\n".join(str(n % 3 == 0) for n in range(30))}])
+    repo.puzzle("sum", [{"output": "4950"}])
+    loop = "n=0;exec('print(n%3==0);n=n+1;'*30)"
+    assert packed(repo, loop, "--seconds", "4", puzzle="steps")[1]["score"] <= len(loop) - 2
+    assert packed(repo, "print(sum(range(100)))", puzzle="sum")[2] in (
+        "print(4950)",
+        'print("4950")',
+    )
 
 
 def test_a_rewrite_that_only_a_rare_fresh_input_refutes_is_left_out(repo):

@@ -76,10 +76,11 @@ def test_a_rewrite_turns_its_example_into_one_that_prints_the_same(rewrite):
 
 
 def test_every_pattern_matches_itself_and_names_only_its_own_parts():
-    parts = {"I": "(3)", "N": "4", "M": "5", "X": "'a'", "Y": "'b'", "P": "(p<1)", "Q": "(q<1)"}
+    parts = {"N": "4", "M": "5", "X": "'a'", "Y": "'b'", "P": "(p<1)", "Q": "(q<1)"}
     for form in FORMS:
         before, after = form.text.split(" -> ")
         text = before.replace("@", "+")
+        parts["I"] = "3" if "int(text(I))" in after else "i"
         text = re.sub(r"\b[A-Z]+\b", lambda name: parts.get(name[0], name[0].lower()), text)
         program = Program(
             parse(f"import bisect,collections,copy,functools,itertools,math,re,sys\n{text}"),

@@ -38,6 +38,7 @@ from harness.shorten.steps import (
     Step,
     obstacle_in,
     openings,
+    printing,
     renamings,
 )
 from harness.shorten.workers import Workers
@@ -68,6 +69,7 @@ class Finalist(NamedTuple):
 
 
 class Packing(Struct):
+    original: Result
     result: Result
     best: Finalist
     """The original's source, with no steps, if nothing shorter passes."""
@@ -105,7 +107,8 @@ class _Packer:
         original = judge.judge_fresh(entry, self._seed, _FEW_FRESH_INPUTS, suite).result
         _insist_on_pass(original, "fails on a fresh input", "hunt")
         fresh = judge.fresh_cases(suite, self._seed, _FEW_FRESH_INPUTS)
-        self.packing = Packing(original, Finalist(original.score, entry.source), len(fresh))
+        unchanged = Finalist(original.score, entry.source)
+        self.packing = Packing(original, original, unchanged, len(fresh))
         runner = judge.runner(original, suite).with_job(stop=self._stop)
         self._screen = Screen(runner, [*suite.cases, *fresh])
         major, minor = map(int, re.findall(r"\d+", runner.job.runtime.version)[:2])
@@ -120,7 +123,7 @@ class _Packer:
         )
         self._finalists: dict[bytes, Finalist] = {}
         self._tried: set[bytes] = set()
-        self._sees_wrapper = False
+        self._may_judge, self._sees_wrapper = not proven, False
         self._searches: list[Search] = []
 
     def run(self, progress: Progress) -> None:
@@ -146,7 +149,8 @@ class _Packer:
         # One that looks at its own source, or whose checker does, may not bear them all.
         start = next(d for d in start.lineage()[::-1] if d.parent is None or self._holds(d))
         self._offer(start)
-        packed_size = estimate(start.text, self._goal.count.unit)
+        written_out = self._written_out(start)
+        packed_size = min(estimate(d.text, self._goal.count.unit) for d in [start, *written_out])
         may_pack = packed_size * _WITHIN_REACH < start.size and not self._forbids_wrapping
         may_not_pack = not may_pack or start.size * _WITHIN_REACH**3 < packed_size
         unpacked = self._new_search(start, self._goal)
@@ -155,10 +159,19 @@ class _Packer:
             if may_not_pack:
                 self._walk(unpacked, _REWRITING / 2, latest=_REWRITING)
             self._walk(packed, _REWRITING, latest=_REWRITING + 0.1)
-            if packed.best.size * _WITHIN_REACH < unpacked.best.size:
-                self._compress([self._vetted(packed), start, self._renamed(given), unpacked.best])
+            if min(packed.best.size, packed_size) * _WITHIN_REACH < unpacked.best.size:
+                spellings = [self._vetted(packed), start, self._renamed(given), unpacked.best]
+                self._compress([*spellings, *written_out])
         if may_not_pack:
             self._walk(unpacked, 1, latest=1)
+
+    def _written_out(self, start: Draft) -> list[Draft]:
+        """A program that just prints the answer, where there is one answer."""
+        [case, *_], is_program = self._suite.cases, self.packing.result.form == "program"
+        if self._suite.kind.has_input or not (case.output and is_program and self._may_judge):
+            return []
+        self._offer(draft := start.after(printing(case.output, start.text, self._goal)))
+        return [draft]
 
     def _holds(self, draft: Draft) -> bool:
         is_sure = _are_proven(draft.steps) and self._suite.checker is None
@@ -210,7 +223,7 @@ class _Packer:
 
     @property
     def _forbids_wrapping(self) -> bool:
-        return self._sees_wrapper and "judged" not in self._goal.trusts
+        return self._sees_wrapper and not self._may_judge
 
     def _renamed(self, draft: Draft) -> Draft:
         is_long = len(draft.text) >= LONG_SOURCE

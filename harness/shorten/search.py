@@ -91,7 +91,7 @@ class Search:
         """
         while (seed := next(self._seeds)) - self._last_gain <= _PATIENCE:
             walk = _Walk(self, seed, until if seed else self.deadline)
-            draft = walk.descend(self.start, depth=1)
+            draft = walk.descend(self._undone() if seed % 2 else self.start, depth=1)
             self._keep(walk.descend(draft, depth=1, is_last=True), seed)
             walk.until = until
             draft = walk.descend(walk.descend(draft, depth=2), depth=2, is_last=True)
@@ -110,6 +110,11 @@ class Search:
         draft = draft._replace(size=self.goal.size(draft.text)) if is_own else self.start
         self._keep(mended := _Walk(self, 0, deadline).descend(draft, depth=1, is_last=True), 0)
         return mended
+
+    def _undone(self) -> Draft:
+        """The start, with what would hide its parts from the rewrites taken away."""
+        found = self.moves(self.start.text, False)
+        return next((self.start.after(m) for m in found if named(m.step.name).early), self.start)
 
     def _keep(self, draft: Draft, seed: int) -> None:
         with self._lock:

@@ -1,6 +1,7 @@
 """The steps that can be taken from one source. Nothing is run, so any of them may be wrong."""
 
 import ast
+import gc
 import math
 import re
 import time
@@ -14,7 +15,7 @@ from msgspec import Struct
 from harness.entry.receipt import count
 from harness.entry.syntax import identifiers, parse, shape
 from harness.puzzle.rules import Count
-from harness.shorten import rewrites
+from harness.shorten import literals, rewrites
 from harness.shorten.compress import estimate
 from harness.shorten.hints import layout_hints
 from harness.shorten.layout import Edit, edited
@@ -43,6 +44,7 @@ WHY = {
     "join-lines": "Simple statements can share a line, after a `:` or a `;`.",
     "drop-brackets": "It is parsed the same without these brackets or spaces.",
     "short-names": "One letter is name enough.",
+    "print-the-answer": "There is only one answer, and it is shorter than its working.",
     "unpack": "What is inside a packed source can be packed again.",
     "utf-8": "UTF-8 needs no declaring.",
     "latin-1": "In Latin-1 each of these characters is one byte.",
@@ -106,7 +108,15 @@ def obstacle_in(text: str) -> Literal["syntax", "source", "names"] | None:
 
 
 def openings(text: str, goal: Goal) -> list[Move]:
-    """The steps that come first, one after the other: they leave the parsed program as it is."""
+    """The steps that come first, one after the other."""
+    found = _tidyings(text, goal)
+    if len(text) >= LONG_SOURCE:
+        gc.collect()  # Its tree is large, and renaming makes two more.
+    return found + renamings(found[-1].text if found else text, goal)
+
+
+def _tidyings(text: str, goal: Goal) -> list[Move]:
+    """They leave the parsed program as it is."""
     tree = parse(text)
     if tree is None:
         return []
@@ -129,13 +139,15 @@ def openings(text: str, goal: Goal) -> list[Move]:
             take(name, after)
     now = found[-1].text if found else text
     if tight := tightened(tree, goal):
-        take(
-            "join-lines"
-            if re.search(r"\n[ \t]", now) and tight.count("\n") < now.count("\n")
-            else "drop-brackets",
-            tight,
-        )
-    return found + renamings(found[-1].text if found else text, goal)
+        is_joined = re.search(r"\n[ \t]", now) and tight.count("\n") < now.count("\n")
+        take("join-lines" if is_joined else "drop-brackets", tight)
+    return found
+
+
+def printing(output: str, text: str, goal: Goal) -> Move:
+    """For a puzzle that has no input."""
+    literal = f"print({literals.string(output)})"
+    return Move(goal.step("print-the-answer", text, literal, False), literal, goal.size(literal))
 
 
 def tightened(tree: ast.Module, goal: Goal) -> str | None:

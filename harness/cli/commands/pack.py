@@ -110,13 +110,13 @@ def _holds_better(judge: Judge, output: Path, found: Result) -> bool:
 
 
 def _show(entry: Entry, packing: Packing, output: Path | None) -> None:
-    best, saving = packing.best, sum(step.saving for step in packing.best.steps)
+    best, before = packing.best, packing.original.score
     line = Text.assemble(visible(entry.path), "  ")
     if best.steps:
         show_steps("Steps", best.steps)
         out.print()
-        line.append(f"{entry.score:,} → {amount(best.score, entry)}", "bold")
-        line.append(f" (-{saving:,})", "green")
+        line.append(f"{before:,} → {amount(best.score, entry)}", "bold")
+        line.append(f" ({best.score - before:+,})", "green")
     else:
         line.append(f"{amount(best.score, entry)}; nothing shorter was found", "bold")
     fresh = f" and {packing.fresh_inputs:,} fresh inputs" if packing.fresh_inputs else ""

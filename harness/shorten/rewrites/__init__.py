@@ -33,6 +33,8 @@ class Rewrite(Struct, frozen=True, forbid_unknown_fields=True):
     trust: Trust = "judged"
     late: bool = False
     """It hides from other rewrites what they look for, so they go first."""
+    early: bool = False
+    """It undoes a late one, at a cost, so every other walk of the search starts with it."""
     seldom: bool = False
     """It is wrong more often than right, so it makes no tip."""
     forms: tuple[str, ...] = ()
@@ -41,12 +43,14 @@ class Rewrite(Struct, frozen=True, forbid_unknown_fields=True):
 _FUNCTIONS: list[tuple[Rewrite, Find]] = []
 
 
-def rewrite(example: str, trust: Trust = "judged", late: bool = False) -> Callable[[Find], Find]:
+def rewrite(
+    example: str, trust: Trust = "judged", *, late: bool = False, early: bool = False
+) -> Callable[[Find], Find]:
     """Enter a function in the table. Its docstring is the line on why."""
 
     def enter(find: Find) -> Find:
         name, why = find.__name__.replace("_", "-"), " ".join((find.__doc__ or "").split())
-        _FUNCTIONS.append((Rewrite(name, why, example, trust, late), find))
+        _FUNCTIONS.append((Rewrite(name, why, example, trust, late, early), find))
         return find
 
     return enter

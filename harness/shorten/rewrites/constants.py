@@ -2,6 +2,7 @@
 
 import ast
 import math
+import re
 import string
 from collections.abc import Iterator, Sequence
 from itertools import zip_longest
@@ -82,10 +83,13 @@ def as_float(finder: Finder) -> Iterator[Edits]:
 
 @rewrite("while True:print(2.0>1);break")
 def plain_number(finder: Finder) -> Iterator[Edits]:
-    """1 and 0 do for `True`, `False` and `None`, and 2 for `2.0`."""
+    """1 and 0 do for `True`, `False` and `None`, and 2 for `2.0` or a printed `"2"`."""
     for node in finder.program.of_type(ast.Constant):
         if node.value is None or isinstance(node.value, bool):
             yield {node: ast.Constant(int(node.value is True))}
+        elif re.fullmatch("[1-9][0-9]{0,999}", node.value if type(node.value) is str else ""):
+            if finder.guesses.is_printed(node):
+                yield {node: ast.Constant(int(str(node.value)))}
         elif isinstance(node.value, float) and node.value.is_integer():
             yield {node: ast.Constant(int(node.value))}
 

@@ -120,6 +120,19 @@ def tighten_code(finder: Finder) -> Iterator[Edits]:
                 yield {node: ast.Constant(finder.program.text(code) + end * (end in ";\n"))}
 
 
+@rewrite("i=0;exec('print(i);i+=1;'*3)", early=True)
+def loop_for_exec(finder: Finder) -> Iterator[Edits]:
+    """Out of its string, the body of a loop can be rewritten like any other code."""
+    for statement in finder.program.of_type(ast.Expr):
+        match statement.value:
+            case ast.Call(
+                ast.Name("exec"), [ast.BinOp(ast.Constant(str(text)), ast.Mult(), times)]
+            ):
+                if code := parse(text):
+                    loop = finder.build("for Z in range(I):BODY", I=times, BODY=code.body)
+                    yield {statement: loop}
+
+
 def _phrases(texts: list[str], cost: int = 3) -> list[str]:
     """Those whose repeats would save the most, if each then had this cost."""
     whole = "\0".join(texts)[:_MOST_SEARCHED]
