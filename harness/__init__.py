@@ -1,6 +1,6 @@
 """A judge, byte counter and scoreboard for code golf.
 
-The names listed here are the public interface; docs/architecture.md shows them in use.
+The names listed here are the public interface; docs/reference.md shows them in use.
 """
 
 import sys

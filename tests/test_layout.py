@@ -42,6 +42,7 @@ def test_links_lead_somewhere(page):
 def test_the_api_example_runs(repo):
     repo.puzzle()
     repo.write("solutions/reverse/you.py", "lambda s:s[::-1]")
-    [example] = re.findall(r"```python\n(.*?)```", ARCHITECTURE, re.DOTALL)
+    reference = (PROJECT / "docs/reference.md").read_text(encoding="utf-8")
+    [example] = re.findall(r"```python\n(.*?)```", reference, re.DOTALL)
     printed = subprocess.check_output([sys.executable, "-c", example], cwd=repo.root, env=repo.env)
     assert b"solutions/reverse/you.py" in printed
