@@ -171,6 +171,21 @@ def test_syntax_that_is_too_new_to_parse_is_named(repo, python):
     assert "cannot parse it" in repo.golf("pack", file, "-o", file, "--python", python).stderr
 
 
+def test_a_tip_is_likely_to_be_right_and_comes_once(repo):
+    repo.puzzle()
+    source = (
+        "rows=[]\nfor char in input():rows.append(char+'')\nprint(''.join(rows[::-1]+rows[:0]))"
+    )
+    tips = repo.json("count", repo.write("solutions/reverse/you.py", source))["tips"]
+    assert [tip["after"] for tip in tips] == [
+        "r, c",
+        'rows=[char+""for char in input()]',
+        'rows+=char+"",',
+        "char",
+        'print(*rows[::-1]+rows[:0],sep="")',
+    ]
+
+
 def test_count_takes_several_files_and_gives_tips(repo):
     repo.puzzle()
     one = repo.write(

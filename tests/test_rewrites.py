@@ -115,6 +115,7 @@ def test_every_pattern_matches_itself_and_names_only_its_own_parts():
         ("f(a<b and b<c)", "f(a<b<c)", False),
         ("a=g(1);f(a)", "f(g(1))", False),
         ("f(2*a if b else c)", "f(a*2if b else c)", False),
+        ("n=g(1);f(n if n>1else 0)", "f(n if(n:=g(1))>1else 0)", False),
         ("def f(a):return-a", "f=lambda a:-a", False),
     ],
 )

@@ -9,7 +9,7 @@ from harness.cli.console import out, table
 from harness.shorten.steps import Step
 from harness.text import visible
 
-_LONGEST = 72
+_LONGEST, _MOST_LINES = 72, 4
 
 
 def show_steps(title: str, steps: Sequence[Step], most: int | None = None) -> None:
@@ -27,13 +27,16 @@ def _described(step: Step) -> Table:
     lines.add_column(overflow="fold")
     place = f", line {line}" if (line := getattr(step, "line", None)) else ""
     lines.add_row(Text.assemble((step.name, "bold"), f"{place}: {step.why}"))
-    before, after = _code(step.before), _code(step.after) or "(nothing)"
-    if step.before or step.after:
-        gap = " " if len(before + after) < _LONGEST - 20 else "\n"
-        lines.add_row(Text.assemble((before, "red"), (f"{gap}→ ", "dim"), (after, "green")))
+    before, after = _lines(step.before), _lines(step.after) or ["(nothing)"]
+    if len(before) == len(after) == 1 and len(before[0] + after[0]) < _LONGEST - 20:
+        lines.add_row(Text.assemble((before[0], "red"), (" → ", "dim"), (after[0], "green")))
+    elif before:
+        for mark, style, code in ("- ", "red", before), ("+ ", "green", after):
+            lines.add_row(Text("\n".join(mark + line for line in code), style))
     return lines
 
 
-def _code(text: str) -> str:
-    shown = visible(text.replace("\n", "↵").replace("\t", "→"))
-    return shown if len(shown) <= _LONGEST else f"{shown[: _LONGEST - 1]}…"
+def _lines(code: str) -> list[str]:
+    lines = [visible(line.replace("\t", " ")) for line in code.split("\n")] if code else []
+    lines[_MOST_LINES:] = ["…"] * bool(lines[_MOST_LINES:])
+    return [line if len(line) <= _LONGEST else f"{line[: _LONGEST - 1]}…" for line in lines]

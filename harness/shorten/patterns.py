@@ -1,6 +1,7 @@
 """Rewrites that are written as patterns: `BEFORE -> AFTER`, or `BEFORE -> AFTER :: CONDITION`.
 
-Both sides are Python, and `<->` goes both ways. Capital names stand for parts of the program:
+Both sides are Python, and `<->` goes both ways. One that starts with `? ` is wrong more often than
+right, so it makes no tip. Capital names stand for parts of the program:
 
     A B C D    any expression          N M        a whole number, written out
     I J K      what may be a number    X Y        a string, written out
@@ -68,7 +69,8 @@ class _Rebound(Exception):
 class Form:
     """One direction of one pattern."""
 
-    def __init__(self, before: str, after: str, condition: str) -> None:
+    def __init__(self, before: str, after: str, condition: str, seldom: bool = False) -> None:
+        self.seldom = seldom
         self.text = f"{before} -> {after}"
         self.before, self.after = _parsed(before), _parsed(after, like=before)
         self.condition = _compiled(condition or "True")
@@ -92,10 +94,10 @@ class Form:
 
 
 def forms(text: str) -> list[Form]:
-    rule, _, condition = text.partition(" :: ")
+    rule, _, condition = text.removeprefix("? ").partition(" :: ")
     before, arrow, after = re.split(" (<?->) ", rule)
-    both = [Form(before, after, condition), Form(after, before, condition)] if "<" in arrow else []
-    return both or [Form(before, after, condition)]
+    ways = [(before, after), (after, before)] if "<" in arrow else [(before, after)]
+    return [Form(*way, condition, seldom=text.startswith("? ")) for way in ways]
 
 
 class Finder:

@@ -34,7 +34,7 @@ LONG_SOURCE = 16_384
 
 _MOST_NODES = 6000
 _MOST_CHARACTERS_KEPT = 2_000_000
-_MOST_LITERALS = 200
+_MOST_LITERALS, _MOST_WORDS = 200, 6
 _WHOLE_UP_TO, _CONTEXT, _LONGEST_SHOWN = 48, 10, 160
 WHY = {
     "layout": "Python needs none of these spaces, comments and blank lines.",
@@ -72,8 +72,8 @@ class Move(NamedTuple):
     key: int = 0
     """The same for this change of this part, whatever has become of the rest."""
     line: int = 1
-    is_combined: bool = False
-    """It is one rewrite at several places."""
+    is_tip: bool = False
+    """It is likely to be right, and changes one place."""
 
 
 class Goal(Struct, frozen=True):
@@ -95,7 +95,10 @@ class Goal(Struct, frozen=True):
     def step(self, name: str, before: str, after: str, proven: bool = True) -> Step:
         """One that is not in the table of rewrites."""
         saving = self.score(before) - self.score(after)
-        return Step(name, *excerpts(before, after), saving, WHY[name], proven)
+        show = {"short-names": _changed_words, "print-the-answer": excerpts}.get(
+            name, _first_change
+        )
+        return Step(name, *show(before, after), saving, WHY[name], proven)
 
 
 def obstacle_in(text: str) -> Literal["syntax", "source", "names"] | None:
@@ -216,7 +219,7 @@ def moves(text: str, goal: Goal, deadline: float = math.inf) -> list[Move]:
             continue
         try:
             for move in moves_by(rewrite, find, finder, goal):
-                if move.text not in found or move.step.proven > found[move.text].step.proven:
+                if move.text not in found or _merit(move) > _merit(found[move.text]):
                     found[move.text] = move
                 if len(found) > 2 * most:
                     found = {each.text: each for each in _best(found, most)}
@@ -225,6 +228,10 @@ def moves(text: str, goal: Goal, deadline: float = math.inf) -> list[Move]:
         except Exception:  # A program that one rewrite cannot handle is left to the others.
             continue
     return _best(found, most)
+
+
+def _merit(move: Move) -> tuple[bool, bool]:
+    return move.step.proven, move.is_tip
 
 
 def _best(found: dict[str, Move], most: int) -> list[Move]:
@@ -236,6 +243,7 @@ def moves_by(
 ) -> Iterator[Move]:
     program = finder.program
     choices = _with_all_at_once(find, finder) if isinstance(find, Form) else find(finder)
+    is_likely = not (rewrite.seldom or (isinstance(find, Form) and find.seldom))
     repeats: Counter[tuple[str, ...]] = Counter()
     for edits in choices:
         try:
@@ -256,7 +264,7 @@ def moves_by(
                 goal.size(text),
                 key,
                 int(min(line, len(text))),
-                isinstance(edits, _Combined),
+                is_likely and not isinstance(edits, _Combined),
             )
 
 
@@ -286,6 +294,28 @@ def _printed(program: Program, edits: Edits) -> tuple[str, str]:
         new.append(program.printer.once([each for each in replacement if each is not node]))
     gap = "\n" if all(isinstance(node, ast.stmt) for node in edits) else " … "
     return gap.join(dict.fromkeys(filter(None, old))), gap.join(dict.fromkeys(filter(None, new)))
+
+
+def _changed_words(before: str, after: str) -> tuple[str, str]:
+    pairs = zip(*(re.findall(r"\w+", text) for text in (before, after)), strict=False)
+    changes = [*dict.fromkeys(pair for pair in pairs if pair[0] != pair[1])][:_MOST_WORDS]
+    return ", ".join(old for old, _ in changes), ", ".join(new for _, new in changes)
+
+
+def _first_change(before: str, after: str) -> tuple[str, str]:
+    """The line on which two sources first differ by more than their kind of quote."""
+    same = shared_ends(*(re.sub("\n(?![ \t])", ";", t.replace("'", '"')) for t in (before, after)))[
+        0
+    ]
+    line_start = before.rfind("\n", 0, len(same)) + 1
+    start = max(line_start, len(same) - 2 * _CONTEXT)
+
+    def cut(text: str) -> str:
+        line_end = (text + "\n").index("\n", min(len(same) + 1, len(text)))
+        stop = min(line_end, len(same) + 3 * _CONTEXT)
+        return "…" * (start > line_start) + text[start:stop] + "…" * (stop < line_end)
+
+    return cut(before), cut(after)
 
 
 def excerpts(before: str, after: str) -> tuple[str, str]:

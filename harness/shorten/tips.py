@@ -5,7 +5,6 @@ import time
 
 from harness.entry.entry import Entry
 from harness.puzzle.rules import Rules
-from harness.shorten.rewrites import named
 from harness.shorten.steps import (
     LONG_SOURCE,
     WHY,
@@ -39,14 +38,13 @@ def find_tips(entry: Entry, rules: Rules) -> list[Tip]:
     for move in openings(text, goal):
         if move.step.name in ("join-lines", "drop-brackets", "short-names"):
             tips.append(_tip(move.step, None))
-    parts = set()
-    for move in sorted(
-        moves(text, goal, time.monotonic() + _SECONDS), key=lambda m: not m.step.proven
-    ):
-        step, part = move.step, (move.line, move.step.before)
-        is_likely = not named(step.name).seldom and not move.is_combined
-        if step.saving > 0 and is_likely and part not in parts:
-            parts.add(part)
+    found = moves(text, goal, time.monotonic() + _SECONDS)
+    parts: set[object] = set()
+    for move in sorted(found, key=lambda move: not move.step.proven):
+        step = move.step
+        part = {(move.line, step.before), (step.name, step.before), (step.name, move.line)}
+        if step.saving > 0 and move.is_tip and parts.isdisjoint(part):
+            parts |= part
             tips.append(_tip(step, move.line))
     return sorted(tips, key=lambda tip: (not tip.proven, -tip.saving))
 

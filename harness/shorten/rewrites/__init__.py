@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Literal
 
 from msgspec import Struct, convert
+from msgspec.structs import replace
 
 from harness.shorten import patterns
 from harness.shorten.patterns import Finder
@@ -36,21 +37,19 @@ class Rewrite(Struct, frozen=True, forbid_unknown_fields=True):
     early: bool = False
     """It undoes a late one, at a cost, so every other walk of the search starts with it."""
     seldom: bool = False
-    """It is wrong more often than right, so it makes no tip."""
+    """As if each of its forms started with `? `."""
     forms: tuple[str, ...] = ()
 
 
 _FUNCTIONS: list[tuple[Rewrite, Find]] = []
 
 
-def rewrite(
-    example: str, trust: Trust = "judged", *, late: bool = False, early: bool = False
-) -> Callable[[Find], Find]:
+def rewrite(example: str, trust: Trust = "judged", **marks: bool) -> Callable[[Find], Find]:
     """Enter a function in the table. Its docstring is the line on why."""
 
     def enter(find: Find) -> Find:
         name, why = find.__name__.replace("_", "-"), " ".join((find.__doc__ or "").split())
-        _FUNCTIONS.append((Rewrite(name, why, example, trust, late, early), find))
+        _FUNCTIONS.append((replace(Rewrite(name, why, example, trust), **marks), find))
         return find
 
     return enter

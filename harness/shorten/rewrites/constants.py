@@ -69,7 +69,7 @@ def larger_base(finder: Finder) -> Iterator[Edits]:
             yield {node: finder.build("int(A,36)", A=ast.Constant(digits.lstrip("0")))}
 
 
-@rewrite("print(5<1000,7<10**6)")
+@rewrite("print(5<1000,7<10**6)", seldom=True)
 def as_float(finder: Finder) -> Iterator[Edits]:
     """`1e3` is 1000, where a float will do."""
     for node, value in _numbers(finder):

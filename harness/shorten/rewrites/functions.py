@@ -89,8 +89,10 @@ def inline_def(finder: Finder) -> Iterator[Edits]:
             for old, new in given
             if program.text(new) != old.arg
         ]
-        rest = [] if isinstance(program.parent[call], ast.Expr) else [statement]
-        yield {function: [], call: result or ast.Constant(None), statement: [*start, *body, *rest]}
+        if isinstance(program.parent[call], ast.Expr):
+            yield {function: [], statement: [*start, *body, *[ast.Expr(r) for r in [result] if r]]}
+        elif result:
+            yield {function: [], call: result, statement: [*start, *body, statement]}
 
 
 @rewrite("n=3\nf=lambda k:k and f(k-1)+k\ng=lambda m,k:m*k\nprint(g(n,1),g(n,2))")

@@ -8,12 +8,23 @@ from itertools import pairwise
 from harness.entry.scopes import Comprehension, Variable
 from harness.shorten.patterns import Finder
 from harness.shorten.printer import is_compound
-from harness.shorten.program import LOOPS, Edits, Program, changed, is_load, loads, walk
+from harness.shorten.program import (
+    LOOPS,
+    Edits,
+    Node,
+    Program,
+    changed,
+    children,
+    is_load,
+    loads,
+    walk,
+)
 from harness.shorten.rewrites import rewrite
 
 _CONSUMERS = ("input", "open", "next", "pop", "read", "readline", "print", "random", "randint")
+_MOST_ORDERED = 8
 _NOTHINGS = ("0", "-1", '""', "[]", "()", "None")
-_FIRST_USES = 3
+_CHANGERS = ("append", "extend", "insert", "pop", "remove", "add", "update", "sort", "reverse")
 
 
 @rewrite("n=len('abc');print(n*2)")
@@ -23,6 +34,8 @@ def inline_variable(finder: Finder) -> Iterator[Edits]:
     for statement, target, value in _assignments(program):
         uses = _uses_after(program, statement, target)
         if not uses or _changes_before(program, statement, value, uses):
+            continue
+        if any(_is_changed_in_place(program, use) for use in uses):
             continue
         if not _is_consumed(finder, value) or (
             len(uses) == 1 and not _repeats(program, statement, uses[0])
@@ -39,9 +52,15 @@ def walrus(finder: Finder) -> Iterator[Edits]:
     """`:=` sets a variable where it is first used."""
     program = finder.program
     for statement, target, value in _assignments(program):
-        if len(statement.targets) == 1:
-            for use in _uses_after(program, statement, target)[:_FIRST_USES]:
-                yield {statement: [], use: ast.NamedExpr(target, value)}
+        uses = _uses_after(program, statement, target) if len(statement.targets) == 1 else []
+        if uses and not _changes_before(
+            program, statement, value, [first := _first(program, uses)]
+        ):
+            is_made_anew = _is_consumed(finder, value) or any(
+                _is_changed_in_place(program, use) for use in uses
+            )
+            if not (is_made_anew and _repeats(program, statement, first)):
+                yield {statement: [], first: ast.NamedExpr(target, value)}
 
 
 @rewrite("n=len('a');print(2)")
@@ -82,14 +101,18 @@ def chained_assignment(finder: Finder) -> Iterator[Edits]:
                     yield {first: changed(joined, value=statement.value), statement: []}
 
 
-@rewrite("for n in 1,2:\n a=n\n if n>1:print(a)\n b=n\nprint(b)")
+@rewrite("for n in 1,2:\n a=n\n if n>1:print(a)\n b=n\nprint(b)", seldom=True)
 def reorder(finder: Finder) -> Iterator[Edits]:
     """Simple statements that stand together share a line, and its indentation."""
     program = finder.program
     for block in program.blocks:
         for first, second in pairwise(block):
             are_apart = not _stored(first) & _named(second) and not _stored(second) & _named(first)
-            if are_apart and is_compound(first) != is_compound(second):
+            if (
+                are_apart
+                and not isinstance(second, ast.Return)
+                and is_compound(first) != is_compound(second)
+            ):
                 yield {first: [second, first], second: []}
 
 
@@ -116,19 +139,7 @@ def alias(finder: Finder) -> Iterator[Edits]:
 def name_repeat(finder: Finder) -> Iterator[Edits]:
     """What is worked out twice can be kept in a variable, or in a `lambda` if it reads input."""
     program, name = finder.program, finder.build("Z")
-    groups: dict[str, list[ast.expr]] = defaultdict(list)
-    for node in program.of_type(ast.expr):
-        is_value = not isinstance(node, ast.Starred | ast.Slice | ast.FormattedValue)
-        is_piece = isinstance(program.parent[node], ast.JoinedStr | ast.FormattedValue)
-        if (
-            is_load(node)
-            and is_value
-            and not (is_piece and isinstance(node, ast.Constant | ast.JoinedStr))
-        ):
-            groups[program.text(node)].append(node)
-    for text, nodes in groups.items():
-        if (len(text) - 1) * (len(nodes) - 1) < 3:
-            continue
+    for nodes in _repeated(program):
         if _is_consumed(finder, nodes[0]):
             first, function = program.tree.body[0], finder.build("Z=lambda:A", A=changed(nodes[0]))
             yield dict.fromkeys(nodes, finder.build("Z()")) | {first: [*function, first]}
@@ -137,12 +148,10 @@ def name_repeat(finder: Finder) -> Iterator[Edits]:
         match program.parent[nodes[0]]:
             case ast.Assign([ast.Name() as target]) | ast.NamedExpr(target):
                 yield dict.fromkeys(nodes[1:], ast.Name(target.id))
-        for node in nodes[:_FIRST_USES]:
-            yield named | {node: ast.NamedExpr(name, value)}
-        for statement in [
-            each for each in program.ancestors(nodes[0]) if isinstance(each, ast.stmt)
-        ]:
-            yield named | {statement: [ast.Assign([name], value), statement]}
+        yield named | {_first(program, nodes): ast.NamedExpr(name, value)}
+        for statement in program.ancestors(nodes[0]):
+            if isinstance(statement, ast.stmt) and _may_precede(program, statement, nodes):
+                yield named | {statement: [ast.Assign([name], value), statement]}
 
 
 @rewrite(
@@ -187,6 +196,57 @@ def renamed(variable: Variable, name: str) -> Edits:
     }
 
 
+def _first(program: Program, nodes: Sequence[Node]) -> Node:
+    """The one that is worked out first, which is not always the leftmost."""
+
+    def turns(node: ast.AST) -> Iterator[int]:
+        for parent in program.ancestors(node):
+            parts = [*children(parent)]
+            if isinstance(parent, Comprehension):
+                parts.sort(key=lambda part: not isinstance(part, ast.comprehension))
+            elif isinstance(parent, ast.Assign):
+                parts.reverse()
+            yield parts.index(node)
+            node = parent
+
+    return min(nodes[:_MOST_ORDERED], key=lambda node: [*turns(node)][::-1])
+
+
+def _free(program: Program, node: ast.AST) -> frozenset[Variable]:
+    variables = {program.variable[each] for each in walk(node) if each in program.variable}
+    inside = set(walk(node))
+    return frozenset(each for each in variables if inside.isdisjoint(each.bindings))
+
+
+def _repeated(program: Program) -> Iterator[list[ast.expr]]:
+    """Each group of like expressions, of the same variables, that is worth naming."""
+    alike: dict[str, list[ast.expr]] = defaultdict(list)
+    for node in program.of_type(ast.expr):
+        parent = program.parent[node]
+        is_piece = isinstance(parent, ast.JoinedStr) or getattr(parent, "format_spec", 0) is node
+        is_named = isinstance(node, ast.Name) and node not in program.imported
+        if is_load(node) and not (
+            is_piece or is_named or isinstance(node, ast.Starred | ast.Slice)
+        ):
+            alike[program.text(node)].append(node)
+    for text, nodes in alike.items():
+        groups: dict[frozenset[Variable], list[ast.expr]] = defaultdict(list)
+        for node in nodes if nodes[1:] else ():
+            groups[_free(program, node)].append(node)
+        yield from (each for each in groups.values() if (len(text) - 1) * (len(each) - 1) > 2)
+
+
+def _may_precede(program: Program, statement: ast.stmt, nodes: list[ast.expr]) -> bool:
+    """Set just before the statement, a variable would reach all the nodes with their value."""
+    block = program.block_of(statement)
+    bindings = {each for variable in _free(program, nodes[0]) for each in variable.bindings}
+    inside = {each for each in walk(statement) if program.parent[each] is not statement}
+    if isinstance(statement, ast.For | ast.FunctionDef):
+        inside.update(walk(statement))
+    reaches = set(walk(block[block.index(statement) :])).issuperset(nodes)
+    return reaches and bindings.isdisjoint(inside)
+
+
 def _assignments(program: Program) -> Iterator[tuple[ast.Assign, ast.Name, ast.expr]]:
     for statement in program.of_type(ast.Assign):
         for target in statement.targets:
@@ -222,6 +282,12 @@ def _uses_after(program: Program, statement: ast.stmt, target: ast.Name) -> list
 def _is_consumed(finder: Finder, value: ast.AST) -> bool:
     """Working it out again would give something else."""
     return any(finder.guesses.called(node) in _CONSUMERS for node in walk(value))
+
+
+def _is_changed_in_place(program: Program, use: ast.AST) -> bool:
+    while isinstance(parent := program.parent[use], ast.Subscript) and parent.value is use:
+        use = parent
+    return not is_load(use) or getattr(parent, "attr", "") in _CHANGERS
 
 
 def _repeats(program: Program, statement: ast.stmt, use: ast.AST) -> list[ast.AST]:
