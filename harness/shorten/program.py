@@ -169,7 +169,7 @@ class Program:
                                 found[attribute] = name, member
         return found
 
-    def edited(self, edits: Edits, part: ast.AST | None = None) -> ast.AST:
+    def edited(self, edits: Edits, part: ast.AST | None = None) -> Any:
         """A new tree, or part of one. It shares with the old every node that has not changed."""
         above = {ancestor for node in edits for ancestor in self.ancestors(node)}
         waiting = dict(edits)
@@ -197,8 +197,7 @@ class Program:
                     setattr(made, name, next(iter(replaced(value, node)), None))
             return made
 
-        tree: ast.AST = replaced(part or self.tree, None)[0]
-        return tree
+        return replaced(part or self.tree, None)[0]
 
 
 def listed(nodes: ast.AST | Iterable[ast.AST]) -> list[ast.AST]:

@@ -22,9 +22,10 @@ from harness.shorten.screen import Screen
 from harness.shorten.steps import MOST_GROWTH, Goal, Move, Step, moves
 from harness.shorten.workers import Workers
 
-_PATIENCE = 8
+_PATIENCE = 20
 """It ends after this many walks in a row have found nothing shorter."""
 _CHARACTERS_REMEMBERED = 40_000_000
+_FROM_THE_START, _MOST_WANDERED = 3, 5
 _MOST_LOOKED_AT = 400
 _COST_OF_DEPTH = 2
 _SHARE_SET_ASIDE = 0.2
@@ -91,7 +92,7 @@ class Search:
         """
         while (seed := next(self._seeds)) - self._last_gain <= _PATIENCE:
             walk = _Walk(self, seed, until if seed else self.deadline)
-            draft = walk.descend(self._undone() if seed % 2 else self.start, depth=1)
+            draft = walk.descend(self._start_for(walk, seed), depth=1)
             self._keep(walk.descend(draft, depth=1, is_last=True), seed)
             walk.until = until
             draft = walk.descend(walk.descend(draft, depth=2), depth=2, is_last=True)
@@ -111,15 +112,33 @@ class Search:
         self._keep(mended := _Walk(self, 0, deadline).descend(draft, depth=1, is_last=True), 0)
         return mended
 
-    def _undone(self) -> Draft:
-        """The start, with what would hide its parts from the rewrites taken away."""
-        found = self.moves(self.start.text, False)
+    def _start_for(self, walk: "_Walk", seed: int) -> Draft:
+        if seed > _FROM_THE_START and seed % 3:
+            return walk.wander(self.best)
+        # Every other one takes away what would hide the program's parts from the rewrites.
+        found = self.moves(self.start.text, False) if seed % 2 else []
         return next((self.start.after(m) for m in found if named(m.step.name).early), self.start)
 
+    def _without_detours(self, draft: Draft) -> Draft:
+        """The same size by fewer steps: wandering leaves some that would teach nothing."""
+        at = len(self.start.lineage())
+        while at < len(lineage := draft.lineage()) and time.monotonic() < self.deadline:
+            replayed = lineage[at - 1]
+            if lineage[at].size >= replayed.size:
+                for key in [each.move.key for each in lineage[at + 1 :] if each.move]:
+                    same = (move for move in self.moves(replayed.text, False) if move.key == key)
+                    replayed = next(map(replayed.after, same), replayed)
+            if replayed.size <= draft.size and self.screen.passes(replayed.text):
+                draft = replayed
+            else:
+                at += 1
+        return draft
+
     def _keep(self, draft: Draft, seed: int) -> None:
+        if draft.size < self.best.size:
+            self._last_gain = max(seed, self._last_gain)
+            draft = self._without_detours(draft) if seed > _FROM_THE_START else draft
         with self._lock:
-            if all(draft.size < each.size for each in self._found.values()):
-                self._last_gain = max(seed, self._last_gain)
             self._found.setdefault(draft.text, draft)
         self._offer(draft)
 
@@ -138,6 +157,21 @@ class _Walk:
             if not (better := self._better(draft, depth, is_last)):
                 return draft
             draft = better
+
+    def wander(self, draft: Draft) -> Draft:
+        """A few steps at random that hold and save nothing, to get away from a dead end."""
+        for _ in range(self._rng.randint(2, _MOST_WANDERED)):
+            found = [m for m in self._search.moves(draft.text, False) if m.size >= draft.size]
+            # Large changes cost more and are fewer, so a rewrite is drawn first, and then a place.
+            turn = {name: self._rng.random() for name in sorted({m.step.name for m in found})}
+            found.sort(key=lambda move: (turn[move.step.name], self._rng.random()))
+            children = (draft.after(move) for move in self._allowed(found))
+            draft = next((c for c in children if self.is_over() or self._holds(c, True)), draft)
+        return draft
+
+    def _allowed(self, found: list[Move]) -> Iterator[Move]:
+        failures = self._search.failures
+        return (m for m in found if m.key not in self._wrong and failures[m.key] < 2)
 
     def _better(self, base: Draft, depth: int, is_last: bool) -> Draft | None:
         screen, order, seen = self._search.screen, count(), {hash(base.text)}
@@ -170,13 +204,11 @@ class _Walk:
         rng = self._rng
         if not self._is_greedy:
             found = sorted(found, key=lambda move: move.size + rng.gauss(0, 2))
-        for move in sorted(found, key=_is_blind):
+        for move in self._allowed(sorted(found, key=_is_blind)):
             name = move.step.name
             if name not in self._set_aside:
                 self._set_aside[name] = not self._is_greedy and rng.random() < _SHARE_SET_ASIDE
-            is_wrong = move.key in self._wrong or self._search.failures[move.key] > 1
-            is_due = is_last or not (named(name).late or self._set_aside[name])
-            if is_due and not is_wrong:
+            if is_last or not (named(name).late or self._set_aside[name]):
                 yield move
 
     def _sound_part(self, draft: Draft, since: Draft | None = None) -> Draft:

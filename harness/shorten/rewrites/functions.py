@@ -83,12 +83,14 @@ def inline_def(finder: Finder) -> Iterator[Edits]:
         if len(calls) != 1 or any(isinstance(node, ast.Return | ast.Yield) for node in walk(body)):
             continue
         [call], statement = calls, program.statement(calls[0])
-        given = zip(function.args.args, call.args, strict=True)
+        renames = _renames(program, function, call)
         start = [
-            ast.Assign([ast.Name(old.arg)], new)
-            for old, new in given
-            if program.text(new) != old.arg
+            ast.Assign([ast.Name(renames.get(old, old).arg)], new)
+            for old, new in zip(function.args.args, call.args, strict=True)
+            if program.text(new) != renames.get(old, old).arg
         ]
+        body = [program.edited(renames, each) for each in body]
+        result = result and program.edited(renames, result)
         if isinstance(program.parent[call], ast.Expr):
             yield {function: [], statement: [*start, *body, *[ast.Expr(r) for r in [result] if r]]}
         elif result:
@@ -112,6 +114,21 @@ def needless_parameter(finder: Finder) -> Iterator[Edits]:
                 yield edits
             elif len({*map(program.text, given)}) == 1 and isinstance(given[0], ast.Name):
                 yield renamed(variable, given[0].id) | edits
+
+
+def _renames(program: Program, function: ast.FunctionDef, call: ast.Call) -> Edits:
+    """For the function's own variables that would spoil others of their names at the call."""
+    scopes = program.scopes.scope_of
+    taken = {name for scope in scopes[call].outwards() for name in scope.variables}
+    pairs = zip(function.args.args, call.args, strict=True)
+    passed_on = {program.variable[old] for old, new in pairs if program.text(new) == old.arg}
+    clashing = [
+        variable
+        for name, variable in scopes[function.body[0]].variables.items()
+        if name in taken and (variable not in passed_on or variable.bindings[1:])
+    ]
+    names = zip(clashing, program.spare_names, strict=False)
+    return {node: new for each, name in names for node, new in renamed(each, name).items()}
 
 
 def _as_expression(statement: ast.stmt) -> ast.expr | None:
