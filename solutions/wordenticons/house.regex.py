@@ -1,4 +1,4 @@
 import re
 s=input()
 s+=s[::-1]
-for a in s:print(re.sub('\w','|',re.sub(f'[{a}-z]','―',s.replace(a,' '))))
+for a in s:b=re.sub;print(b('\w','|',b(f'[{a}-z]','―',s.replace(a,' '))))
