@@ -89,6 +89,7 @@ LINES, NEAR = Compare(any_order="\n"), Compare(tolerance=0.1)
         (NEAR, "1 x 1000 0", "1.1\nx 1.1e3 -.1", None),
         (NEAR, "1", "1.1001", "which is 0.1001 off; the tolerance is 0.1"),
         (NEAR, "1e999", "1.05e999", None),
+        (NEAR, "1", "-1e999999999", "which is 1e+999999999 off"),
         *((NEAR, "10", odd, "word 1") for odd in ("nan", "inf", "1_0", "١٠", "1e" + "9" * 30)),
     ],
 )

@@ -89,7 +89,7 @@ class Compare(Struct, frozen=True, forbid_unknown_fields=True):
 def distance(one: str, other: str) -> Decimal | None:
     """None unless both are numerals, which `nan` and `inf` are not."""
     if _NUMBER.fullmatch(one) and _NUMBER.fullmatch(other):
-        return _ARITHMETIC.subtract(Decimal(one), Decimal(other)).copy_abs()
+        return _ARITHMETIC.normalize(_ARITHMETIC.subtract(Decimal(one), Decimal(other))).copy_abs()
     return None
 
 

@@ -214,7 +214,7 @@ def _how_far(expected: str, actual: str, compare: Compare) -> str:
     gap = distance(expected, actual) if compare.tolerance else None
     if gap is None:
         return ""
-    return f", which is {gap.normalize():.4g} off; the tolerance is {compare.tolerance:g}"
+    return f", which is {gap:.4g} off; the tolerance is {compare.tolerance:g}"
 
 
 def _of_parts(expected: str, actual: str, compare: Compare) -> Difference:
