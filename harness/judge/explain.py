@@ -9,13 +9,15 @@ from contextlib import suppress
 from msgspec import Struct
 
 from harness.case.compare import parse_value
-from harness.case.kinds import Case, Form
+from harness.case.kinds import Case, Form, Gives, shape_name
 from harness.judge.result import ACTUAL_KEPT, Failure, Judgement, Substitutes, Verdict, not_run
 from harness.puzzle.puzzle import CHECKER_FILE
 from harness.puzzle.rules import Limits, Rules
 from harness.run import scratch
 from harness.run.facts import STDERR_KEPT, Limit, Outcome, wall_seconds
 from harness.text import visible
+
+CHECKER_FAILED = "the puzzle's checker failed"
 
 _MOST_QUOTED = 500
 _ERROR_LINE = re.compile(r"^[\w.]*(?:Error|Exception|Exit|Interrupt|Iteration)\b.*", re.MULTILINE)
@@ -32,6 +34,13 @@ class Miss(Struct, frozen=True):
     """The case's answer, with those substitutes."""
     check: Outcome | None = None
     """What came of asking the checker."""
+    gives: Gives | None = None
+    """The shape in which a function's result was read."""
+
+    @property
+    def has_other_type(self) -> bool:
+        """Its result was refused for its type alone, and not for something that it holds."""
+        return self.outcome.unusable.isidentifier()
 
     @property
     def may_be_the_machine(self) -> bool:
@@ -80,7 +89,7 @@ def _fault(miss: Miss, answer: str | None, rules: Rules) -> tuple[Verdict, str, 
         reason = "its process ended, so the function could not be called again"
         return "error", reason, reason + _error_line(outcome)
     if miss.check and (fault := checker_fault(miss.check)):
-        return "wrong", "the puzzle's checker failed", f"the puzzle's {CHECKER_FILE} {fault}"
+        return "wrong", CHECKER_FAILED, f"the puzzle's {CHECKER_FILE} {fault}"
     if outcome.crashed and not answer:
         return "error", "it crashed", f"it crashed{_error_line(outcome)}"
     reason, message = _mismatch(miss, answer, rules)
@@ -97,7 +106,7 @@ def _mismatch(miss: Miss, answer: str | None, rules: Rules) -> tuple[str, str]:
         return "its result is not a JSON value", f"its result is not a JSON value: {unusable}"
     if answer is None:
         return "it returned no result", "it exited before it returned a result"
-    note = f"it returned a value of type {unusable}, not a string" if unusable else ""
+    note = f"it returned a value of type {unusable}, not {_wanted(miss, rules)}" if unusable else ""
     if note and not answer:
         return "its output is wrong", note
     if miss.check:
@@ -109,6 +118,13 @@ def _mismatch(miss: Miss, answer: str | None, rules: Rules) -> tuple[str, str]:
         difference = kind.difference(miss.expected, answer, rules.compare)
         reason, message = difference.reason, difference.message
     return reason, f"{message}; {note}" if note else message
+
+
+def _wanted(miss: Miss, rules: Rules) -> str:
+    if miss.gives:
+        return shape_name(miss.gives) + "; one shape must fit every case" * miss.has_other_type
+    shapes = (shape for shape in miss.case.kind.gives if shape in rules.allow.gives)
+    return " or ".join(["a string", *map(shape_name, shapes)])
 
 
 def sentence_of(check: Outcome) -> str:

@@ -121,6 +121,7 @@ class Runner(Struct, frozen=True):
             raise Stopped
         choices = list(self.choices or [self.reading.substitutes])
         misses: list[Miss] = []
+        gives = self.reading.gives
         tried, most_seconds, outcome = 0, 0.0, Outcome()
         with closing(self._outcomes(worker, cases)) as outcomes:
             answered = ((c, o, self._answer(c, o)) for c, o in zip(cases, outcomes, strict=False))
@@ -133,7 +134,9 @@ class Runner(Struct, frozen=True):
                 for choice in choices[:]:
                     expected = substituted(case.output, choice)
                     if not self._is_right(case, expected, answer, check):
-                        misses.append(Miss(tried - 1, case, outcome, choice, expected, check))
+                        misses.append(
+                            Miss(tried - 1, case, outcome, choice, expected, check, gives)
+                        )
                         if not to_the_end:
                             choices.remove(choice)
                 if not choices or time.monotonic() > deadline:

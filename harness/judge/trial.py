@@ -178,12 +178,16 @@ class Trial:
         for rival in range(1, 1 + max(each.miss.outcome.rivals for each in failures)):
             yield replace(self._runner, form="function", reading=Reading(rival=rival))
 
-    def _merit(self, failed: _Failed) -> tuple[int, bool, bool]:
+    def _merit(self, failed: _Failed) -> tuple[int, ...]:
         """Of readings that get equally far, the one whose shapes the entry seems to have meant."""
-        outcome, allow = failed.miss.outcome, self._rules.allow
-        is_endless = bool(failed.runner.reading.gives and outcome.limit)
+        outcome, gives, allow = failed.miss.outcome, failed.runner.reading.gives, self._rules.allow
+        if not (allow.takes or allow.gives):
+            return (failed.passed,)
+        is_endless = bool(gives and outcome.limit)
         has_answer = outcome.returned is not None or bool(outcome.stdout and not outcome.unusable)
-        return failed.passed, is_endless, bool(allow.takes or allow.gives) and has_answer
+        fails_within_its_result = bool(gives) and not failed.miss.has_other_type
+        refuses_its_input = outcome.crashed and not outcome.limit
+        return failed.passed, is_endless, has_answer, fails_within_its_result, not refuses_its_input
 
     def _attempt(self, runner: Runner) -> Judgement | _Failed:
         choices, passed = list(runner.choices), 0

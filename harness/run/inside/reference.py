@@ -55,6 +55,8 @@ def serve_reference(line: wire.Line, code: CodeType) -> None:
 
 def _answer(module: Any, header: dict[str, Any], verb: str, subject: Any) -> bytes:
     if verb == "check":
+        if not hasattr(module, "check"):
+            raise NameError("it defines no check(given, expected, output, source)")
         sentence = module.check(*subject, bytes.fromhex(header["source"]))
         if sentence is not None and not (isinstance(sentence, str) and sentence):
             raise TypeError(f"check() must return None or a sentence, not {sentence!r}")
