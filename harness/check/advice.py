@@ -3,36 +3,34 @@
 import json
 import time
 from collections.abc import Iterator
-from typing import Any
+from contextlib import suppress
+from itertools import combinations, product
+from typing import Any, get_args
 
 from msgspec import Struct
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
-from harness.case.kinds import Case, Form
+from harness.case.compare import Compare
+from harness.case.kinds import Case, Gives, Takes
 from harness.judge.judge import Judge
 from harness.judge.result import Failure, Result
-from harness.judge.runner import Runner, Stop
+from harness.judge.runner import Stop
 from harness.judge.trial import divide
-from harness.puzzle.rules import Rules
 from harness.puzzle.suite import Suite
 
 _COUNTING_SECONDS = 2
 # A guess at a setting must not cost the whole time limit.
 _SCREENING_SECONDS = 0.5
-_TAKES = ("lines", "grid", "bytes")
-_COMPARISONS: list[dict[str, Any]] = [
-    {"whitespace": "trailing"},
-    {"whitespace": "tokens"},
-    {"ignore_case": True},
-    {"any_order": "\n"},
-    {"any_order": " "},
-    {"whitespace": "trailing", "ignore_case": True},
-    {"whitespace": "trailing", "any_order": "\n"},
-    {"whitespace": "trailing", "any_order": " "},
-    {"tolerance": 1e-9},
-    {"tolerance": 1e-6},
-    {"tolerance": 1e-4},
-]
+_FREER: dict[str, tuple[Any, ...]] = {
+    "whitespace": ("trailing", "tokens"),
+    "ignore_case": (True,),
+    "any_order": ("\n", " ", "\n\n", ",", ", "),
+    "tolerance": (1e-9, 1e-6, 1e-4),
+}
+# Worth a word only where a fraction is expected: nobody means 1,001 to pass for 1,000.
+_COARSE_TOLERANCES = (1e-3, 1e-2)
+
+Changes = dict[str, Any]
 
 
 class Advice(Struct, frozen=True):
@@ -52,7 +50,7 @@ def advise(judge: Judge, result: Result) -> Advice:
     counts = _count(judge, suite, result, case) if case else Advice()
     if result.verdict not in ("wrong", "error", "invalid"):
         return counts
-    return replace(counts, setting=_setting(judge, suite, result, result.failure, case))
+    return replace(counts, setting=_setting(judge, suite, result, case))
 
 
 def _count(judge: Judge, suite: Suite, result: Result, case: Case) -> Advice:
@@ -74,48 +72,68 @@ def _count(judge: Judge, suite: Suite, result: Result, case: Case) -> Advice:
     return Advice(len(failed), len(tried), len(set(cases)))
 
 
-def _setting(
-    judge: Judge, suite: Suite, result: Result, failure: Failure, case: Case | None
-) -> str | None:
-    for words, rules in _settings(suite, result.form or "program", failure):
-        other = suite.under(rules)
-        is_likely = case is None or _fits(judge.runner(result, other), case)
-        if is_likely and judge.judge(result.entry, other).passed:
-            return words
+def _setting(judge: Judge, suite: Suite, result: Result, case: Case | None) -> str | None:
+    """The mildest change to the rules with which it passes."""
+    rules, kind = suite.rules, suite.kind
+
+    def under(**changes: Any) -> Result:
+        return judge.judge(result.entry, suite.under(replace(rules, **changes)))
+
+    if result.form in kind.forms and result.form not in rules.forms:
+        forms = (*rules.forms, result.form)
+        return f"forms = {json.dumps(forms)}" if under(forms=forms).passed else None
+    if case is None or result.failure is None:
+        return None
+    failures = [result.failure]
+    for changes, compare in _comparisons(rules.compare, result.failure):
+        if all(kind.matches(each.expected or "", each.actual or "", compare) for each in failures):
+            if (failure := under(compare=compare).failure) is None:
+                return _written("compare", changes)
+            failures.append(failure)
+    for changes in _allowances(judge, suite, result, case):
+        if under(allow=replace(rules.allow, **changes)).passed:
+            return _written("allow", changes)
     return None
 
 
-def _fits(runner: Runner, case: Case) -> bool:
-    return any(not each.run([case]).miss for each in runner.within(_SCREENING_SECONDS).readings())
-
-
-def _settings(suite: Suite, form: Form, failure: Failure) -> Iterator[tuple[str, Rules]]:
-    """Small changes to the rules that could matter to this failure, the mildest first."""
-    rules, kind, allow = suite.rules, suite.kind, suite.rules.allow
-    if form not in rules.forms and form in kind.forms:
-        forms = (*rules.forms, form)
-        yield f"forms = {json.dumps(forms)}", replace(rules, forms=forms)
-    if failure.case is None:
+def _comparisons(own: Compare, failure: Failure) -> Iterator[tuple[Changes, Compare]]:
+    """Each way to compare more freely, those that change the fewest keys first."""
+    if failure.compare is None or failure.actual is None:
         return
-    for changes in _COMPARISONS if failure.compare and failure.actual else ():
-        own = {"any_order": rules.compare.any_order, "tolerance": rules.compare.tolerance}
-        if not all((own | changes)[key] for key in own):
-            compare = replace(rules.compare, **changes)
-            if kind.matches(failure.expected or "", failure.actual or "", compare):
-                yield _written("compare", changes), replace(rules, compare=compare)
-    allowances: list[dict[str, Any]] = [{"input_newline": True}] * kind.is_stdin
-    allowances.append({"read_source": True})
-    if form == "function":
-        takes = [
-            {"takes": (*allow.takes, t)} for t in _TAKES if kind.is_stdin and t not in allow.takes
-        ]
-        gives = [{"gives": (*allow.gives, g)} for g in kind.gives if g not in allow.gives]
-        allowances += gives * bool(failure.returned) + takes
-        allowances += [t | g for t in takes for g in gives if t["takes"][-1] == g["gives"][-1]]
-    for changes in allowances:
-        if (other := replace(allow, **changes)) != allow:
-            yield _written("allow", changes), replace(rules, allow=other)
+    coarse = _COARSE_TOLERANCES * ("." in (failure.expected or ""))
+    freer = _FREER | {"tolerance": _FREER["tolerance"] + coarse}
+    for keys in (keys for size in (1, 2, 3) for keys in combinations(freer, size)):
+        for values in product(*map(freer.__getitem__, keys)):
+            changes = dict(zip(keys, values, strict=True))
+            with suppress(ValueError):  # Not all of them go together.
+                yield changes, Compare(**asdict(own) | changes)
 
 
-def _written(table: str, changes: dict[str, Any]) -> str:
+def _allowances(judge: Judge, suite: Suite, result: Result, case: Case) -> Iterator[Changes]:
+    """What `[allow]` lacks for each reading in which the entry gets this case right."""
+    allow = suite.rules.allow
+    if not allow.read_source:
+        yield {"read_source": True}
+    freest = replace(allow, input_newline=True, takes=get_args(Takes), gives=get_args(Gives))
+    runner = judge.runner(result, suite.under(replace(suite.rules, allow=freest)))
+    may_have_a_shape = False
+    for each in runner.within(_SCREENING_SECONDS).readings():
+        reading = each.reading
+        if reading.gives and not may_have_a_shape:
+            continue
+        run = each.run([case])
+        if not reading.gives:
+            may_have_a_shape = bool(run.outcome.unusable)
+        changes: Changes = {}
+        if reading.other_newline and not allow.input_newline:
+            changes["input_newline"] = True
+        if reading.takes and reading.takes not in allow.takes:
+            changes["takes"] = (*allow.takes, reading.takes)
+        if reading.gives and reading.gives not in allow.gives:
+            changes["gives"] = (*allow.gives, reading.gives)
+        if changes and not run.miss:
+            yield changes
+
+
+def _written(table: str, changes: Changes) -> str:
     return " and ".join(f"{table}.{key} = {json.dumps(value)}" for key, value in changes.items())
