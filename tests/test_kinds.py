@@ -114,7 +114,12 @@ def test_verify_finds_a_bad_checker(repo):
         "strict": ("def check(g, e, o, s):\n return 'no'", "refuses 1 right answer"),
         "boolean": ("def check(g, e, o, s):\n return o == e", "None or a sentence, not True"),
         "unloadable": ("def check(", "SyntaxError"),
+        "misnamed": ("def judge(g, e, o, s):\n pass", "defines no check("),
+        "narrow": ("def check(g, e, o, s):\n return {'6': 'no' * (o != '2') or None}[g]", "input"),
+        "tripped": (FACTOR, "fails on solutions/tripped/you.py"),
     }
+    repo.write("cases/narrow/reference.py", FACTOR_GENERATOR)
+    repo.write("solutions/tripped/you.py", "print('crash')")
     for name, (checker, _) in checkers.items():
         repo.puzzle(name, [("6", "2")])
         repo.write(f"cases/{name}/checker.py", checker)
@@ -161,12 +166,21 @@ def test_an_entry_passes_if_one_shape_fits_all_its_cases(repo):
             "mixed": "lambda s:'cd\\nab'if'a'in s else[*'zyx']",
             "unsorted": "lambda l:l+[]",
             "endless": "lambda s:('x'for _ in range(10**8))",
+            "crash": "lambda s:(1/0 for _ in s)",
+            "holes": "lambda s:[None]",
+            "number": "lambda l:len(l+[])",
         }
     )
     assert [judged[name]["verdict"] for name in ("lines", "text", "mixed", "endless")] == [
         *("pass", "pass", "wrong", "output-limit")
     ]
     assert judged["unsorted"]["failure"]["actual"] == "ab\ncd\n"
+    for name, words in {
+        "crash": "it crashed: ZeroDivisionError",
+        "holes": "list holding None, not lines",
+        "number": "int, not a string or lines or a grid",
+    }.items():
+        assert words in judged[name]["failure"]["message"]
     shown = repo.golf("check", "solutions/reverse/lines.py").stdout
     assert re.search("uses +takes lines; gives lines", shown)
 
@@ -184,12 +198,16 @@ def test_check_names_the_setting_that_would_let_an_entry_pass(repo):
         "print(*input().split(),sep='\\n')": 'compare.any_order = "\\n"',
         "for x in input().split()[::-1]:print(x+'.0')": "compare.tolerance = 1e-09",
         "lambda s:s.split()[::-1]": 'allow.gives = ["lines"]',
+        "lambda b:b.decode().split()[::-1]": 'allow.takes = ["bytes"] and allow.gives = ["lines"]',
+        "print(*input().split(),sep='\\t\\n')": (
+            'compare.whitespace = "trailing" and compare.any_order = "\\n"'
+        ),
         "print(2,1,sep=' \\n')": None,
     }
     files = [repo.write(f"solutions/reverse/{n}.py", source) for n, source in enumerate(settings)]
     advice = [entry["advice"] for entry in repo.json("check", *files, status=1)["entries"]]
     assert [each["setting"] for each in advice] == list(settings.values())
-    assert [each["failed"] for each in advice] == [2, 2, 3, 3, 3]
+    assert [each["failed"] for each in advice] == [2, 2, 3, 3, 3, 2, 3]
 
 
 def test_a_failure_names_its_true_cause(repo):

@@ -1,6 +1,8 @@
 """Checking a puzzle's statement, cases and reference against each other."""
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from itertools import cycle
 from typing import Literal
 
 from msgspec import Struct
@@ -10,7 +12,7 @@ from harness.case.compare import Compare
 from harness.case.kinds import Case
 from harness.errors import FileError
 from harness.judge.checker import is_accepted
-from harness.judge.explain import checker_fault, sentence_of
+from harness.judge.explain import CHECKER_FAILED, checker_fault, sentence_of
 from harness.judge.judge import Judge
 from harness.judge.reference import NoGenerator
 from harness.notices import Progress
@@ -143,25 +145,32 @@ def _checker(judge: Judge, suite: Suite) -> Check:
     solved = judge.reference(suite).solve(cases) if suite.reference is not None else []
     known = [(case, case.output) for case in cases]
     known += [(case, answer.output) for case, answer in zip(cases, solved, strict=False)]
+    generated: list[Case] = []
+    with suppress(FileError):  # The generator has a check of its own.
+        generated = judge.fresh_cases(suite, "verify", len(_SEEDS))
+    known += [(case, case.output) for case in generated]
     right = [(case, answer) for case, answer in dict.fromkeys(known) if answer is not None]
     junk = [(case, text) for case in cases[:_CASES_FOR_JUNK] for text in _JUNK[suite.kind.task]]
     for (case, answer), (_, other) in zip(right[:_CASES_FOR_JUNK], right[::-1], strict=False):
         junk += [(case, text) for text in (answer[:-1], answer[1:], 2 * answer, other)]
+    junk += zip(generated, cycle([answer for _, answer in junk]))
+    entries = [each for each in judge.repository.entries([suite.puzzle.name]) if not each.sealed]
+    results = sorted(judge.judge_all(entries), key=lambda result: result.entry.path)
+    for result in results:
+        if result.failure and result.failure.reason == CHECKER_FAILED:
+            return Check(
+                "checker", "fault", f"fails on {result.entry.path}", [result.failure.message]
+            )
     # A checker may have a rule for sources, so it is shown one that passes, if there is one.
-    results = judge.judge_all(judge.repository.entries([suite.puzzle.name]))
-    sources = sorted(
-        result.entry.source for result in results if result.passed and not result.entry.sealed
-    )
-    opinions = judge.checker(suite).opinions(
-        judge.pool, sources[0] if sources else b"", right + junk
-    )
+    source = next((result.entry.source for result in results if result.passed), b"")
+    opinions = judge.checker(suite).opinions(judge.pool, source, right + junk)
     refusals, accepts_all = [], True
     for at, ((case, answer), opinion) in enumerate(zip(right + junk, opinions, strict=False)):
         if opinion and (fault := checker_fault(opinion)):
-            raise FileError(path, f"{fault}, on case '{case.name}' with the answer {answer[:40]!r}")
+            raise FileError(path, f"{fault}, on {_named(case)} with the answer {answer[:40]!r}")
         if opinion and not is_accepted(opinion):
             accepts_all = False
-            refusals += [f"case '{case.name}': {sentence_of(opinion)}"] * (at < len(right))
+            refusals += [f"{_named(case)}: {sentence_of(opinion)}"] * (at < len(right))
     if refusals:
         return Check(
             "checker", "fault", f"refuses {plural(len(refusals), 'right answer')}", refusals
@@ -171,6 +180,10 @@ def _checker(judge: Judge, suite: Suite) -> Check:
     summary = f"survives {len(junk)} junk answers"
     summary += f", and accepts {plural(len(right), 'known answer')}" * bool(right)
     return Check("checker", "ok", summary)
+
+
+def _named(case: Case) -> str:
+    return f"the generated input {case.input[:80]!r}" if case.generated else f"case '{case.name}'"
 
 
 def _reference(judge: Judge, suite: Suite) -> Check:
