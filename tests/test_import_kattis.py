@@ -53,8 +53,9 @@ def test_a_folder_of_packages_becomes_puzzles(repo):
         "far": "wrong",
         "more": "wrong",
     }
-    entries = {"right": "lambda:' hi'", "wrong": "print('ho')"}
-    assert repo.verdicts(entries, puzzle="silent") == {"right": "pass", "wrong": "wrong"}
+    judged = repo.judge({"same": "lambda:' Hi'", "other": "print('hi')"}, puzzle="silent")
+    assert [judged[name]["verdict"] for name in ("same", "other")] == ["pass", "wrong"]
+    assert "rewritten to do what output_validator/v.py" in judged["other"]["failure"]["message"]
     assert "unchanged: 2 puzzles" in repo.golf("import", "kattis", top).stdout
 
 

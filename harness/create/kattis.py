@@ -154,7 +154,7 @@ class _Package:
         cases, validator = self._cases(), self._custom_validator()
         samples = [case.path for case in cases if case.name.startswith("sample/")]
         statement = read_statement(self._folder, self._problem, name, samples, validator)
-        compare, checker = _comparison(cases, is_custom=bool(validator))
+        compare, checker = _comparison(cases, validator)
         rules = rules_file(
             title=visible(statement.title),
             source=next(filter(is_link, (url for _, url in self._problem.sources())), None),
@@ -310,8 +310,8 @@ def _case_files(cases: list[_Case]) -> dict[str, str | bytes]:
 
 
 def _flags(case: _Case, is_custom: bool) -> Flags:
-    """The default validator's flags. A custom one may have others as well."""
-    flags: Flags = {}
+    """The default validator's flags. A custom one may have others, and may mind letter case."""
+    flags: Flags = {"case_sensitive": True} if is_custom else {}
     words, known = iter(case.flags), (*_SWITCHES, *_TOLERANCES, "float_tolerance")
     for word in (word for word in words if word in known or not is_custom):
         if word not in known:
@@ -327,9 +327,9 @@ def _flags(case: _Case, is_custom: bool) -> Flags:
     return dict(sorted(flags.items()))
 
 
-def _comparison(cases: list[_Case], is_custom: bool) -> tuple[dict[str, object] | None, str]:
+def _comparison(cases: list[_Case], validator: str) -> tuple[dict[str, object] | None, str]:
     """A `[compare]` where that says just what the default validator would, or else a checker."""
-    flags = [_flags(case, is_custom) for case in cases]
+    flags = [_flags(case, is_custom=bool(validator)) for case in cases]
     [(usual_items, count)] = Counter(tuple(each.items()) for each in flags).most_common(1)
     usual = dict(usual_items)
     absolute, relative = map(usual.get, _TOLERANCES)
@@ -342,7 +342,7 @@ def _comparison(cases: list[_Case], is_custom: bool) -> tuple[dict[str, object] 
         if ord(char) > 127
     )
     has_one_tolerance = absolute == relative and (absolute is None or (absolute and not is_spaced))
-    if count == len(cases) and is_plain and has_one_tolerance and not is_custom:
+    if count == len(cases) and is_plain and has_one_tolerance and not validator:
         whitespace = "exact" if is_spaced else "tokens"
         return comparing(whitespace=whitespace, ignore_case=folds, tolerance=absolute or 0), ""
     by_input = defaultdict(list)
@@ -350,4 +350,6 @@ def _comparison(cases: list[_Case], is_custom: bool) -> tuple[dict[str, object] 
         given = str(case.args or case.input.removesuffix("\n"))
         by_input[sha256(given.encode()).hexdigest()].append(each)
     others = {key: found for key, found in by_input.items() if any(f != usual for f in found)}
-    return None, program("kattis_checker.py", flags=usual, other_flags=others)
+    return None, program(
+        "kattis_checker.py", stands_in_for=validator, flags=usual, other_flags=others
+    )

@@ -26,7 +26,10 @@ _LICENCES = {
     "permission": "used with permission, which each further use needs again",
 }
 _RULES = "An entry must pass every case of every test group, under [puzzle.toml](puzzle.toml)."
-_OWN_VALIDATOR = "\nThe original has a validator of its own; here [checker.py](checker.py) decides."
+_OWN_VALIDATOR = (
+    "\nThe original has a validator of its own. Here [checker.py](checker.py) decides, which as"
+    "\nimported accepts only the package's own answers, so it may refuse another right one."
+)
 _FILE = re.compile(r"problem(?:\.([a-z-]+))?\.(md|tex|pdf)", re.IGNORECASE)
 _PICTURE = re.compile(r"(?<![\w./-])\w[\w./-]*\.(?:png|jpe?g|svg|pdf)\b", re.IGNORECASE)
 _SAMPLE_MARK = re.compile(r"(\{\{|\\)(nextsample|remainingsamples)\b(\}\}|\{\})?")

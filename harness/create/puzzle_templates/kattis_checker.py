@@ -5,6 +5,8 @@ from hashlib import sha256
 from itertools import zip_longest
 from typing import Any
 
+# The package's own validator, if it has one. This file then only stands in: rewrite it.
+STANDS_IN_FOR = ""
 FLAGS: dict[str, Any] = {}
 # The inputs that have other flags, by their SHA-256. One may be in several test groups.
 OTHER_FLAGS: dict[str, list[dict[str, Any]]] = {}
@@ -17,7 +19,13 @@ def check(given: str | None, expected: str, output: str, source: bytes) -> str |
     groups = OTHER_FLAGS.get(sha256(str(given or "").encode()).hexdigest(), [FLAGS])
     # As bytes, since only ASCII has letter case and white space here.
     right, printed = expected.encode(), output.encode(errors="backslashreplace")
-    return next(filter(None, (fault(right, printed, flags) for flags in groups)), None)
+    found = next(filter(None, (fault(right, printed, flags) for flags in groups)), None)
+    if found and STANDS_IN_FOR:
+        return (
+            f"{found} It may be right all the same: checker.py knows only the package's own "
+            f"answer, until it is rewritten to do what {STANDS_IN_FOR} does."
+        )
+    return found
 
 
 def fault(right: bytes, printed: bytes, flags: dict[str, Any]) -> str | None:
