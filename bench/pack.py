@@ -9,10 +9,9 @@ from pathlib import Path
 from bench.measure import Finding, golf, run, two_cores
 from harness.create.arc import puzzle_name
 from harness.create.sources import read_sources
-from harness.entry.packed import is_packed
+from harness.entry.packed import is_packed, plain
 from harness.entry.syntax import parse
 from harness.shorten.names import find_names
-from harness.shorten.wrappers import plain
 
 _FUNCTION = "p"
 _REACH = 1.0

@@ -16,12 +16,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from harness.entry.packed import MOST_UNPACKED_KIB, CannotUnpack, is_packed, unpack
+from harness.entry.packed import MOST_UNPACKED_KIB, CannotUnpack, is_packed, plain, unpack
 from harness.shorten import huffman
 from harness.shorten.block import Block, Streams
 from harness.shorten.compress import compressed, estimate
 from harness.shorten.spelling import Spellings
-from harness.shorten.wrappers import Deflated, literal, plain, widened
+from harness.shorten.wrappers import Deflated, literal, widened
 from tests.pythons import on_every_python
 
 pytestmark = pytest.mark.filterwarnings("ignore::SyntaxWarning", "ignore::DeprecationWarning")

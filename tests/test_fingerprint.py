@@ -31,12 +31,19 @@ PYTHON = [
     ["def f(s):global n;n=s\nprint(n)", "def g(t):\n  global m\n  m = t\nprint(m)"],
     ["import re as r;r.sub", "import re as x\nx.sub"],
     ["import re as r;r.subn"],
-    ["import re,os;re.sub", "import os\nimport re\nre.sub", SHARED],
+    ["import re,os;re.sub", "import os\nimport re\nre.sub"],
+    ["import re;re.sub", SHARED],
+    ["re.sub"],
     ["import re,os;os.sub"],
     ["lambda s:" + "-(s+" * 40 + "s" + ")" * 40, "lambda t:" + "-(t+" * 40 + "(t)" + ")" * 40],
     ["from math import*;e"],
     ["from math import*;pi"],
     ["a=1;exec('b=a;a+=b;'*9)", 'x=1\nexec("y=x;x+=y;" * 9)'],
+    *([f"exec('print(\"{c}\",i);'*9)"] for c in "ab"),
+    *([f"lambda s:eval(s.replace('{c}','*'))"] for c in "xy"),
+    *([f"lambda n:eval('1+%{c}'%n)"] for c in "do"),
+    *([f"class A:\n def __{name}__(s):1"] for name in ("pos", "neg")),
+    ['a=1;exec(\'print(f"{a}","a")\')', 'b=1;exec(\'print(f"{b}","a")\')'],
     ["lambda s:f'{s:>9}'", 'lambda t:f"{t:>9}"'],
     ["lambda s:1if'{'in s else 2", "lambda s: (1 if '{' in s else 2)"],
     ["lambda s:1"],
@@ -46,11 +53,16 @@ PYTHON = [
     ["lambda s:0x" + "f" * 9000],
     # The rest needs Python 3.12 or later.
     ['lambda s:f"{s+"a"+s}"', 'lambda text : f"{text+"a"+text}" # mine'],
+    ['lambda s:f"{s+"c"+s}"'],
     ['lambda s:f"{s+"a"*2}"'],
     ["lambda s:f'{\"\\n\"+s}'", "lambda x: f'{\"\\n\"+x}'"],
     ["type T=int\nfor a,b in x:print(a)", "type U = int\nfor one, two in x:\n  print(one)"],
     ["type T=int\nfor a,b in x:print(b)"],
     ["type T=int\nfor a,b in x:exit(a)"],
+    *([f"type T=int\nlambda s,e={name}:e(s)"] for name in ("min", "max")),
+    *([f"type T=int\nprint(1,{name}='')"] for name in ("end", "sep")),
+    *([f"type T=int\nsorted(map({name},s),key=f)"] for name in ("int", "ord")),
+    *([f"type T=int\nprint('{{{c}}}')"] for c in "ab"),
 ]
 JAVASCRIPT = [
     ["s=>[...s].reverse().join``", "text => [ ...text ].reverse().join`` ; // mine"],
@@ -63,10 +75,19 @@ JAVASCRIPT = [
     ["function f(s){for(c of s)return c}", "function g(all) {\n for (x of all) return x;\n}"],
     ["s=>parseInt(s)"],
     ["s=>Number(s)"],
+    *([f"(s,f={name})=>f(s)"] for name in ("parseInt", "Number")),
+    *([f"f={name},n=1"] for name in ("parseInt", "Number")),
+    *([f"s=>({{{key}:1}})[s]"] for key in "ab"),
+    *([f"s=>s+'${{{c}}}'"] for c in "ab"),
+    *([f"s=>s.split({by})"] for by in ("/a/", "'a'")),
+    *([f"(a,b)=>a{signs}+b"] for signs in ("++", "+ +")),
+    ["for(i=9;i--;)f(i)", "for (left = 9; left--; )\n  f(left);"],
+    ["for(i=9;;i--)f(i)"],
 ]
 POWERSHELL = [
     ['$s=read-host;"$s!"', '$line = Read-Host # mine\n"$line!"'],
     ['$s=read-host;"$s?"'],
+    *([f"1..9|%{{${c}}}"] for c in "_a"),
 ]
 
 
@@ -93,5 +114,5 @@ def test_newer_syntax_is_read_alike_whether_or_not_it_parses_here():
 
 @pytest.mark.parametrize("language", ["python", "javascript", "other"])
 def test_any_source_has_one(language):
-    pieces = "(", "a,", '\\"', "-", "1+", "for ", "(/", "/*", "\0", "'{"
+    pieces = "(", "a,", '\\"', "-", "1+", "for ", "(/", "/*", "\0", "'{", "f'{", "f'"
     assert len({of(piece * 9000 + "1", language) for piece in pieces}) == len(pieces)

@@ -8,12 +8,13 @@ machine must find the same copies.
 import ast
 import hashlib
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
+from typing import TypeGuard
 
 from harness.entry.entry import Entry
-from harness.entry.packed import CannotUnpack, unpack
-from harness.entry.scopes import Scopes, Variable
+from harness.entry.packed import CannotUnpack, plain
+from harness.entry.scopes import Scope, Scopes, Variable
 from harness.entry.syntax import parse
 from harness.language import PYTHON
 
@@ -27,29 +28,41 @@ _NAMING: dict[type, tuple[str, ...]] = {
 }
 """The field that names a variable, where that is not the usual one."""
 _RUNNERS = ("exec", "eval")
+_PREFIXES = ("f", "t", "b", "r")
 
 _WORD = r"[^\W\d]\w*"
-_WORD_IN_TEXT = re.compile(rf"(?<![\w.\\])({_WORD})")
+_WORD_IN_CODE = re.compile(rf"""f?'[^']*'|f?"[^"]*"|%[cdorsx]\b|(?<![\w.\\])({_WORD})""")
+"""Strings and `%` formats are matched only to be passed over."""
 # A closing mark is optional throughout, so that nothing is scanned twice.
-_STRING = "|".join(rf"{q}(?:\\.|(?!{q}).)*+(?:{q})?" for q in ("'''", '"""', "'", '"', "`"))
+_QUOTES = ("'" * 3, '"' * 3, "'", '"', "`")
+_STRING = "|".join(rf"{q}(?:\\.|(?!{q}).)*+(?:{q})?" for q in _QUOTES)
+_FIELD = rf"\{{\{{|\{{(?:{_STRING}|\{{[^{{}}]*+\}}?|[^}}])*+\}}?"
+_F_STRING = "|".join(rf"(?<=\b[ft]){q}(?:\\.|{_FIELD}|(?!{q}).)*+(?:{q})?" for q in _QUOTES)
 _PATTERN = r"(?<=[(,=:?&|!>])\s*+/(?![*/])(?:\\.|[^/\n]){1,200}+/\w*"
 _COMMENTS = {PYTHON: r"#[^\n]*", "powershell": r"<#.*?(?:#>|\Z)|#[^\n]*"}
 _COMMENTS["javascript"] = r"//[^\n]*|/\*.*?(?:\*/|\Z)"
 _LIST = r"(?:[\w$*.\[\]]++ |[,=] ){1,40}?"
 _BINDING = (
-    rf" (?:for|lambda|as|let|var|const|class) (?:\( )?({_LIST})(?:in|of|:|\)) "
+    rf" (?:for|lambda|as|let|var|const|class) (?:\( )?({_LIST})(?:in|of|:|;|\)) "
     rf"| (?:def|function) ({_LIST})?\( ({_LIST})?\)"
     rf"| \( ({_LIST})\) => "
-    rf"| ([\w$]++(?: , [\w$]++){{0,9}}) (?:[-+*:] )?(?:=|=>)(?= )"
+    r"| ([\w$]++) =>(?= )"
+    r"|(?<![(,.]) ([\w$]++) (?:[-+*:] )?=(?= )"
 )
-_FIELD = re.compile(r"\{[^{}]*\}?|^[^{}]*\}|\$\w+")
+_DEFAULT = r"= [^,]*"
+_FIELDS = {
+    PYTHON: _FIELD,
+    "javascript": r"\$\{[^{}]*\}?",
+    "powershell": r"\$\w+",
+}
+"""Where a string that is a template holds code."""
 
 
 def fingerprint(entry: Entry) -> bytes:
     text, language, tree = entry.text, entry.language or "", None
     if language == PYTHON:
         with suppress(CannotUnpack):
-            text = unpack(entry.source)
+            text = plain(entry.source)
         if len(text) <= _MOST_PARSED_CHARS and not _may_have_new_fields(text):
             tree = parse(text, _GRAMMAR)
     parts = _Tree(tree).parts(tree) if tree and _is_shallow(tree) else _token_parts(text, language)
@@ -73,8 +86,10 @@ class _Tree:
         """With `is_run`, the node's strings go to `exec` or `eval`."""
         match node:
             case ast.Module(body):
-                # The wrapper of a packed source may hold its imports.
-                yield from self.parts([each for each in body if not _is_plain_import(each)])
+                # Packing moves imports to the front.
+                imports = [each for each in body if _is_plain_import(each)]
+                yield sorted(alias.name for each in imports for alias in each.names)
+                yield from self.parts([each for each in body if each not in imports])
             case ast.Assign([ast.Name() as name], ast.Lambda() as value) if self._is_unread(name):
                 yield from self.parts(ast.Expr(value))
             case ast.keyword(str(name), value):
@@ -82,15 +97,14 @@ class _Tree:
                 yield from self.parts(value, is_run)
             case ast.Constant(str(code)) if is_run:
                 scopes = list(self._scopes.scope_of[node].outwards())
-                for index, piece in enumerate(_WORD_IN_TEXT.split(code)):
-                    known = (each.variables[piece] for each in scopes if piece in each.variables)
-                    yield self._name(next(known, None), piece) if index % 2 else piece
+                yield _renamed(code, lambda name: self._name(_look_up(name, scopes), name))
             case ast.Constant(constant):
                 yield hex(constant) if type(constant) is int else ascii(constant)
             case ast.AST():
                 yield type(node).__name__
                 variable = self._scopes.variable_of.get(node)
-                is_run |= isinstance(node, ast.Call) and getattr(node.func, "id", "") in _RUNNERS
+                if isinstance(node, ast.Call):
+                    is_run = getattr(node.func, "id", "") in _RUNNERS
                 for field, child in ast.iter_fields(node):
                     if variable and field in _NAMING.get(type(node), ("id", "arg", "name", "rest")):
                         yield self._name(variable, variable.name)
@@ -104,7 +118,9 @@ class _Tree:
                 yield node
 
     def _name(self, variable: Variable | None, name: str) -> object:
-        """Builtins and imports keep theirs. A letter may be bound in text that is run."""
+        """Builtins, imports and attributes keep theirs. Text that is run may bind a letter."""
+        if variable and variable.scope.kind == "class":
+            return name
         bindings = variable.bindings if variable else []
         is_own = any(not isinstance(node, ast.alias) or node.asname for node in bindings)
         if is_own or (self._runs_text and len(name) == 1):
@@ -115,7 +131,24 @@ class _Tree:
         return not self._scopes.variable_of[name].reads
 
 
-def _is_plain_import(node: ast.stmt) -> bool:
+def _look_up(name: str, scopes: list[Scope]) -> Variable | None:
+    return next((scope.variables[name] for scope in scopes if name in scope.variables), None)
+
+
+def _renamed(code: str, rename: Callable[[str], object]) -> str:
+    def replace(found: re.Match[str]) -> str:
+        if found[1]:
+            return f"\0{rename(found[1])}"
+        return _renamed_fields(found[0], PYTHON, rename) if found[0][0] == "f" else found[0]
+
+    return _WORD_IN_CODE.sub(replace, code)
+
+
+def _renamed_fields(template: str, language: str, rename: Callable[[str], object]) -> str:
+    return re.sub(_FIELDS.get(language, "(?!)"), lambda found: _renamed(found[0], rename), template)
+
+
+def _is_plain_import(node: ast.stmt) -> TypeGuard[ast.Import]:
     return isinstance(node, ast.Import) and not any(alias.asname for alias in node.names)
 
 
@@ -141,32 +174,49 @@ def _may_have_new_fields(text: str) -> bool:
     return False
 
 
+def _tokens(text: str, language: str) -> list[str]:
+    """Without comments, and without the semicolons that a line end could stand for."""
+    quoted = {PYTHON: f"{_F_STRING}|{_STRING}", "javascript": f"{_STRING}|{_PATTERN}"}
+    plain_token = r"[\w$]+|\.\.\.|[=!<>]==?|=>|\+\+|\S"
+    lexer = rf"{_COMMENTS.get(language, '(?!)')}|({quoted.get(language, _STRING)}|{plain_token})"
+    tokens, brackets = [], ["{"]
+    for token in filter(None, re.findall(lexer, text, re.DOTALL)):
+        if token in ("(", "{"):
+            brackets.append(token)
+        elif token in (")", "}") and brackets[1:]:
+            brackets.pop()
+        if token != ";" or brackets[-1] == "(":
+            is_caseless = language == "powershell" and not _is_string(token)
+            tokens.append(token.lower() if is_caseless else token.lstrip())
+    return tokens
+
+
+def _is_string(token: str) -> bool:
+    return token[0] in "'\"`/" and len(token) > 1
+
+
 def _token_parts(text: str, language: str) -> Iterator[object]:
     """A word is a variable if it is one letter, or if it is anywhere given a value."""
-    quoted = f"{_STRING}|{_PATTERN}" if language == "javascript" else _STRING
-    lexer = rf"{_COMMENTS.get(language, '(?!)')}|({quoted})|([\w$]+|\.\.\.|[=!<>]==?|=>|[^\s;])"
-    tokens = [pair for pair in re.findall(lexer, text, re.DOTALL) if any(pair)]
-    if language == "powershell":
-        tokens = [(string, token.lower()) for string, token in tokens]
-    outline = " ".join(["", *(token or '"' for _, token in tokens), ""])
-    bound = set(re.findall(_WORD, " ".join(map(" ".join, re.findall(_BINDING, outline)))))
+    tokens = _tokens(text, language)
+    outline = " ".join(["", *('"' if _is_string(token) else token for token in tokens), ""])
+    lists = (names for found in re.findall(_BINDING, outline) for names in found)
+    bound = set(re.findall(_WORD, re.sub(_DEFAULT, "", ",".join(lists))))
     numbers: dict[str, int] = {}
 
-    def renamed(code: str) -> str:
-        return _WORD_IN_TEXT.sub(number, code)
+    def number(name: str) -> object:
+        is_own = name in bound or (len(name) == 1 and (language, name) != ("powershell", "_"))
+        return numbers.setdefault(name, len(numbers)) if is_own else name
 
-    def number(found: re.Match[str]) -> str:
-        is_own = found[0] in bound or len(found[0]) == 1
-        return f"\0{numbers.setdefault(found[0], len(numbers))}" if is_own else found[0]
-
-    before = ["", ""]
-    for index, (string, token) in enumerate(tokens):
-        if string:
-            body = string.strip().strip(string.strip()[0])
-            is_run = any(word in _RUNNERS for word in before)
-            yield [renamed(body) if is_run else _FIELD.sub(lambda f: renamed(f[0]), body)]
-        else:
-            is_prefix = language == PYTHON and token in ("f", "t", "b", "r")
-            is_prefix = is_prefix and any(each for each, _ in tokens[index + 1 : index + 2])
-            yield token if before[1] in (".", "\\") or is_prefix else renamed(token)
-        before = [before[1], token]
+    padded = ["", "", *tokens, " "]
+    for earlier, last, token, following in zip(*(padded[n:] for n in range(4)), strict=False):
+        if not _is_string(token):
+            is_key = language == "javascript" and last in "{," and following == ":"
+            is_prefix = token in _PREFIXES and language == PYTHON and _is_string(following)
+            yield token if is_key or is_prefix or last in (".", "\\") else _renamed(token, number)
+            continue
+        body = token.strip(token[0])
+        if earlier in _RUNNERS or last in _RUNNERS:
+            body = _renamed(body, number)
+        elif last in ("f", "t", "rf", "fr") if language == PYTHON else token[0] in '`"':
+            body = _renamed_fields(body, language, number)
+        yield [token[0] == "/", body]

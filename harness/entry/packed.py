@@ -43,6 +43,24 @@ def unpack(source: bytes) -> str:
     raise CannotUnpack(f"it is packed more than {_MOST_LAYERS - 1} times over")
 
 
+def plain(file: bytes) -> str:
+    """The code in a packed file, after whatever its wrapper imports for it. Raises CannotUnpack."""
+    inner = unpack(file)
+    wrapper = parse(_text(file)) if is_packed(file) else None
+    words, lines = {*re.findall(r"\w+", inner)}, []
+    for node in wrapper.body if wrapper else ():
+        if isinstance(node, ast.Import | ast.ImportFrom):
+            is_for_wrapper = getattr(node, "module", "") in COMPRESSORS
+            node.names = [
+                each
+                for each in node.names
+                if (each.asname or each.name).partition(".")[0] in words
+                or (each.name == "*" and not is_for_wrapper)
+            ]
+            lines += [ast.unparse(node).replace(", ", ",")] if node.names else []
+    return "\n".join([*lines, inner])
+
+
 def _text(source: bytes) -> str:
     return source_text(source, declared_encoding(source))
 

@@ -17,7 +17,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from harness.entry.entry import Entry
-from harness.entry.packed import CannotUnpack
+from harness.entry.packed import CannotUnpack, plain
 from harness.entry.receipt import count, declared_encoding
 from harness.errors import FileError
 from harness.extra import need
@@ -42,7 +42,6 @@ from harness.shorten.steps import (
     renamings,
 )
 from harness.shorten.workers import Workers
-from harness.shorten.wrappers import plain
 
 SECONDS = 15.0
 

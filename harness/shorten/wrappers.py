@@ -1,6 +1,5 @@
 """The shortest programs that hold another one, deflated or as wide characters, and run it."""
 
-import ast
 import math
 import re
 import zlib
@@ -10,9 +9,6 @@ from functools import partial
 from itertools import permutations
 from typing import NamedTuple
 
-from harness.entry.packed import COMPRESSORS, is_packed, unpack
-from harness.entry.receipt import declared_encoding, source_text
-from harness.entry.syntax import parse
 from harness.shorten.block import Streams, Ways
 
 _QUOTES = (b'"', b"'", b'"""', b"'''")
@@ -93,24 +89,6 @@ def deflated(code: bytes, in_characters: bool) -> Iterator[tuple[Deflated, bytes
         )
         if not _LEADING_IMPORTS.match(code):
             yield wrapper, code
-
-
-def plain(file: bytes) -> str:
-    """The code in a packed file, after whatever its wrapper imports for it. Raises CannotUnpack."""
-    inner = unpack(file)
-    wrapper = parse(source_text(file, declared_encoding(file))) if is_packed(file) else None
-    words, lines = {*re.findall(r"\w+", inner)}, []
-    for node in wrapper.body if wrapper else ():
-        if isinstance(node, ast.Import | ast.ImportFrom):
-            is_for_wrapper = getattr(node, "module", "") in COMPRESSORS
-            node.names = [
-                each
-                for each in node.names
-                if (each.asname or each.name).partition(".")[0] in words
-                or (each.name == "*" and not is_for_wrapper)
-            ]
-            lines += [ast.unparse(node).replace(", ", ",")] if node.names else []
-    return "\n".join([*lines, inner])
 
 
 def zlib_streams(code: bytes) -> Iterator[bytes]:
