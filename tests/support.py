@@ -45,7 +45,8 @@ class Repo:
             name: value
             for name, value in os.environ.items()
             if not name.startswith(("GIT_", "GITHUB_", "GOLF_ROUND"))
-            and name not in ("NO_COLOR", "FORCE_COLOR")
+            # Without bytecode, each of a thousand commands would compile the harness anew.
+            and name not in ("NO_COLOR", "FORCE_COLOR", "PYTHONDONTWRITEBYTECODE")
         }
         self.env = inherited | {
             "GOLF_CACHE_DIR": str(self.cache),
