@@ -63,6 +63,6 @@ def offer(repo, monkeypatch):
 
     def offered(files, author="you"):
         propose(repo, files)
-        return review.review(repo.root, "main", "pr", "seed", author)
+        return review.review(repo.root, "main", "pr", "seed", author, Options(jobs=1))
 
     return offered

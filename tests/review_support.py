@@ -1,7 +1,15 @@
 """Pull requests as branches of a scratch repository."""
 
+import json
+from contextlib import chdir
+
+import typer
+from typer.testing import CliRunner
+
+from harness.cli.commands.review import command
 from tests.git_support import commit, git
 
+BRANCHES = "--base", "main", "--head", "pr"
 SHORT = "lambda s:s[::-1]"
 LONG = "lambda s:s[::-1]+''"
 LONGER = "lambda s:s[::-1]+''+''"
@@ -21,8 +29,14 @@ def propose(repo, files, branch="pr"):
     git(repo, "switch", "--quiet", "main")
 
 
-def review(repo, *flags, **options):
-    return repo.json("review", "--base", "main", "--head", "pr", *flags, **options)
+def review(repo, *flags, status=0):
+    """The JSON of the command, which runs in this process to spare the start of another."""
+    app = typer.Typer()
+    app.command()(command)
+    with chdir(repo.root):
+        done = CliRunner().invoke(app, [*BRANCHES, "--json", "--jobs=1", *flags], env=repo.env)
+    assert getattr(done.exception, "exit_code", done.exit_code) == status, done.exception
+    return json.loads(done.stdout)
 
 
 def by_path(report):

@@ -12,6 +12,7 @@ from harness.review.page import render
 from harness.review.pull_request import export
 from tests.git_support import commit, git
 from tests.review_support import (
+    BRANCHES,
     LONG,
     ONE_CASE,
     SHORT,
@@ -48,7 +49,7 @@ def test_a_record_is_reported_against_the_base_as_it_is_now(course):
     assert report["board_files"] == ["scoreboard.md", "scoreboard/reverse.svg"]
     assert git(course, "status", "--porcelain", "--branch") == status
 
-    page = course.golf("review", "--base", "main", "--head", "pr").stdout
+    page = course.golf("review", *BRANCHES).stdout
     assert page.startswith("## 🏆 New record on reverse: 16, 3 fewer\n")
     assert "| 3 → **1** | you | 864 → **1,000** |" in page
     assert "~~22~~ **16** | 3 → **1** | house (19), late (20)" in page
@@ -138,7 +139,7 @@ def test_fresh_inputs_must_fit_the_reading_that_the_shared_cases_fit(repo):
 
 def test_a_change_to_the_harness_alone_is_fine_even_without_a_sandbox(course):
     propose(course, {"Makefile": "other:\n"})
-    report = review(course, "--author", "you", env={"GOLF_LANDLOCK_ABI": "0"})
+    report = course.json("review", *BRANCHES, "--author", "you", env={"GOLF_LANDLOCK_ABI": "0"})
     assert (report["entries"], report["problems"]) == ([], [])
 
 
@@ -168,7 +169,7 @@ def test_odd_entries_are_invalid_and_odd_puzzles_are_broken(course, tmp_path):
     git(course, "update-index", "--add", "--cacheinfo", submodule)
     git(course, "commit", "--quiet", "--message", "Add a submodule")
 
-    report = review(course, status=2)
+    report = course.json("review", *BRANCHES, status=2)
 
     causes = {
         path: (each["failure"] or {}).get("message") for path, each in by_path(report).items()
@@ -205,7 +206,7 @@ def test_a_crafted_tree_writes_nothing_outside_the_export(course, tmp_path):
 def test_a_repository_may_be_a_folder_within_the_checkout(repo):
     commit(repo, {"golf/cases/reverse/a.json": ONE_CASE, f"golf/{entry('z')}": SHORT})
     propose(repo, {f"golf/{entry('a')}": SHORT, "outside.txt": ""})
-    done = repo.golf("-C", "golf", "review", "--base", "main", "--head", "pr", "--json", status=1)
+    done = repo.golf("-C", "golf", "review", *BRANCHES, "--json", status=1)
     report = json.loads(done.stdout)
     assert report["entries"][0]["rank"] == 2
     assert problems(report) == {"other-files": ["/outside.txt"]}
@@ -214,7 +215,7 @@ def test_a_repository_may_be_a_folder_within_the_checkout(repo):
 def test_a_shallow_clone_is_reviewed_with_one_notice(course):
     propose(course, {entry("you"): SHORT})
     course.write(".git/shallow", git(course, "rev-parse", "main") + "\n")
-    assert course.golf("review", "--base", "main", "--head", "pr").stderr.count("is shallow") == 1
+    assert course.golf("review", *BRANCHES).stderr.count("is shallow") == 1
 
 
 def test_wrong_usage_says_what_to_do(repo):
@@ -231,7 +232,9 @@ def test_an_entry_in_the_wrong_folder_gets_no_green_tick(course):
     strays = ["You.py", "cases/reverse/you.v2.py", "solution/reverse/you.js"]
     propose(course, dict.fromkeys([*strays, "you.md", "tools/other.py"], SHORT))
 
-    assert review(course, "--author", "you")["misplaced"] == strays
-    page = course.golf("review", "--base", "main", "--head", "pr", "--author", "you").stdout
+    report = msgspec.convert(review(course, "--author", "you"), Review)
+
+    page = render(report)
+    assert report.misplaced == strays
     assert page.startswith("## ⚠️")
     assert "<code>You.py</code> is not judged" in page

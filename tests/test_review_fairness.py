@@ -5,9 +5,8 @@ import json
 import pytest
 
 from harness.review.page import render
-from harness.review.review import review
 from tests.git_support import commit, git
-from tests.review_support import KEEPER, LONG, ONE_CASE, SHORT, entry
+from tests.review_support import KEEPER, LONG, ONE_CASE, SHORT, entry, problems, propose, review
 from tests.round_support import ROUND, round_file, sealed, sealed_path
 from tests.support import REVERSE_CASES, REVERSE_REFERENCE, needs_sandbox
 
@@ -96,7 +95,7 @@ def test_some_changes_are_for_maintainers(repo, offer):
         ({ROUND: round_file("open", deadline="2999-01-01")}, ROUND),
         ({ROUND: None}, ROUND),
         ({"solutions/.gitattributes": "* ident"}, "solutions/.gitattributes"),
-        ({CASES: None}, "cases/reverse"),
+        ({"solutions/open/.gitignore": ""}, "solutions/open/.gitignore"),
         ({cases: json.dumps(more[1:])}, "cases/open"),
         ({cases: json.dumps(more), "cases/open/README.md": "Easier"}, "cases/open"),
         ({cases: json.dumps(more), "cases/open/Puzzle.toml": "limits.seconds = 9"}, "cases/open"),
@@ -109,6 +108,22 @@ def test_some_changes_are_for_maintainers(repo, offer):
     [(kind, path, _)] = said(offer({ROUND: round_file("open", "reverse")}, "keeper"))
     assert (kind, path) == ("round", entry("house"))
     assert said(offer({ROUND: "puzzles = ["}, "keeper"))[0][:2] == ("broken-file", ROUND)
+
+
+@pytest.mark.parametrize(
+    ("change", "status"),
+    [
+        ({ROUND: round_file().replace("age1", "age2")}, 1),
+        ({CASES: None, REFERENCE: None}, 1),
+        ({REFERENCE: "def solve("}, 1),
+        ({MORE: "["}, 2),
+    ],
+)
+def test_a_change_that_is_not_the_golfers_to_make_is_refused_even_if_broken(repo, change, status):
+    repo.puzzle(reference=REVERSE_REFERENCE)
+    commit(repo, {ROUND: round_file()})
+    propose(repo, change)
+    assert "broken-file" in problems(review(repo, "--author", "you", status=status))
 
 
 def test_without_the_key_a_seal_gets_every_check_but_its_score(repo, offer):
@@ -126,7 +141,7 @@ def test_without_the_key_a_seal_gets_every_check_but_its_score(repo, offer):
     commit(repo, {entry("you"): SHORT})
     commit(repo, {entry("you"): None} | sealed("you", SHORT))
     git(repo, "switch", "--quiet", "main")
-    assert review(repo.root, "main", "pr", "seed").exposed == [entry("you")]
+    assert review(repo)["exposed"] == [entry("you")]
     commit(repo, {ROUND: round_file(deadline="2020-01-01T00:00:00Z")})
     for change in (sealed("you", SHORT), {sealed_path("you"): None}):
         assert [each[0] for each in said(offer(change))] == ["late"]

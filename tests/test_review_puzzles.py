@@ -4,7 +4,7 @@ from msgspec.structs import astuple
 
 from harness.review.page import render
 from tests.git_support import commit
-from tests.review_support import LONG, ONE_CASE, SHORT, entry, propose, review
+from tests.review_support import BRANCHES, LONG, ONE_CASE, SHORT, entry, propose, review
 from tests.support import REVERSE_REFERENCE, needs_sandbox
 
 pytestmark = needs_sandbox
@@ -20,9 +20,7 @@ def test_a_new_puzzle_brings_its_own_files_and_none_of_them_runs_unconfined(cour
 
     assert report["puzzles"] == [{"puzzle": "new", "change": "added"}]
     assert [(each["rank"], each["fresh_cases"]) for each in report["entries"]] == [(1, 2000)]
-    refused = course.golf(
-        "review", "--base", "main", "--head", "pr", env={"GOLF_LANDLOCK_ABI": "0"}, status=3
-    )
+    refused = course.golf("review", *BRANCHES, env={"GOLF_LANDLOCK_ABI": "0"}, status=3)
     assert "runs nothing of the head unconfined" in refused.stderr
     assert not mark.exists()
 
@@ -33,7 +31,7 @@ def test_a_changed_puzzle_names_the_entries_that_it_breaks(course):
     long_case = '[{"name": "long", "input": "0123456789", "output": "9876543210"}]'
     propose(course, {"cases/reverse/long.json": long_case, "cases/old/a.json": None})
 
-    report = review(course)
+    report = review(course, "--author", "you")
 
     assert [
         (each["path"], each["verdict"], each["failure"]["case"]) for each in report["breaks"]
@@ -61,10 +59,10 @@ def test_changed_defaults_are_tried_but_the_heads_languages_never_start(course, 
 def test_a_broken_base_is_named_and_can_be_mended(course):
     commit(course, {"cases/reverse/more.json": "["})
     propose(course, {entry("you"): SHORT})
-    done = course.golf("review", "--base", "main", "--head", "pr", status=2)
+    done = course.golf("review", *BRANCHES, status=2)
     assert done.stderr.startswith("error: cases/reverse/more.json (in the base): is not valid JSON")
     propose(course, {"cases/reverse/more.json": ONE_CASE})
-    assert review(course)["problems"] == []
+    assert review(course, "--author", "you")["problems"] == []
 
 
 def test_a_generator_that_rarely_crashes_is_the_heads_fault(course):

@@ -7,7 +7,7 @@ from harness.errors import MachineError
 from harness.git import GitError, commit_paths, fetch_branch, push_head, read_tree
 from harness.github.comment import BOT
 from harness.pages import FOLDER, SCOREBOARD
-from harness.review.policy import is_generated
+from harness.review.pull_request import is_generated
 
 Outcome = Literal["published", "unchanged", "superseded"]
 

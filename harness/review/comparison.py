@@ -1,6 +1,9 @@
-"""The board before a pull request, set against the board after it."""
+"""What a pull request changes: on the board, and in the puzzles, the rules and the rounds."""
 
+from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any
 
 import msgspec
 
@@ -8,10 +11,24 @@ from harness.board.board import Board, Position
 from harness.board.document import entry_object
 from harness.board.ranking import Row, Standing, ranked_rows
 from harness.entry.entry import Entry
-from harness.review.findings import Breakage, Recount, Revival, Rival, StandingChange, Submission
+from harness.errors import FileError
+from harness.review.findings import (
+    Breakage,
+    PuzzleChange,
+    Recount,
+    Revival,
+    Rival,
+    RoundChange,
+    RuleChange,
+    StandingChange,
+    Submission,
+)
+from harness.review.pull_request import PullRequest, Sides
 
 
 class Comparison:
+    """The board before a pull request, set against the board after it."""
+
     def __init__(self, before: Board, after: Board) -> None:
         self._boards = before, after
         self._before = {row.entry.path: row for row in before.rows}
@@ -111,3 +128,56 @@ def _rival(row: Row) -> Rival:
 
 def _place(standing: Standing | None) -> tuple[int | None, int]:
     return (standing.rank, standing.points) if standing else (None, 0)
+
+
+def puzzle_changes(pull: PullRequest, sides: Sides) -> Iterator[PuzzleChange]:
+    for name in sorted(pull.new_puzzles):
+        yield PuzzleChange(name, "added")
+    for name in sorted(pull.changed_puzzles):
+        change = PuzzleChange(name, "changed" if name in pull.puzzles_after else "removed")
+        if sides.merged and sides.merged.has_puzzle(name):
+            with suppress(FileError):  # A broken side has nothing to compare.
+                old, new = sides.base.suite(name), sides.merged.suite(name)
+                had, has = (
+                    Counter((case.kind.name, case.identity, case.output) for case in suite.cases)
+                    for suite in (old, new)
+                )
+                edits = {
+                    "reference": old.reference != new.reference,
+                    "checker": old.checker != new.checker,
+                }
+                programs = tuple(filter(edits.get, edits))
+                counts = (has - had).total(), (had - has).total()
+                change = PuzzleChange(name, "changed", *counts, programs)
+        yield change
+
+
+def rule_changes(pull: PullRequest, sides: Sides) -> Iterator[RuleChange]:
+    pairs: dict[str | None, tuple[object, ...]] = {None: (sides.base.config, sides.merged_config)}
+    for name in sorted(pull.changed_puzzles - sides.faults.keys()):
+        if sides.merged and sides.merged.has_puzzle(name):
+            pairs[name] = sides.base.rules(name), sides.merged.rules(name)
+    for puzzle, pair in pairs.items():
+        old, new = (dict(_settings(msgspec.to_builtins(each))) for each in pair)
+        for key in new | old:
+            if old.get(key) != new.get(key):
+                yield RuleChange(puzzle, key, old.get(key, "null"), new.get(key, "null"))
+
+
+def _settings(table: dict[str, Any], within: str = "") -> Iterator[tuple[str, str]]:
+    """Each value as JSON, under the dotted key that a file would give it."""
+    for key, value in table.items():
+        if isinstance(value, dict) and not within:
+            yield from _settings(value, "" if key == "defaults" else f"{key}.")
+        else:
+            yield within + key, msgspec.json.encode(value, order="sorted").decode()
+
+
+def round_changes(sides: Sides) -> Iterator[RoundChange]:
+    for name, (old, new) in sides.changed_rounds().items():
+        if new is None:
+            yield RoundChange(name, "removed")
+        elif old and old.is_open and not new.is_open:
+            yield RoundChange(name, "closed", new.standings)
+        else:
+            yield RoundChange(name, "changed" if old else "opened")

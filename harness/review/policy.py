@@ -1,123 +1,53 @@
-"""What a pull request does to the rules, and what keeps it from being merged."""
+"""What keeps a pull request from being merged."""
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from typing import Any
-
-import msgspec
 
 from harness import files
 from harness.board.rounds import placings
-from harness.entry.entry import Entry
+from harness.board.timeline import work
+from harness.entry.entry import Entry, most_file_bytes
 from harness.entry.round import Round
 from harness.errors import FileError
+from harness.git import GitError, read_blobs, read_changes
+from harness.judge.judge import Judge
 from harness.judge.result import Result
-from harness.pages import FOLDER, SCOREBOARD
 from harness.puzzle.cases import ANSWER_SUFFIXES, PARSERS
-from harness.puzzle.config import Config
 from harness.puzzle.puzzle import RULES_FILE
-from harness.repository import CASES
-from harness.review.findings import Problem, PuzzleChange, Review, RoundChange, RuleChange
+from harness.repository import CASES, SOLUTIONS, Repository
+from harness.review.findings import Problem, PuzzleChange, Review
 from harness.review.pull_request import CONFIG, PullRequest, Sides, is_round, puzzle_of
-from harness.text import plural
 
 _CASE_FILES = (".in", *ANSWER_SUFFIXES, *PARSERS)
 _BEAR_ON_ROUNDS = ("points", "standings", "python", "languages")
 
 
-def is_generated(path: str) -> bool:
-    """Whether the main branch writes this file, as part of the board."""
-    return path == SCOREBOARD or path.startswith(f"{FOLDER}/")
-
-
-def puzzle_changes(pull: PullRequest, sides: Sides) -> Iterator[PuzzleChange]:
-    for name in sorted(pull.new_puzzles):
-        yield PuzzleChange(name, "added")
-    for name in sorted(pull.changed_puzzles):
-        change = PuzzleChange(name, "changed" if name in pull.puzzles_after else "removed")
-        if sides.merged and sides.merged.has_puzzle(name):
-            with suppress(FileError):  # A broken side has nothing to compare.
-                old, new = sides.base.suite(name), sides.merged.suite(name)
-                had, has = (
-                    Counter((case.kind.name, case.identity, case.output) for case in suite.cases)
-                    for suite in (old, new)
-                )
-                edits = {
-                    "reference": old.reference != new.reference,
-                    "checker": old.checker != new.checker,
-                }
-                programs = tuple(filter(edits.get, edits))
-                counts = (has - had).total(), (had - has).total()
-                change = PuzzleChange(name, "changed", *counts, programs)
-        yield change
-
-
-def rule_changes(pull: PullRequest, sides: Sides) -> Iterator[RuleChange]:
-    pairs: dict[str | None, tuple[object, object]] = {}
-    pairs[None] = sides.base.config, sides.merged_config
-    for name in sorted(pull.changed_puzzles - sides.faults.keys()):
-        if sides.merged and sides.merged.has_puzzle(name):
-            pairs[name] = sides.base.rules(name), sides.merged.rules(name)
-    for puzzle, pair in pairs.items():
-        old, new = (dict(_settings(msgspec.to_builtins(each))) for each in pair)
-        for key in new | old:
-            if old.get(key) != new.get(key):
-                yield RuleChange(puzzle, key, old.get(key, "null"), new.get(key, "null"))
-
-
-def _settings(table: dict[str, Any], within: str = "") -> Iterator[tuple[str, str]]:
-    """Each value as JSON, under the dotted key that a file would give it."""
-    for key, value in table.items():
-        if isinstance(value, dict) and not within:
-            yield from _settings(value, "" if key == "defaults" else f"{key}.")
-        else:
-            yield within + key, msgspec.json.encode(value, order="sorted").decode()
-
-
-def round_changes(sides: Sides) -> Iterator[RoundChange]:
-    for name, (old, new) in _changed_rounds(sides).items():
-        if new is None:
-            yield RoundChange(name, "removed")
-        elif old and old.is_open and not new.is_open:
-            yield RoundChange(name, "closed", new.standings)
-        else:
-            yield RoundChange(name, "changed" if old else "opened")
-
-
-def _changed_rounds(sides: Sides) -> dict[str, tuple[Round | None, Round | None]]:
-    old = {each.name: each for each in sides.base.rounds}
-    new = {each.name: each for each in sides.merged.rounds} if sides.merged else old
-    pairs = {name: (old.get(name), new.get(name)) for name in sorted(old | new)}
-    return {name: pair for name, pair in pairs.items() if pair[0] != pair[1]}
-
-
-def is_maintainer(author: str, config: Config) -> bool:
-    return author.casefold() in map(str.casefold, config.maintainers)
-
-
-def gain(old: Result, new: Result) -> str | None:
-    """How an entry is better off under changed rules."""
-    gains = []
-    if new.passed and not old.passed:
-        gains.append(f"would pass, and is {old.verdict} today")
-    before, after = old.entry.score, new.entry.score
-    if before is not None and after is not None and after < before:
-        gains.append(f"would score {after:,} in place of {before:,}")
-    return "; it ".join(gains) or None
-
-
 class Policy:
-    """`found` is the review but for its problems. `after` holds every entry that would stand."""
-
     def __init__(
-        self, pull: PullRequest, sides: Sides, found: Review, after: Sequence[Result]
+        self,
+        pull: PullRequest,
+        sides: Sides,
+        judge: Judge,
+        found: Review,
+        old: Sequence[Result],
+        new: Sequence[Result],
     ) -> None:
-        self._pull, self._sides, self._found, self._after = pull, sides, found, after
-        self._base = sides.base
+        """`old` and `new` are the entries that stay, by today's rules and by the proposed ones."""
+        self._pull, self._sides, self._base, self._judge = pull, sides, sides.base, judge
+        self._found, self._old, self._new = found, old, new
+        self._config_keys = [change.key for change in found.rules if not change.puzzle]
 
-    def for_everyone(self, others: list[str]) -> Iterator[Problem]:
-        """`others` are the changed files that may not come with entries."""
+    def problems(self, touched: Sequence[Entry], along: list[str]) -> Iterator[Problem]:
+        """`touched` are the entries that change, and `along` the files that may not come along."""
+        yield from self._for_everyone(along)
+        maintainers = map(str.casefold, self._base.config.maintainers)
+        if self._found.author is not None and self._found.author.casefold() not in maintainers:
+            own = self._for_a_golfer(touched)
+            yield from (problem for problem in own if problem.paths[0] not in along)
+            for entry, cause in [*self._untried_gains(), *self._gains(), *self._earlier_gains()]:
+                yield Problem("own-gain", [entry.path], cause)
+
+    def _for_everyone(self, along: list[str]) -> Iterator[Problem]:
         for fault in self._sides.faults.values():
             yield Problem("broken-file", [str(fault.path)], fault.cause)
         if failing := [entry.path for entry in self._found.entries if entry.fails]:
@@ -127,73 +57,67 @@ class Policy:
                 yield Problem("late", [entry.path], "its round is closed; enter the plain file")
             elif entry.sealed:
                 yield from self._late(entry.path, entry.puzzle)
-        if others:
-            yield Problem("other-files", others)
-        for old, new in _changed_rounds(self._sides).values():
+        if along:
+            yield Problem("other-files", along)
+        for old, new in self._sides.changed_rounds().values():
             yield from self._unsound(old, new)
 
-    def for_a_golfer(self, author: str, touched: Sequence[Entry]) -> Iterator[Problem]:
-        """`touched` are the entries that are added, changed or deleted."""
-        if foreign := [e.path for e in touched if e.golfer.casefold() != author.casefold()]:
+    def _for_a_golfer(self, touched: Sequence[Entry]) -> Iterator[Problem]:
+        if foreign := [entry.path for entry in touched if not self._is_own(entry)]:
             yield Problem("not-yours", foreign)
         for entry in touched:  # Withdrawing one moves the others' points.
             if entry.sealed and entry.path in self._found.deleted:
                 yield from self._late(entry.path, entry.puzzle)
-        for path, cause in self._reserved(author):
+        for path, cause in self._reserved():
             yield Problem("maintainers-only", [files.printable_name(path)], cause)
-        yield from self._untried_gains(author)
+
+    def _is_own(self, entry: Entry) -> bool:
+        return entry.golfer.casefold() == (self._found.author or "").casefold()
+
+    # Rounds, and what else is for maintainers.
 
     def _late(self, path: str, puzzle: str) -> Iterator[Problem]:
         if (current := self._base.open_round(puzzle)) and current.is_past_deadline:
             yield Problem("late", [path], f"{current.name} ended at {current.deadline_text}")
 
-    def _reserved(self, author: str) -> Iterator[tuple[str, str]]:
-        keys = {change.key.partition(".")[0] for change in self._found.rules if not change.puzzle}
+    def _reserved(self) -> Iterator[tuple[str, str]]:
+        base, keys = self._base, {key.partition(".")[0] for key in self._config_keys}
+        open_rounds = [each for each in base.rounds if each.is_open]
+        guards = {f"{SOLUTIONS}/{name}/.gitignore" for r in open_rounds for name in r.puzzles}
         if "maintainers" in keys:
             yield CONFIG, "it changes who maintains the repository"
         for path in self._pull.changes:
             if is_round(path):
                 yield path, "it changes the rounds"
+            elif path in guards:
+                yield path, "it keeps plain entries out of git while their round is open"
             elif path.lower().rpartition("/")[2] == ".gitattributes":
                 yield path, "it can change the bytes of entries and cases as git checks them out"
         for change in self._found.puzzles:
-            folder = f"{CASES}/{change.puzzle}"
-            field = [each.entry for each in self._after if each.entry.puzzle == change.puzzle]
-            rivals = sum(entry.golfer.casefold() != author.casefold() for entry in field)
-            if change.change == "removed" and rivals:
-                yield folder, f"removing it voids {plural(rivals, 'entry', 'entries')} of others"
-            elif self._base.open_round(change.puzzle) and not self._only_adds_cases(change):
-                yield folder, "its round is open, so a golfer may only add cases"
+            if base.open_round(change.puzzle) and not self._only_adds_cases(change):
+                yield (
+                    f"{CASES}/{change.puzzle}",
+                    "a golfer may only add cases in an open round",
+                )
         if keys and (merged := self._sides.merged):
-            for each in filter(lambda each: each.is_open, self._base.rounds):
+            for each in open_rounds:
                 names = set(each.puzzles) - self._sides.faults.keys()
-                differ = any(self._base.rules(name) != merged.rules(name) for name in names)
+                differ = any(base.rules(name) != merged.rules(name) for name in names)
                 if differ or keys.intersection(_BEAR_ON_ROUNDS):
                     yield CONFIG, f"it changes the rules of the open round {each.name}"
 
     def _only_adds_cases(self, change: PuzzleChange) -> bool:
         names = [path.lower() for path in self._pull.changes if puzzle_of(path) == change.puzzle]
-        return change.puzzle in self._sides.faults or (
-            change.cases_added > 0
+        is_broken = change.puzzle in self._sides.faults  # Then its cases may be uncounted.
+        return (
+            (change.cases_added > 0 or is_broken)
             and not change.cases_removed
             and all(n.endswith(_CASE_FILES) and not n.endswith(f"/{RULES_FILE}") for n in names)
         )
 
-    def _untried_gains(self, author: str) -> Iterator[Problem]:
-        """A review starts no runtime that the head names, so it cannot rule these out."""
-        keys = [change.key for change in self._found.rules if not change.puzzle]
-        changed = {key.removeprefix("languages.") for key in keys if key.startswith("languages.")}
-        changed |= {"python"} & set(keys)
-        for result in self._after if changed else ():
-            entry = result.entry
-            is_own = entry.golfer.casefold() == author.casefold() and not entry.sealed
-            if is_own and not result.passed and entry.language in (*changed, None):
-                cause = f"is {result.verdict} today, and might pass on the changed runtime"
-                yield Problem("own-gain", [entry.path], cause)
-
     def _unsound(self, old: Round | None, new: Round | None) -> Iterator[Problem]:
         """The faults of a change to a round, whoever makes it."""
-        field = [each for each in self._after if new and each.entry.puzzle in new.puzzles]
+        field = [each for each in self._new if new and each.entry.puzzle in new.puzzles]
         sealed = [each for each in field if each.entry.sealed]
         if old and not old.is_open:
             if not new or (new.secret_key, new.standings) != (old.secret_key, old.standings):
@@ -211,3 +135,61 @@ class Policy:
                 yield Problem("round", sorted(left), cause)
             elif set(placings(sealed, self._sides.merged_config)) != set(new.standings):
                 yield Problem("round", [new.path], "its entries do not score to these standings")
+
+    # What the author's entries gain from the changed rules.
+
+    def _gains(self) -> Iterator[tuple[Entry, str]]:
+        for was, now in zip(self._old, self._new, strict=True):
+            if self._is_own(now.entry) and (gain := _gain(was, now)):
+                yield now.entry, f"it {gain}"
+
+    def _untried_gains(self) -> Iterator[tuple[Entry, str]]:
+        """A review starts no runtime that the head names, so it cannot rule these out."""
+        keys = [key for key in self._config_keys if key.startswith(("python", "languages."))]
+        changed = {key.removeprefix("languages.") for key in keys}
+        for result in self._new if changed else ():
+            entry = result.entry
+            is_failing = not result.passed and not entry.sealed
+            if self._is_own(entry) and is_failing and entry.language in (*changed, None):
+                yield entry, f"is {result.verdict} today, and might pass on the changed runtime"
+
+    def _earlier_gains(self) -> Iterator[tuple[Entry, str]]:
+        """Without these, an entry could be withdrawn first and entered again afterwards."""
+        if (merged := self._sides.merged) is None:
+            return
+        passing = [each for each in self._new if each.passed and self._is_own(each.entry)]
+        best = {work(r.entry)[:2]: r.score for r in sorted(passing, key=lambda r: -r.score)}
+        for named, data in self._earlier_versions(merged):
+            entry, group = merged.entry_from(named, data), work(named)[:2]
+            if entry.score is None or (group in best and entry.score >= best[group]):
+                continue
+            with suppress(FileError):  # The head mends a broken puzzle.
+                was = self._judge.judge(self._base.entry_from(named, data))
+                now = self._judge.judge(entry, merged.suite(entry.puzzle))
+                if now.passed and (gain := _gain(was, now)):
+                    best[group] = now.score
+                    yield entry, f"an earlier version of it {gain}"
+
+    def _earlier_versions(self, merged: Repository) -> Iterator[tuple[Entry, bytes]]:
+        pull = self._pull
+        names = (pull.puzzles_to_rejudge & pull.puzzles_after.keys()) - self._sides.faults.keys()
+        with suppress(GitError):  # A partial clone, of which the board has given notice.
+            versions = [
+                (entry, change.blob)
+                for change in (read_changes(pull.checkout, pull.base, SOLUTIONS) if names else ())
+                if change.blob and (entry := self._base.name_entry(change.path))
+                if entry.puzzle in names and self._is_own(entry)
+            ]
+            most = max((most_file_bytes(merged.rules(name)) for name in names), default=0)
+            blobs = read_blobs(pull.checkout, (blob for _, blob in versions), most, fetch=False)
+            yield from ((entry, blobs[blob]) for entry, blob in versions if blob in blobs)
+
+
+def _gain(old: Result, new: Result) -> str:
+    gains = []
+    if new.passed and not old.passed:
+        gains.append(f"would pass, and is {old.verdict} today")
+    before, after = old.entry.score, new.entry.score
+    if before is not None and after is not None and after < before:
+        gains.append(f"would score {after:,} in place of {before:,}")
+    return "; it ".join(gains)

@@ -9,9 +9,10 @@ from msgspec.structs import replace
 
 from harness import files
 from harness.entry.entry import SYMLINK, Entry, most_file_bytes, too_large
-from harness.entry.round import ROUNDS
+from harness.entry.round import ROUNDS, Round
 from harness.errors import FileError, GolfError
 from harness.git import File, GitError, Tree, commit_of, merge_base, read_blobs, read_tree, top_of
+from harness.pages import FOLDER, SCOREBOARD
 from harness.puzzle.cases import MOST_FILE_MIB
 from harness.puzzle.config import load_config
 from harness.puzzle.puzzle import load_puzzle
@@ -151,6 +152,12 @@ class Sides:
         except FileError as error:
             self.faults[name] = as_committed(error, self._scratch)
 
+    def changed_rounds(self) -> dict[str, tuple[Round | None, Round | None]]:
+        old = {each.name: each for each in self.base.rounds}
+        new = {each.name: each for each in self.merged.rounds} if self.merged else old
+        pairs = {name: (old.get(name), new.get(name)) for name in sorted(old | new)}
+        return {name: pair for name, pair in pairs.items() if pair[0] != pair[1]}
+
     def _merged(self) -> Repository:
         pull = self._pull
         root = self._start("merged", pull.after)
@@ -219,6 +226,11 @@ def is_config(path: str) -> bool:
 
 def is_round(path: str) -> bool:
     return path.lower().partition("/")[0] == ROUNDS
+
+
+def is_generated(path: str) -> bool:
+    """Whether the main branch writes this file, as part of the board."""
+    return path == SCOREBOARD or path.startswith(f"{FOLDER}/")
 
 
 def is_reviewed(path: str) -> bool:

@@ -14,20 +14,26 @@ from harness.board.board import Board, make_board
 from harness.board.placing import judge_board
 from harness.board.timeline import work
 from harness.case.kinds import Case
-from harness.entry.entry import Entry, most_file_bytes, name_entry
+from harness.entry.entry import Entry, name_entry
 from harness.errors import FileError, MachineError
-from harness.git import GitError, Tree, paths_added, read_blobs, read_changes
+from harness.git import Tree, paths_added
 from harness.judge.judge import Judge, Options
 from harness.judge.result import Fresh, Result, not_run
 from harness.language import PYTHON
 from harness.notices import Progress, log, no_progress
 from harness.puzzle.suite import Suite
-from harness.repository import CASES, SOLUTIONS, Repository
-from harness.review import policy
-from harness.review.comparison import Comparison
-from harness.review.findings import CaseFile, Problem, Review, Submission
-from harness.review.policy import is_generated
-from harness.review.pull_request import PullRequest, Sides, as_committed, is_reviewed, puzzle_of
+from harness.repository import CASES, SOLUTIONS
+from harness.review.comparison import Comparison, puzzle_changes, round_changes, rule_changes
+from harness.review.findings import CaseFile, Review, Submission
+from harness.review.policy import Policy
+from harness.review.pull_request import (
+    PullRequest,
+    Sides,
+    as_committed,
+    is_generated,
+    is_reviewed,
+    puzzle_of,
+)
 from harness.run.scratch import scratch_folder
 from harness.sandbox.support import detect
 
@@ -64,6 +70,8 @@ def review(
 
 
 class _Reviewer:
+    """An entry is `standing` in the base, `offered` by the head, or `touched` in any way."""
+
     def __init__(
         self, pull: PullRequest, sides: Sides, judge: Judge, seed: str, progress: Progress
     ) -> None:
@@ -73,9 +81,9 @@ class _Reviewer:
         self._unjudged = self._broken_puzzles()
         self._standing = self._entries(pull.before) if pull.needs_judging else []
         offered = self._entries({path: file for path, file in pull.changes.items() if file})
-        self._unsealed = self._unsealed_paths(offered)
-        self._offered = [entry for entry in offered if entry.path not in self._unsealed]
-        named = map(self._base.name_entry, self._changes.keys() - self._unsealed)
+        unsealed = self._unsealed_paths(offered)
+        self._offered = [entry for entry in offered if entry.path not in unsealed]
+        named = map(self._base.name_entry, self._changes.keys() - unsealed)
         self._touched = sorted(filter(None, named), key=lambda entry: entry.path)
         self._deleted = {entry.path for entry in self._touched if not self._changes[entry.path]}
         # A link there would stop the main branch from writing the board.
@@ -84,7 +92,7 @@ class _Reviewer:
             for path, file in self._changes.items()
             if is_generated(path) and (file is None or file.is_regular)
         ]
-        known = {*(entry.path for entry in self._touched), *self._unsealed, *self._board_files}
+        known = {*(entry.path for entry in self._touched), *unsealed, *self._board_files}
         self._others = sorted(self._changes.keys() - known)
 
     def review(self, author: str | None) -> Review:
@@ -93,7 +101,8 @@ class _Reviewer:
         entered = {entry.puzzle for entry in self._offered}
 
         # Judge what stands, what is offered, and what stays under new rules.
-        standing = self._board(self._standing, self._contested())
+        contested = {entry.puzzle for entry in self._touched} | pull.puzzles_to_rejudge
+        standing = self._board(self._standing, contested)
         old = [row.result for row in standing.rows]
         kept = [result for result in old if result.entry.path not in touched]
         rivals = [result.entry for result in kept if result.entry.puzzle in entered]
@@ -101,6 +110,7 @@ class _Reviewer:
         fresh = list(self._fresh([row.result for row in later.rows if row.entry.path in touched]))
         rejudged = self._rejudged(kept)
 
+        # Set the boards against each other: for the rules alone, and for the whole.
         history = standing.history | later.history
         puzzles = [self._base.puzzle(name) for name in entered if self._base.has_puzzle(name)]
         by_new_rules = make_board(sides.merged_config, [], rejudged, history)
@@ -126,7 +136,7 @@ class _Reviewer:
             seed=self._seed,
             problems=[],
             deleted=sorted(self._deleted - {entry.old_path for entry in entries}),
-            puzzles=list(policy.puzzle_changes(pull, sides)),
+            puzzles=list(puzzle_changes(pull, sides)),
             changes_config=pull.changes_config,
             breaks=breaks,
             standings=list(comparison.standings()),
@@ -134,24 +144,16 @@ class _Reviewer:
             misplaced=list(self._misplaced(author)) if author else [],
             revives=revives,
             recounts=recounts,
-            rules=list(policy.rule_changes(pull, sides)),
-            rounds=list(policy.round_changes(sides)),
+            rules=list(rule_changes(pull, sides)),
+            rounds=list(round_changes(sides)),
             untried=[path for path in self._others if not is_reviewed(path)],
             exposed=self._exposed(),
             sealed_entries=sum(result.verdict == "sealed" for result in kept),
         )
-        return replace(found, problems=list(self._problems(found, kept, rejudged)))
-
-    def _problems(self, found: Review, old: list[Result], new: list[Result]) -> Iterator[Problem]:
-        """`old` and `new` are the entries that stay, by today's rules and by the proposed ones."""
-        pull, author = self._pull, found.author
-        rules = policy.Policy(pull, self._sides, found, new)
-        along = [p for p in self._others if self._offered and puzzle_of(p) not in pull.new_puzzles]
-        yield from rules.for_everyone(along)
-        if author is not None and not policy.is_maintainer(author, self._base.config):
-            own = rules.for_a_golfer(author, self._touched)
-            yield from (problem for problem in own if problem.paths[0] not in along)
-            yield from self._gains(author, old, new)
+        others = self._others if self._offered else []
+        along = [path for path in others if puzzle_of(path) not in pull.new_puzzles]
+        policy = Policy(pull, sides, self._judge, found, kept, rejudged)
+        return replace(found, problems=list(policy.problems(self._touched, along)))
 
     def _broken_puzzles(self) -> set[str]:
         """Those that the head brings broken, or mends. Nothing is judged on them."""
@@ -181,19 +183,12 @@ class _Reviewer:
 
         These are no new entries: the review goes on as if the seals had stayed.
         """
-
-        def mark(entry: Entry) -> object:
-            return work(entry), entry.golfer
-
         gone = [e for e in self._standing if e.path in self._changes and not self._changes[e.path]]
         opened = [e for e in gone if e.sealed and e.receipt and self._base.open_round(e.puzzle)]
         kept = [entry for entry in self._standing if entry.path not in self._changes]
         plain = [entry for entry in (*offered, *kept) if entry.receipt and not entry.sealed]
-        matched = set(map(mark, opened)).intersection(map(mark, plain))
-        return {entry.path for entry in (*opened, *plain) if mark(entry) in matched}
-
-    def _contested(self) -> set[str]:
-        return {entry.puzzle for entry in self._touched} | self._pull.puzzles_to_rejudge
+        matched = {(e.golfer, work(e)) for e in opened} & {(e.golfer, work(e)) for e in plain}
+        return {e.path for e in (*opened, *plain) if (e.golfer, work(e)) in matched}
 
     def _board(self, entries: Sequence[Entry], contested: set[str]) -> Board:
         """Only a `contested` puzzle needs its ties broken, and so its history judged."""
@@ -244,46 +239,6 @@ class _Reviewer:
                 advance(1)
         return list(by_path.values())
 
-    def _gains(self, author: str, old: list[Result], new: list[Result]) -> Iterator[Problem]:
-        """What the author's entries gain from the changed rules.
-
-        Earlier versions count too, or an entry could be withdrawn first and entered again after.
-        """
-        best: dict[object, int] = {}
-        for was, now in zip(old, new, strict=True):
-            if now.entry.golfer.casefold() == author.casefold():
-                if gain := policy.gain(was, now):
-                    yield Problem("own-gain", [now.entry.path], f"it {gain}")
-                if now.passed:
-                    group = work(now.entry)[:2]
-                    best[group] = min(now.score, best.get(group, now.score))
-        merged = self._sides.merged
-        if merged is None:
-            return
-        for named, data in self._earlier_versions(author, merged):
-            entry, group = merged.entry_from(named, data), work(named)[:2]
-            if entry.score is not None and entry.score < best.get(group, entry.score + 1):
-                now = self._judge.judge(entry, merged.suite(entry.puzzle))
-                was = self._judge.judge(self._base.entry_from(named, data))
-                if now.passed and (gain := policy.gain(was, now)):
-                    best[group] = now.score
-                    yield Problem("own-gain", [entry.path], f"an earlier version of it {gain}")
-
-    def _earlier_versions(self, golfer: str, merged: Repository) -> Iterator[tuple[Entry, bytes]]:
-        pull, base = self._pull, self._base
-        names = pull.puzzles_to_rejudge & pull.puzzles_after.keys()
-        names -= self._unjudged | self._sides.faults.keys()
-        with suppress(GitError):  # A partial clone, of which the board has given notice.
-            versions = [
-                (entry, change.blob)
-                for change in (read_changes(pull.checkout, pull.base, SOLUTIONS) if names else ())
-                if change.blob and (entry := base.name_entry(change.path))
-                if entry.puzzle in names and entry.golfer.casefold() == golfer.casefold()
-            ]
-            most = max((most_file_bytes(merged.rules(name)) for name in names), default=0)
-            blobs = read_blobs(pull.checkout, (blob for _, blob in versions), most, fetch=False)
-            yield from ((entry, blobs[blob]) for entry, blob in versions if blob in blobs)
-
     def _submission(self, comparison: Comparison, fresh: Fresh) -> Submission:
         entry, base = fresh.result.entry, self._base
         rules, language = base.rules(entry.puzzle), base.config.languages[entry.language or PYTHON]
@@ -309,6 +264,7 @@ class _Reviewer:
         return False
 
     def _exposed(self) -> list[str]:
+        """Plain entries to an open round that only the head's earlier commits hold."""
         pull, base = self._pull, self._base
         if not any(entry.sealed for entry in self._offered):
             return []

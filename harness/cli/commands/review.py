@@ -46,8 +46,9 @@ def command(
         print_json(report)
     else:
         sys.stdout.write(render(report))
-    for problem in report.problems:
-        if problem.kind == "broken-file":
-            raise FileError(problem.paths[0], problem.cause)
+    broken = [each for each in report.problems if each.kind == "broken-file"]
+    # Where the author may not make the change at all, it would not help to mend it.
+    if broken and all(each.kind != "maintainers-only" for each in report.problems):
+        raise FileError(broken[0].paths[0], broken[0].cause)
     if report.problems:
         raise typer.Exit(1)

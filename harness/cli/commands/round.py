@@ -76,11 +76,14 @@ def _next_steps(repository: Repository, key_file: str) -> list[str]:
     if workflow.is_file() and KEYS_VARIABLE.encode() not in workflow.read_bytes():
         steps.append(f"   In {_BOARD_WORKFLOW}, add this under `env:` in the step that scores:")
         steps.append(f"     {KEYS_VARIABLE}: ${{{{ secrets.{KEYS_VARIABLE} }}}}")
-    return [
-        *steps,
-        "2. Commit and push the round, with the .gitignore files that keep plain entries out:",
-        f"     git add {ROUNDS} {SOLUTIONS}",
-    ]
+    steps.append(
+        "2. Commit and push the round, with the .gitignore files that keep plain entries out:"
+    )
+    steps.append(f"     git add {ROUNDS} {SOLUTIONS}")
+    if not repository.config.maintainers:
+        steps.append("   A pull request that opens or closes a round must be a maintainer's.")
+        steps.append("   golf.toml names none: add yourself to `maintainers`, in a direct push.")
+    return steps
 
 
 @command.command("close")
