@@ -190,6 +190,7 @@ def test_the_scorecard_has_par_medals_points_and_the_holes_to_play():
         "| 3 | cy | 962 | 🥉&nbsp;52 | – |",
         "| 4 | dee | 943 | 53 | – |",
     ]
+    assert "<details>" not in pages["scoreboard.md"].partition("## Puzzles")[0]
     chips = [rect.get("class") for rect in ElementTree.XML(pages[SCORECARD]).iterfind("{*}rect")]
     assert " ".join(chips[1:]) == "silver gold gold unplayed bronze unplayed played unplayed"
     assert {"Par", "60", "bob", "1,980", "51", "9"} <= set(words_in(pages[SCORECARD]))
@@ -201,7 +202,7 @@ def test_only_what_says_something_is_shown():
     rules = Rules(count=Count(unit="chars"))
     by_chars = render(board([result("a", "ann", "abé", rules=rules)], rules))["scoreboard.md"]
 
-    assert not re.search("Par|haracters|behind|to play", plain)
+    assert not re.search("Par|haracters|behind|not played|(?i:same as)", plain)
     assert re.search(r"3&nbsp;characters.* \| 4 \|", wide)
     assert "3 characters to beat" in by_chars
     assert "| Golfer | Characters |" in by_chars
@@ -266,6 +267,8 @@ def test_a_kept_board_is_drawn_anew_whatever_changes(repo, tmp_path):
         ("cases/reverse/checker.py", "def check(*_): pass", "checker"),
         ("docs/rules.md", "Be kind.", "(docs/rules.md)"),
         ("golf.toml", 'name = "Friday golf"', "# Friday golf"),
+        ("golf.toml", 'name = "Donaudampfschiffgolf"', "# Donaudampfschiffgolf\n"),
+        ("solutions/reverse/ann.more.py", "lambda s: s[::-1]", "1 more idea"),
     ]
     with closing(Cache(tmp_path / "pages")) as cache:
 
@@ -318,7 +321,6 @@ def test_a_table_keeps_its_cells_and_ignores_their_widths(rows, has_wcwidth):
     with patch.multiple("tabulate", wcwidth=widths, WIDE_CHARS_MODE=has_wcwidth):
         drawn = md.table(["A", ">B"], rows)
     assert drawn.split("\n") == ["| A | B |", "|:---|---:|", *(f"| {a} | {b} |" for a, b in rows)]
-    assert md.quick_table(["A", ">B"], rows) == drawn
 
 
 @pytest.mark.parametrize("others", [0, 31], ids=["one page", "split"])

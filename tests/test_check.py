@@ -26,9 +26,21 @@ def test_check_shows_the_rank_the_next_one_and_par(repo):
 
     assert (entry["rank"], entry["history"]) == (2, [20])
     assert "2; 1 byte to overtake zed.py (16)" in shown
+    assert "shares place 1 and its points; tied, zed was first" in shown
     assert "15; 1 byte to go" in shown
     assert "3; 2 bytes to overtake" in shown
     assert re.search(r"free +1 byte", shown)
+
+
+def test_check_says_where_the_board_differs_from_the_rank(repo):
+    repo.puzzle()
+    names = "zed.py", "zed.more.py", "you.py"
+    files = [repo.write(f"solutions/reverse/{n}", SHORT + "#" * i) for i, n in enumerate(names)]
+
+    assert re.findall(r"(?m)^  board +([^,\n]*)", repo.golf("check", *files).stdout) == [
+        "your zed.py holds place 1",
+        "place 2",
+    ]
 
 
 def test_a_slow_rival_is_not_waited_for(repo):

@@ -2,13 +2,21 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
-from itertools import groupby, pairwise
+from itertools import groupby
 
 from msgspec import Struct, field
 
 from harness.board.history import History, PuzzleHistory, Record
-from harness.board.ranking import Past, Row, Standing, by_golfer, rank, ranked_rows, standings
-from harness.board.rounds import placings
+from harness.board.ranking import (
+    Past,
+    Row,
+    Standing,
+    by_golfer,
+    placings,
+    rank,
+    ranked_rows,
+    standings,
+)
 from harness.entry.round import Placing, Round
 from harness.judge.result import Result
 from harness.language import PYTHON, Language
@@ -71,17 +79,16 @@ class Position(Struct, frozen=True):
     """Of a tie, the entry that came before all the rest, if git can tell."""
 
     @property
+    def place_text(self) -> str:
+        """`=2` for a place that is shared."""
+        return "=" * self.is_tied + str(self.place)
+
+    @property
     def tie(self) -> str:
         """In words."""
         if self.first is None:
             return "tied" if self.is_tied else ""
         return f"tied, {'and' if self.first is self.row else self.first.entry.golfer} was first"
-
-
-class News(Struct, frozen=True):
-    ranking: Ranking
-    record: Record
-    beaten: Record
 
 
 class Board(Struct, frozen=True, dict=True):
@@ -128,12 +135,6 @@ class Board(Struct, frozen=True, dict=True):
         return [each for each in self.rankings if each.language.name in self.config.standings]
 
     @cached_property
-    def cards(self) -> dict[str, list[Position | None]]:
-        """For each golfer, without letter case, their position in every hole that they played."""
-        golfers = (each.golfer.casefold() for each in self.standings)
-        return {golfer: [hole.positions.get(golfer) for hole in self.holes] for golfer in golfers}
-
-    @cached_property
     def introductions(self) -> dict[str, tuple[str | None, str]]:
         """For each puzzle, the name of its statement's file, and its rules in one line."""
         statements = ((puzzle, puzzle.statement) for puzzle in self.puzzles)
@@ -156,24 +157,19 @@ class Board(Struct, frozen=True, dict=True):
         is_alone = self.config.standings == (ranking.language.name,)
         return ranking.puzzle.title + ("" if is_alone else f" ({ranking.language.title})")
 
+    def card(self, golfer: str) -> list[Position | None]:
+        """A golfer's position in each hole; None where they have not played."""
+        return [hole.positions.get(golfer.casefold()) for hole in self.holes]
+
     def gaps(self, golfer: str) -> list[Position]:
         """Where a golfer is behind, the widest gap first."""
-        behind = (each for each in self.cards[golfer.casefold()] if each and each.behind)
+        behind = (each for each in self.card(golfer) if each and each.behind)
         return sorted(behind, key=lambda each: -each.behind)
 
     def place_text(self, standing: Standing) -> str:
         """`=2` for a place that is shared."""
         neighbours = self.standings[standing.rank : standing.rank + 1]
         return "=" * any(each.rank == standing.rank for each in neighbours) + str(standing.rank)
-
-    def news(self) -> list[News]:
-        """The standing records that beat an earlier one, newest first."""
-        every = (
-            News(ranking, record, beaten)
-            for ranking in self.rankings
-            for beaten, record in pairwise(ranking.records[-2:])
-        )
-        return sorted(every, key=lambda each: -each.record.arrival)
 
     def _rankings(
         self, puzzle: Puzzle, ranked: dict[tuple[str, str], list[Row]]

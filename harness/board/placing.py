@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Sequence
 
 from msgspec import Struct
 
-from harness.board.board import Board, make_board
+from harness.board.board import Board, Position, make_board
 from harness.board.history import History, history_of
 from harness.board.ranking import Row
 from harness.board.timeline import Timeline, read_timeline, work
@@ -31,6 +31,8 @@ class Place(Struct, frozen=True):
     """Rivals with no verdict yet that may come before it."""
     sealed: int = 0
     """Rivals whose scores only the published board knows."""
+    position: Position | None = None
+    """Its golfer's on the board, which ranks golfers where `rank` counts entries."""
 
 
 def judge_board(
@@ -120,11 +122,13 @@ def place_of(
     is_tied = any(result.entry.score == entry.score for result in passing)
     timeline = read_timeline(repository, today, cache) if is_tied else Timeline(today, {}, [])
     results = [Result(entry, Judgement("pass")), *passing]
-    rows = _board(repository, timeline, results, cache, with_copies=False).rows
-    order = [row.entry for row in rows]
+    puzzles = [repository.puzzle(entry.puzzle)]
+    board = _board(repository, timeline, results, cache, puzzles, with_copies=False)
+    order = [row.entry for row in board.rows]
     above = order[: [each.path for each in order].index(entry.path)]
     sealed = sum(bool(result and result.verdict == "sealed") for result in near)
-    return Place(len(above) + 1, above[-1] if above else None, near.count(None), sealed)
+    position = next(r.positions[entry.golfer.casefold()] for r in board.rankings if r.rows)
+    return Place(len(above) + 1, above[-1] if above else None, near.count(None), sealed, position)
 
 
 def with_rivals(repository: Repository, entries: Sequence[Entry]) -> list[Entry]:

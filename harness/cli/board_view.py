@@ -31,9 +31,8 @@ def show_board(board: Board) -> None:
         _show_summary(board)
     else:
         for ranking in board.rankings:
-            if ranking.rows or (
-                _has_card(board) and ranking.language.name in board.config.standings
-            ):
+            is_on_card = _has_card(board) and ranking.language.name in board.config.standings
+            if ranking.rows or is_on_card:
                 _show_ranking(board, ranking)
         _show_unranked([*board.failing, *board.skipped])
         _show_standings(board, board.standings)
@@ -41,9 +40,8 @@ def show_board(board: Board) -> None:
     for each in board.rounds:
         if each.is_open and shown.issuperset(each.puzzles):
             sealed = sum(row.entry.puzzle in each.puzzles for row in board.unopened)
-            title = f"Round {each.name}, open" + f" until {each.deadline_text}" * bool(
-                each.deadline
-            )
+            title = f"Round {each.name}, open"
+            title += f" until {each.deadline_text}" if each.deadline else ""
             title += f": {plural(sealed, 'entry is', 'entries are')} sealed" * bool(sealed)
             out.print()
             show_round(title, board.standings_of(each))
@@ -80,7 +78,7 @@ def _show_summary(board: Board) -> None:
 def _show_ranking(board: Board, ranking: Ranking) -> None:
     rows: list[_Line] = []
     for position in ranking.positions.values():
-        place, style = "=" * position.is_tied + str(position.place), "bold" * (position.place == 1)
+        place, style = position.place_text, "bold" * (position.place == 1)
         behind = f"+{position.behind}" if position.behind else ""
         rows += _entry_lines(position.row, style, place, behind, position.tie)
         for row in position.others:
@@ -98,7 +96,7 @@ def _entry_lines(
     row: Row, style: str, place: str = "", behind: str = "", tie: str = ""
 ) -> list[_Line]:
     """Without a place, it is indented under its golfer's best. Each note has a line."""
-    copy = row.copy_of and f"same as {row.copy_of.rpartition('/')[2]}"
+    copy = row.copy_of and f"same as {row.copy_of.rpartition('/')[2]}, entered earlier"
     note, *more = list(filter(None, [tie, copy])) or [""]
     name = row.file_name if place else f"  {row.file_name}"
     cells = place, name, str(row.score), behind, row.form, _earlier(row.history)
@@ -136,7 +134,7 @@ def _show_standings(board: Board, golfers: Sequence[Standing]) -> None:
     pars = ["" if hole.par is None else str(hole.par) for hole in board.holes]
     rows: list[_Line] = [("dim", ["", "par", "", *pars])] if holes and any(pars) else []
     for each in golfers:
-        card = map(_hole_cell, board.cards[each.golfer.casefold()])
+        card = map(_hole_cell, board.card(each.golfer))
         cells = board.place_text(each), each.golfer, str(each.points)
         tally = card if holes else [str(each.solved), str(each.leads)]
         rows.append(("bold" * (each.rank == 1), [*cells, *tally]))

@@ -29,7 +29,7 @@ RequireLanguagesFlag = Annotated[
 def refuse_skipped(board: Board) -> None:
     if board.unopened:
         raise MachineError(_no_key(board))
-    if skipped := [row.entry for row in board.rows if row.result.verdict == "skipped"]:
+    if skipped := [row.entry for row in board.skipped]:
         titles = {board.config.languages[entry.language or ""].title for entry in skipped}
         raise MachineError(
             f"the board would leave out {plural(len(skipped), 'skipped entry', 'skipped entries')}"
@@ -56,9 +56,9 @@ def publish(
     cache: Cache | None = None,
 ) -> None:
     """Write the pages and print the ranking, or a `document`. A part of a board has no `root`."""
-    if board.unopened and check:
-        raise MachineError(_no_key(board))
     if board.unopened:
+        if check:
+            raise MachineError(_no_key(board))
         root = None
     stale = (stale_pages if check else write_pages)(root, pages_of(board, cache)) if root else []
     if document:

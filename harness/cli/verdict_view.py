@@ -44,10 +44,24 @@ def place_facts(result: Result, place: Place, rules: Rules) -> Iterator[Text]:
         yield fact("rank", f"unknown here, as {sealed} sealed; scoreboard.md has the scores")
     else:
         yield fact("rank", (rank, "bold" if result.passed else ""), _next_rank(result, place))
+        if result.passed and not place.unjudged and (words := _on_the_board(entry, place)):
+            yield fact("board", visible(words))
     if (par := rules.par.get(entry.language or "")) is not None:
         over = result.score - par
         gap = f"{amount(abs(over), entry)} {'to go' if over > 0 else 'under'}" if over else "level"
         yield fact("par", f"{par}; {gap}")
+
+
+def _on_the_board(entry: Entry, place: Place) -> str:
+    """Said only where the board shows something other than the entry's rank."""
+    position = place.position
+    if position is None or (position.place == place.rank and not position.is_tied):
+        return ""
+    if position.row.entry.path != entry.path:
+        return f"your {position.row.file_name} holds place {position.place}"
+    if position.is_tied:
+        return f"shares place {position.place} and its points; {position.tie}"
+    return f"place {position.place}, since only each golfer's best entry holds one"
 
 
 def _next_rank(result: Result, place: Place) -> str:

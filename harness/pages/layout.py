@@ -35,8 +35,8 @@ class Links:
 
     def __init__(self, board: Board, is_split: bool) -> None:
         self.board, self.is_split = board, is_split
-        self._puzzles, self._golfers = slugs(board.by_puzzle), slugs(board.cards)
-        self._languages = slugs(board.config.languages)
+        self._puzzles, self._languages = slugs(board.by_puzzle), slugs(board.config.languages)
+        self._golfers = slugs(each.golfer.casefold() for each in board.standings)
 
     def puzzle_page(self, puzzle: Puzzle) -> str:
         return f"{FOLDER}/puzzles/{self._puzzles[puzzle.name]}.md"
@@ -98,10 +98,9 @@ def paginate(path: str, title: str, blocks: Iterable[str]) -> dict[str, str]:
         back = [] if name == SCOREBOARD else [link("← Scoreboard", SCOREBOARD)]
         back += [link("Previous page", paths[index - 1])] if index else []
         onward = [link("Next page →", other) for other in paths[index + 1 : index + 2]]
-        parts = [MARK, f"# {md.name(title)}", " · ".join(back), *body, *onward]
-        pages[name] = (
-            "\n\n".join(filter(None, parts)).replace(_ROOT, "../" * name.count("/")) + "\n"
-        )
+        parts = [MARK, md.heading(1, title), " · ".join(back), *body, *onward]
+        text = "\n\n".join(filter(None, parts)) + "\n"
+        pages[name] = text.replace(_ROOT, "../" * name.count("/"))
     return pages
 
 

@@ -31,6 +31,16 @@ def name(words: str) -> str:
     return "<wbr>".join(text(short[start:end]) for start, end in pairwise([0, *cuts, None]))
 
 
+def heading(level: int, words: str) -> str:
+    return f"{'#' * level} {text(clip(words, 200))}"
+
+
+def some(items: Sequence[str], most: int) -> str:
+    """`a, b and 7 more`."""
+    rest = len(items) - most
+    return ", ".join(items[:most]) + (f" and {rest:,} more" if rest > 0 else "")
+
+
 def clip(words: str, most: int = 80) -> str:
     return words if len(words) <= most else f"{words[: most - 1]}…"
 
@@ -76,20 +86,8 @@ def table(columns: Sequence[str], rows: Sequence[Sequence[object]]) -> str:
 
     # No cell is padded: padding differs where wcwidth is installed, and lets one long cell
     # rewrite every line in a diff.
-    row, rule = DataRow("| ", " | ", " |"), Line(_rule(columns), "", "", "")
-    style = TableFormat(None, rule, None, None, row, row, padding=0, with_header_hide=None)
-    return tabulate(rows, _headings(columns), style, stralign=None, disable_numparse=True)
-
-
-def quick_table(columns: Sequence[str], rows: Sequence[Sequence[object]]) -> str:
-    """The same text, for the pages beside a large board, which tabulate would slow threefold."""
-    heading, *body = (f"| {' | '.join(map(str, row))} |" for row in (_headings(columns), *rows))
-    return "\n".join([heading, _rule(columns), *body])
-
-
-def _headings(columns: Sequence[str]) -> list[str]:
-    return [column.removeprefix(">") for column in columns]
-
-
-def _rule(columns: Sequence[str]) -> str:
-    return "".join("|---:" if column.startswith(">") else "|:---" for column in columns) + "|"
+    rule = "".join("|---:" if column.startswith(">") else "|:---" for column in columns) + "|"
+    row = DataRow("| ", " | ", " |")
+    style = TableFormat(None, Line(rule, "", "", ""), None, None, row, row, 0, None)
+    headings = [column.removeprefix(">") for column in columns]
+    return tabulate(rows, headings, style, stralign=None, disable_numparse=True)

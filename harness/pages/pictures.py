@@ -103,7 +103,7 @@ class Scorecard:
                 letters = round((self._left - 11) * width / 750) - len(points)
                 shapes.append(_text("9%", top, _fitted(standing.golfer, letters), f"{kind} {bold}"))
             shapes.append(_text(f"{self._left - 2}%", top, points, f"end {bold}"))
-            shapes += self._chips(self._board.cards[standing.golfer.casefold()], top)
+            shapes += self._chips(self._board.card(standing.golfer), top)
             top += _ROW
         if (rest := len(self._board.standings) - _MOST_GOLFERS) > 0:
             shapes.append(_text("9%", top, f"and {rest:,} more", "dim"))

@@ -27,17 +27,14 @@ def puzzle_blocks(puzzle: Puzzle, links: Links) -> Iterator[str]:
     statement, rules = links.board.introductions[puzzle.name]
     about = [link("Read the statement", f"cases/{puzzle.name}/{statement}")] if statement else []
     about += [f"Source: {_source(puzzle.rules.source)}"] if puzzle.rules.source else []
-    yield "<br>".join(
-        filter(None, [" · ".join(about), md.small(md.text(md.clip(rules, _MOST_RULES)))])
-    )
+    lines = " · ".join(about), md.small(md.text(md.clip(rules, _MOST_RULES)))
+    yield "<br>".join(filter(None, lines))
     for ranking in links.board.by_puzzle[puzzle.name]:
         yield f"**{md.name(ranking.language.title)}**: {_target(ranking)}"
         if ranking.rows:
             columns = [">", "Golfer", ">Bytes" if ranking.noun == "byte" else ">Characters"]
             rows = [row for position in ranking.positions.values() for row in _rows(position)]
-            yield from (
-                [md.quick_table(columns, rows)] if links.is_split else top_table(columns, rows)
-            )
+            yield from [md.table(columns, rows)] if links.is_split else top_table(columns, rows)
             if not ranking.rows[0].entry.sealed:
                 yield _spoiler(ranking.rows[0])
         if ranking.records[1:]:
@@ -84,14 +81,13 @@ def _rows(position: Position) -> Iterator[list[str]]:
     """In three columns, to fit a phone. More rows are for more ideas than a page has room for."""
     row, ranking = position.row, position.ranking
     gap = f"{position.behind}&nbsp;behind" * bool(position.behind)
-    notes = md.below(gap, md.name(position.tie), md.name(row.label), *_kind(row)) + _copy(
-        row, ranking
-    )
+    notes = md.below(gap, md.name(position.tie), md.name(row.label), *_kind(row))
+    notes += _copy(row, ranking)
     folds = [
         _ideas(position.others[start : start + _IDEAS_PER_FOLD], ranking)
         for start in range(0, len(position.others), _IDEAS_PER_FOLD)
     ]
-    place = medal(position.place) or f"{'=' * position.is_tied}{position.place}"
+    place = medal(position.place) or position.place_text
     golfer = f"{link(row.entry.golfer, row.entry.path)}{notes}{''.join(folds[:1])}"
     yield [place, golfer, scores(row)]
     yield from (["", fold, ""] for fold in folds[1:])

@@ -50,9 +50,5 @@ def _closed(past: Round, standings: Sequence[Placing], links: Links) -> Iterator
 
 def _puzzles(contest: Round, links: Links) -> str:
     known = {puzzle.name: puzzle for puzzle in links.board.puzzles}
-    named = [
-        links.puzzle(known[name]) if name in known else md.name(name)
-        for name in contest.puzzles[:_MOST_PUZZLES_NAMED]
-    ]
-    rest = len(contest.puzzles) - len(named)
-    return ", ".join(named) + f" and {rest:,} more" * (rest > 0)
+    named = [links.puzzle(known[n]) if n in known else md.name(n) for n in contest.puzzles]
+    return md.some(named, _MOST_PUZZLES_NAMED)

@@ -1,7 +1,7 @@
 """`scoreboard.md`, and the pages beside it. One repository gives the same bytes everywhere."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from harness.board.board import GUIDES, Board, Position, Ranking
 from harness.board.ranking import Row, Standing
@@ -18,6 +18,7 @@ from harness.text import plural
 _FRONT_PAGE_GOLFERS = 50
 _PUZZLES_PER_INDEX = 500
 _MOST_HOLE_COLUMNS = 30
+_MOST_UNFOLDED_GOLFERS = 10
 _LATEST_RECORDS = 5
 _WIDEST_GAPS = 3
 _MOST_LISTED = 100
@@ -35,9 +36,12 @@ _POINTS = {
 def render(board: Board) -> dict[str, str]:
     """Each page and picture by its path from the repository's root."""
     links, title = Links(board, board.is_large), board.config.name or "Scoreboard"
-    pages = {} if board.is_large else paginate(SCOREBOARD, title, _whole_board(links))
-    if len(pages) != 1:
-        pages = _split_board(Links(board, is_split=True), title)
+    pages = paginate(SCOREBOARD, title, _front_page(links))
+    if len(pages) > 1 and not links.is_split:
+        links = Links(board, is_split=True)
+        pages = paginate(SCOREBOARD, title, _front_page(links))
+    for path, title, blocks in _side_pages(links) if links.is_split else ():
+        pages |= paginate(path, title, blocks)
     if board.standings:
         pages[_SCORECARD] = Scorecard(board).image()
     for ranking in board.rankings:
@@ -46,62 +50,58 @@ def render(board: Board) -> dict[str, str]:
     return pages
 
 
-def _whole_board(links: Links) -> Iterator[str]:
+def _front_page(links: Links) -> Iterator[str]:
     board = links.board
+    golfers = board.standings[: _FRONT_PAGE_GOLFERS if links.is_split else None]
     yield from _opening(board)
     yield from round_blocks(links)
-    yield from _scorecard(links, board.standings)
-    yield from _latest_records(links)
-    yield "## Puzzles"
-    yield _index(links, board.puzzles)
-    yield from _gaps(links, board.standings)
-    for puzzle in board.puzzles:
-        yield f'<a name="{links.anchor(puzzle)}"></a>'
-        yield f"## {md.name(puzzle.title)}"
-        yield from puzzle_blocks(puzzle, links)
-    yield from _unranked(board)
-    yield from _guide(board)
-
-
-def _split_board(links: Links, title: str) -> dict[str, str]:
-    board, puzzles = links.board, links.board.puzzles
-    indexes = {
-        f"{FOLDER}/index-{number}.md": puzzles[start : start + _PUZZLES_PER_INDEX]
-        for number, start in enumerate(range(0, len(puzzles), _PUZZLES_PER_INDEX), 1)
-        if len(puzzles) > _PUZZLES_PER_INDEX
-    }
-    pages = paginate(SCOREBOARD, title, _front_page(links, indexes))
-    if board.standings[_FRONT_PAGE_GOLFERS:]:
-        pages |= paginate(_STANDINGS, "Standings", [_medal_table(links, board.standings)])
-    if unranked := list(_unranked(board)):
-        pages |= paginate(_UNRANKED, "Not ranked", unranked)
-    for path, group in indexes.items():
-        pages |= paginate(path, _span(group), [_index(links, group)])
-    for puzzle in puzzles:
-        pages |= paginate(links.puzzle_page(puzzle), puzzle.title, puzzle_blocks(puzzle, links))
-    for each in board.standings:
-        pages |= paginate(links.golfer_page(each.golfer), each.golfer, _golfer_page(links, each))
-    return pages
-
-
-def _front_page(links: Links, indexes: dict[str, list[Puzzle]]) -> Iterator[str]:
-    board = links.board
-    best = board.standings[:_FRONT_PAGE_GOLFERS]
-    yield from _opening(board)
-    yield from round_blocks(links)
-    yield from _scorecard(links, best)
-    if board.standings[_FRONT_PAGE_GOLFERS:]:
+    yield from _scorecard(links, golfers)
+    if len(golfers) < len(board.standings):
         yield link(f"All {plural(len(board.standings), 'golfer')}", _STANDINGS)
     yield from _latest_records(links)
-    yield from _gaps(links, best)
+    yield from _gaps(links, golfers)
     yield "## Puzzles"
+    yield from _puzzles_linked(links) if links.is_split else _puzzles_in_full(links)
+    yield from _guide(board)
+
+
+def _puzzles_in_full(links: Links) -> Iterator[str]:
+    yield _index(links, links.board.puzzles)
+    for puzzle in links.board.puzzles:
+        yield f'<a name="{links.anchor(puzzle)}"></a>'
+        yield md.heading(2, puzzle.title)
+        yield from puzzle_blocks(puzzle, links)
+    yield from _unranked(links.board)
+
+
+def _puzzles_linked(links: Links) -> Iterator[str]:
+    board = links.board
     if unranked := len(board.failing) + len(board.skipped):
         yield link(f"{plural(unranked, 'entry is', 'entries are')} not ranked", _UNRANKED)
-    if indexes:
-        yield "\n".join(f"- {link(_span(group), path)}" for path, group in indexes.items())
-    else:
-        yield _index(links, board.puzzles)
-    yield from _guide(board)
+    indexes = [f"- {link(_span(group), path)}" for path, group in _indexes(board.puzzles)]
+    yield "\n".join(indexes) or _index(links, board.puzzles)
+
+
+def _side_pages(links: Links) -> Iterator[tuple[str, str, Iterable[str]]]:
+    """The path, title and blocks of each page that a split board links to."""
+    board = links.board
+    if board.standings[_FRONT_PAGE_GOLFERS:]:
+        yield _STANDINGS, "Standings", [_medal_table(links, board.standings)]
+    if board.failing or board.skipped:
+        yield _UNRANKED, "Not ranked", _unranked(board)
+    for path, group in _indexes(board.puzzles):
+        yield path, _span(group), [_index(links, group)]
+    for puzzle in board.puzzles:
+        yield links.puzzle_page(puzzle), puzzle.title, puzzle_blocks(puzzle, links)
+    for each in board.standings:
+        yield links.golfer_page(each.golfer), each.golfer, _golfer_page(links, each)
+
+
+def _indexes(puzzles: Sequence[Puzzle]) -> Iterator[tuple[str, Sequence[Puzzle]]]:
+    """None, if the front page can list them all."""
+    if len(puzzles) > _PUZZLES_PER_INDEX:
+        for number, start in enumerate(range(0, len(puzzles), _PUZZLES_PER_INDEX), 1):
+            yield f"{FOLDER}/index-{number}.md", puzzles[start : start + _PUZZLES_PER_INDEX]
 
 
 def _span(puzzles: Sequence[Puzzle]) -> str:
@@ -135,19 +135,19 @@ def _who_leads(table: Sequence[Standing]) -> str:
 
 
 def _scorecard(links: Links, golfers: Sequence[Standing]) -> Iterator[str]:
-    """A picture, since no table of nine holes fits a phone; then the table, for its links."""
+    """A picture, which fits a phone at any size, and the same as text, folded if that is long."""
     if not golfers:
         return
     board = links.board
     key = "Gold, silver and bronze are a hole's first three places."
-    if any(None in board.cards[each.golfer.casefold()] for each in golfers):
-        key += " A dotted hole is still to play."
+    if any(None in board.card(each.golfer) for each in golfers):
+        key += " A dotted hole, or a dash, is not played yet."
     size = f'width="{Scorecard(board).width}"'
     yield "## Scorecard"
     yield f'<p><img src="{url(_SCORECARD)}" {size} alt="The scorecard"><br>{md.small(key)}</p>'
-    table = _medal_table if len(board.holes) > _MOST_HOLE_COLUMNS else _hole_table
-    summary = "The standings as a table" + ", with each golfer's own page" * links.is_split
-    yield md.folded(summary, table(links, golfers))
+    table = (_medal_table if board.holes[_MOST_HOLE_COLUMNS:] else _hole_table)(links, golfers)
+    summary = "The scorecard as a table" + ", with each golfer's own page" * links.is_split
+    yield md.folded(summary, table) if golfers[_MOST_UNFOLDED_GOLFERS:] else table
 
 
 def _hole_table(links: Links, golfers: Sequence[Standing]) -> str:
@@ -155,18 +155,16 @@ def _hole_table(links: Links, golfers: Sequence[Standing]) -> str:
     pars = ["" if hole.par is None else str(hole.par) for hole in board.holes]
     rows = [["", "*Par*", "", *pars]] if any(pars) else []
     for each in golfers:
-        card = board.cards[each.golfer.casefold()]
-        holes = (_with_medal(position) if position else "–" for position in card)
+        holes = (_with_medal(hole) if hole else "–" for hole in board.card(each.golfer))
         rows.append([*_standing(links, each), *holes])
-    return md.table(
-        [">", "Golfer", ">Points", *(f">{links.ranking(h)}" for h in board.holes)], rows
-    )
+    titles = (f">{md.small(links.ranking(hole))}" for hole in board.holes)
+    return md.table([">", "Golfer", ">Points", *titles], rows)
 
 
 def _medal_table(links: Links, golfers: Sequence[Standing]) -> str:
     rows = []
     for each in golfers:
-        card = links.board.cards[each.golfer.casefold()]
+        card = links.board.card(each.golfer)
         rows.append([*_standing(links, each), _medals(card), str(card.count(None) or "")])
     return md.table(*md.used([">", "Golfer", ">Points", "Medals", ">To play"], rows))
 
@@ -185,12 +183,12 @@ def _medals(card: Sequence[Position | None]) -> str:
 
 
 def _latest_records(links: Links) -> Iterator[str]:
-    lines = []
-    for news in links.board.news()[:_LATEST_RECORDS]:
-        record, beaten = news.record, news.beaten
+    lines, fallen = [], [each for each in links.board.rankings if each.records[1:]]
+    for ranking in sorted(fallen, key=lambda each: -each.records[-1].arrival)[:_LATEST_RECORDS]:
+        beaten, record = ranking.records[-2:]
         is_own = record.golfer.casefold() == beaten.golfer.casefold()
         lines.append(
-            f"- {links.ranking(news.ranking)}: **{record.score}** by {md.name(record.golfer)},"
+            f"- {links.ranking(ranking)}: **{record.score}** by {md.name(record.golfer)},"
             f" {beaten.score - record.score} fewer than"
             f" {'before' if is_own else md.name(beaten.golfer)}"
         )
@@ -212,7 +210,7 @@ def _to_beat(ranking: Ranking) -> str:
     if not ranking.rows:
         return "open"
     row, *level = (each.row for each in ranking.positions.values() if each.place == 1)
-    others = f"{len(level)} others" if level[1:] else level and md.name(level[0].entry.golfer)
+    others = f"{len(level)} others" if len(level) != 1 else md.name(level[0].entry.golfer)
     notes = md.below(
         "in characters" * (ranking.noun != "byte"),
         f"tied with {others}" * bool(level),
@@ -226,13 +224,8 @@ def _gaps(links: Links, golfers: Sequence[Standing]) -> Iterator[str]:
     for each in golfers:
         if gaps := links.board.gaps(each.golfer):
             widest = (f"{links.ranking(g.ranking)}&nbsp;+{g.behind}" for g in gaps[:_WIDEST_GAPS])
-            total = sum(gap.behind for gap in gaps)
-            rows.append(
-                [
-                    f"{links.golfer(each.golfer)}{md.below(f'{total:,}&nbsp;behind')}",
-                    ", ".join(widest),
-                ]
-            )
+            total = md.below(f"{sum(gap.behind for gap in gaps):,}&nbsp;behind")
+            rows.append([links.golfer(each.golfer) + total, ", ".join(widest)])
     if rows:
         yield "## Bytes to gain"
         yield from top_table(["Golfer", "Widest gaps"], rows)
@@ -240,7 +233,7 @@ def _gaps(links: Links, golfers: Sequence[Standing]) -> Iterator[str]:
 
 def _golfer_page(links: Links, standing: Standing) -> Iterator[str]:
     board = links.board
-    card, gaps = board.cards[standing.golfer.casefold()], board.gaps(standing.golfer)
+    card, gaps = board.card(standing.golfer), board.gaps(standing.golfer)
     yield (
         f"Rank {board.place_text(standing)}, with {plural(standing.points, 'point')} from"
         f" {standing.solved:,} of {plural(len(card), 'hole')}. {_medals(card)}"
@@ -255,16 +248,13 @@ def _golfer_page(links: Links, standing: Standing) -> Iterator[str]:
     ]
     if rows:
         yield "## Bytes to gain"
-        yield md.quick_table(["Puzzle", ">Score", "Gap"], rows)
+        yield md.table(["Puzzle", ">Score", "Gap"], rows)
     unplayed = [hole for hole, position in zip(board.holes, card, strict=True) if not position]
     led = [position.ranking for position in card if position and not position.behind]
     for title, holes in ("Still to play", unplayed), ("In the lead", led):
         if holes:
-            rest = len(holes) - _MOST_LISTED
             yield f"## {title}"
-            yield ", ".join(map(links.ranking, holes[:_MOST_LISTED])) + f" and {rest:,} more" * (
-                rest > 0
-            )
+            yield md.some(list(map(links.ranking, holes)), _MOST_LISTED)
 
 
 def _unranked(board: Board) -> Iterator[str]:
@@ -297,15 +287,16 @@ def _guide(board: Board) -> Iterator[str]:
     )
     earning = md.text(" and ".join(each.title for each in counted))
     yield "## Rules"
-    yield "\n".join(
-        [
-            "- An entry must pass every case. Each puzzle gives its own rules in one line.",
-            f"- Each puzzle gives {_POINTS[config.points]}.",
-            f"- Only {earning} entries earn points." if counted else "- No entry earns points.",
-            "- Equal scores share a place and its points. The record is with whoever was first.",
-            "- “Same as” marks an entry that differs from an earlier one only in names and layout."
-            " It costs nothing, since short answers meet by chance.",
-        ]
+    yield (
+        "- An entry must pass every case. Each puzzle gives its own rules in one line.\n"
+        f"- Each puzzle gives {_POINTS[config.points]}.\n"
+        f"- {f'Only {earning} entries earn' if counted else 'No entry earns'} points.\n"
+        "- Equal scores share a place and its points. The record is with whoever was first."
     )
+    if any(row.rank and row.copy_of for row in board.rows):
+        yield (
+            "“Same as” marks an entry that differs from an earlier one only in names and layout."
+            " It costs nothing, since short answers meet by chance."
+        )
     if rules in board.guides:
         yield link("The rules in full", rules)

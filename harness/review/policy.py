@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from harness import files
-from harness.board.rounds import placings
+from harness.board.ranking import placings
 from harness.board.timeline import work
 from harness.entry.entry import Entry, most_file_bytes
 from harness.entry.round import Round

@@ -13,7 +13,7 @@ import msgspec
 from msgspec import Struct
 
 from harness import files
-from harness.board.rounds import placings
+from harness.board.ranking import placings
 from harness.entry import seal as seals
 from harness.entry.entry import Entry
 from harness.entry.round import ROUNDS, Placing, Round

@@ -34,10 +34,8 @@ def command(
         [row] = rows_of(judge, [judge.judge(entry)], progress, with_rank=as_json)
     versions, markdown = judge.runtimes.versions, None
     if row.result.passed and entry.language:
-        language, suite = (
-            repository.config.languages[entry.language],
-            repository.suite(entry.puzzle),
-        )
+        language = repository.config.languages[entry.language]
+        suite = repository.suite(entry.puzzle)
         markdown = answer(row, language, versions[entry.language], suite.puzzle.rules, suite.kind)
         if contest := repository.open_round(entry.puzzle):
             log.warning(f"The round {contest.name} is open, and its golfers could read this post.")
