@@ -380,7 +380,7 @@ def test_a_large_board_shows_where_each_golfer_loses_most(capsys):
     pages = render(large)
     assert_readable(pages)
     assert "t398 +398, t397 +397" in shown(pages["scoreboard.md"])
-    assert shown(pages["scoreboard/golfers/bob.md"]).endswith("to playt399In the leadt000")
+    assert "to playt399In the leadt000Bytes to gain" in shown(pages["scoreboard/golfers/bob.md"])
     assert re.search(r"bob.* \| 🥇&nbsp;1 🥈&nbsp;398 \| 1 \|", pages["scoreboard.md"])
     assert {"400 holes", "400", "398"} <= set(words_in(pages[SCORECARD]))
     assert "(../../solutions/t007/bob.py)" in pages["scoreboard/puzzles/t007.md"]

@@ -1,9 +1,9 @@
 """`check` and `post`: the place of one's own entry, one input, and an answer to paste."""
 
 import re
+import zlib
 
 import pytest
-from harness.shorten.deflate import wrap
 
 from harness.pages.post import hex_dump
 from tests.git_support import commit
@@ -119,7 +119,8 @@ def test_post_says_how_the_entry_is_fed_and_counted(repo, case, rules, source, t
 
 def test_post_dumps_what_is_not_printable_and_refuses_a_failure(repo):
     repo.puzzle()
-    packed = wrap(SHORT.encode())
+    stored = zlib.compress(SHORT.encode(), wbits=-9).replace(b"\0", rb"\0")
+    packed = b"#coding:l1\nimport zlib;exec(zlib.decompress(bytes('%s','l1'),-9))" % stored
     repo.write(YOU, packed)
     repo.write("solutions/reverse/bad.py", "lambda s:s")
 

@@ -161,6 +161,7 @@ COPIES = {
     "in one commit": ([{"zed": A, "ann": A}], {}),
     "one's own": ([{"zed": A}, {"Zed.b": SAME}], {}),
     "the first of many": ([{"zed": A}, {"bob": B}, {"ann": B}], {"ann": "zed", "bob": "zed"}),
+    "the first of a golfer's": ([{"z": A}, {"z.b": SAME}, {"ann": B}], {"ann": "z"}),
     "the original is tidied": ([{"zed": PADDED}, {"ann": SAME}, {"zed": A}], {"ann": "zed"}),
     "the original is golfed on": ([{"zed": OTHER}, {"ann": OTHER}, {"zed": A}], {"ann": "zed"}),
     "the original is renamed": ([{"z": A}, {"a": B}, {"z": None, "z.b": A}], {"a": "z.b"}),

@@ -1,6 +1,6 @@
 """The board: every entry of some puzzles, judged and ranked, and what there is to tell of it."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import groupby
 
@@ -59,6 +59,13 @@ class Ranking(Struct, frozen=True, dict=True):
                 behind = row.score - self.rows[0].score
                 found[golfer] = Position(self, row, others, place, behind, len(level) > 1, first)
         return found
+
+    def copy_note(self, row: Row, name: Callable[[str, str], str] = lambda file, _: file) -> str:
+        """Empty unless the row is a copy. `name` gets the original's file name and path."""
+        if not row.copy_of:
+            return ""
+        past = "a past version of " * self.pasts[row.entry.path].is_copy_outdated
+        return f"same as {past}{name(row.copy_of.rpartition('/')[2], row.copy_of)}, entered earlier"
 
     def _first_of(self, level: list[Row]) -> Row | None:
         pasts = [self.pasts.get(row.entry.path) for row in level[:2]]

@@ -154,20 +154,23 @@ def _copies(
     shapes = _shapes([entry for _, entry in held], cache)
     first: dict[tuple[_Owner, int], int] = {}
     public: dict[tuple[_Owner, int], int] = {}
+    at_path: dict[tuple[str, int], int] = {}
     for step, entry in held:
         key = _owner(entry), shapes[work(entry)]
         first.setdefault(key, step)
+        at_path.setdefault((entry.path, key[1]), step)
         if not entry.sealed:
             public.setdefault(key, step)
-    originals: dict[int, tuple[int, bool, str]] = {}
+    originals: dict[int, tuple[int, bool, int, str]] = {}
     for path, line in plain.items():
         owner, latest = _owner(line[-1]), shapes[work(line[-1])]
-        for shape in {shapes[work(entry)] for entry in line if not entry.sealed}:
-            claim = public[owner, shape], shape != latest, path
+        for entry in (entry for entry in line if not entry.sealed):
+            shape = shapes[work(entry)]
+            claim = public[owner, shape], shape != latest, at_path[entry.path, shape], path
             originals[shape] = min(claim, originals.get(shape, claim))
     for path, line in plain.items():
         shape = shapes[work(line[-1])]
-        step, is_outdated, original = originals[shape]
+        step, is_outdated, _, original = originals[shape]
         if step < first[_owner(line[-1]), shape]:
             yield path, original, is_outdated
 

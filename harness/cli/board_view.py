@@ -1,7 +1,7 @@
 """The ranking in a terminal."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from rich.cells import cell_len
 from rich.segment import Segment, Segments
@@ -21,7 +21,7 @@ _MOST_HOLES = 10
 _MEDAL_STYLES = {1: "black on gold1", 2: "black on grey74", 3: "black on light_salmon3"}
 
 _Line = tuple[str, Sequence[str | Text]]
-"""A row's style, and its cells."""
+"""A row's style, and its cells. The last cell of a short row runs on to the right."""
 
 
 def show_board(board: Board) -> None:
@@ -76,13 +76,7 @@ def _show_summary(board: Board) -> None:
 
 
 def _show_ranking(board: Board, ranking: Ranking) -> None:
-    rows: list[_Line] = []
-    for position in ranking.positions.values():
-        place, style = position.place_text, "bold" * (position.place == 1)
-        behind = f"+{position.behind}" if position.behind else ""
-        rows += _entry_lines(position.row, style, place, behind, position.tie)
-        for row in position.others:
-            rows += _entry_lines(row, "dim")
+    rows = [line for position in ranking.positions.values() for line in _golfer_lines(position)]
     hole = next((f"{n}. " for n, each in enumerate(board.holes, 1) if each is ranking), "")
     par = "" if ranking.par is None else f", par {ranking.par}"
     title = f"{hole * _has_card(board)}{ranking.puzzle.title}, {ranking.language.title}{par}"
@@ -92,15 +86,18 @@ def _show_ranking(board: Board, ranking: Ranking) -> None:
     out.print()
 
 
-def _entry_lines(
-    row: Row, style: str, place: str = "", behind: str = "", tie: str = ""
-) -> list[_Line]:
-    """Without a place, it is indented under its golfer's best. Each note has a line."""
-    copy = row.copy_of and f"same as {row.copy_of.rpartition('/')[2]}, entered earlier"
-    note, *more = list(filter(None, [tie, copy])) or [""]
-    name = row.file_name if place else f"  {row.file_name}"
-    cells = place, name, str(row.score), behind, row.form, _earlier(row.history)
-    return [(style, [*cells, note]), *(("dim", [*[""] * len(cells), each]) for each in more)]
+def _golfer_lines(position: Position) -> Iterator[_Line]:
+    """Their best entry, then the others indented. A copy's note has a line of its own."""
+    for row in position.row, *position.others:
+        score, rest = str(row.score), [row.form, _earlier(row.history)]
+        if row is position.row:
+            behind = f"+{position.behind}" if position.behind else ""
+            cells = [position.place_text, row.file_name, score, behind, *rest, position.tie]
+            yield "bold" * (position.place == 1), cells
+        else:
+            yield "dim", ["", f"  {row.file_name}", score, "", *rest, ""]
+        if note := position.ranking.copy_note(row):
+            yield "dim", ["", f"    {note}"]
 
 
 def _earlier(scores: Sequence[int]) -> str | Text:
@@ -159,11 +156,12 @@ def _show_table(title: str, columns: Sequence[str], rows: Sequence[_Line]) -> No
     """Without empty columns. A `rich.table` would take a tenth of a run with nothing changed."""
     lines = [("dim", [column.removeprefix(">") for column in columns]), *rows] if rows else []
     texts = [[c.plain if isinstance(c, Text) else visible(c) for c in cells] for _, cells in lines]
-    widths = [max(map(cell_len, cells)) * any(cells[1:]) for cells in zip(*texts, strict=True)]
+    full = [cells for cells in texts if len(cells) == len(columns)]
+    widths = [max(map(cell_len, cells)) * any(cells[1:]) for cells in zip(*full, strict=True)]
     drawn = [Segment(visible(title), Style(bold=True)), Segment.line()]
     for (style, cells), words in zip(lines, texts, strict=True):
         gap, base = 0, Style.parse(style)
-        for column, width, cell, text in zip(columns, widths, cells, words, strict=True):
+        for column, width, cell, text in zip(columns, widths, cells, words, strict=False):
             gap += width + 2 * bool(width)
             if width and text:
                 after = 0 if column.startswith(">") else width - cell_len(text)

@@ -82,7 +82,7 @@ def _rows(position: Position) -> Iterator[list[str]]:
     row, ranking = position.row, position.ranking
     gap = f"{position.behind}&nbsp;behind" * bool(position.behind)
     notes = md.below(gap, md.name(position.tie), md.name(row.label), *_kind(row))
-    notes += _copy(row, ranking)
+    notes += md.below(ranking.copy_note(row, link))
     folds = [
         _ideas(position.others[start : start + _IDEAS_PER_FOLD], ranking)
         for start in range(0, len(position.others), _IDEAS_PER_FOLD)
@@ -96,7 +96,7 @@ def _rows(position: Position) -> Iterator[list[str]]:
 def _ideas(rows: Sequence[Row], ranking: Ranking) -> str:
     lines = (
         f"{link(row.label or row.file_name, row.entry.path)} {scores(row)}"
-        f" {md.small(*_kind(row))}{_copy(row, ranking)}"
+        f" {md.small(*_kind(row))}{md.below(ranking.copy_note(row, link))}"
         for row in rows
     )
     summary = plural(len(rows), "more idea")
@@ -106,14 +106,6 @@ def _ideas(rows: Sequence[Row], ranking: Ranking) -> str:
 def _kind(row: Row) -> list[str]:
     chars = row.entry.receipt.chars if row.entry.receipt and not row.entry.sealed else row.score
     return [row.form, f"{chars}&nbsp;characters" * (chars != row.score)]
-
-
-def _copy(row: Row, ranking: Ranking) -> str:
-    if not row.copy_of:
-        return ""
-    version = "a past version of " * ranking.pasts[row.entry.path].is_copy_outdated
-    original = link(row.copy_of.rpartition("/")[2], row.copy_of)
-    return md.below(f"same as {version}{original}, entered earlier")
 
 
 def _abridged(steps: list[str]) -> list[str]:

@@ -238,6 +238,12 @@ def _golfer_page(links: Links, standing: Standing) -> Iterator[str]:
         f"Rank {board.place_text(standing)}, with {plural(standing.points, 'point')} from"
         f" {standing.solved:,} of {plural(len(card), 'hole')}. {_medals(card)}"
     ).strip()
+    unplayed = [hole for hole, position in zip(board.holes, card, strict=True) if not position]
+    led = [position.ranking for position in card if position and not position.behind]
+    for title, holes in ("Still to play", unplayed), ("In the lead", led):
+        if holes:
+            yield f"## {title}"
+            yield md.some(list(map(links.ranking, holes)), _MOST_LISTED)
     rows = [
         [
             links.ranking(gap.ranking),
@@ -249,12 +255,6 @@ def _golfer_page(links: Links, standing: Standing) -> Iterator[str]:
     if rows:
         yield "## Bytes to gain"
         yield md.table(["Puzzle", ">Score", "Gap"], rows)
-    unplayed = [hole for hole, position in zip(board.holes, card, strict=True) if not position]
-    led = [position.ranking for position in card if position and not position.behind]
-    for title, holes in ("Still to play", unplayed), ("In the lead", led):
-        if holes:
-            yield f"## {title}"
-            yield md.some(list(map(links.ranking, holes)), _MOST_LISTED)
 
 
 def _unranked(board: Board) -> Iterator[str]:
