@@ -23,34 +23,38 @@ def said(found):
     return [(each.kind, each.paths[0], each.cause) for each in found.problems]
 
 
-@pytest.mark.parametrize(
-    ("base", "change", "gain"),
-    [
-        ({entry("you"): LAZY}, {CASES: ONE_CASE}, "would pass, and is wrong today"),
-        ({entry("you"): SHAKY, MORE: LONG_CASE}, {MORE: None}, "would pass"),
-        ({entry("you"): SHAKY, MORE: LONG_CASE}, {MORE: LONG_CASE.replace("5", "")}, "would pass"),
-        ({entry("you"): SHAKY, REFERENCE: REVERSE_REFERENCE}, {REFERENCE: None}, "would pass"),
-        ({entry("you"): LAZY}, {"cases/reverse/checker.py": "check=lambda*_:None"}, "would pass"),
-        (
-            {entry("you"): SHORT + "#" * 9000, RULES: "limits.source_kib = 1"},
-            {RULES: None},
-            "would pass, and is invalid today",
-        ),
-        (
-            {entry("YOU.x"): SHORT + "#é"},
-            {"golf.toml": KEEPER + '[count]\ndiscount = {"é" = 1}'},
-            "would score 18 in place of 19",
-        ),
-        ({entry("you"): LAZY + "#é"}, {RULES: 'count.unit = "chars"'}, "would score 15"),
-        ({entry("you"): LAZY}, {CASES: ONE_CASE, entry("you"): None}, "an earlier version"),
-        ({entry("you"): "print(", RULES: ""}, {"golf.toml": KEEPER + 'python = "3.99"'}, "might"),
-    ],
-)
-def test_a_golfer_gains_nothing_from_their_own_change(repo, offer, base, change, gain):
+def test_a_golfer_gains_nothing_from_their_own_change_to_a_puzzle(repo, offer):
+    changes = [  # The entry, its puzzle's files, the change, and the gain.
+        (LAZY, {}, {CASES: ONE_CASE}, "would pass, and is wrong today"),
+        (SHAKY, {MORE: LONG_CASE}, {MORE: None}, "would pass"),
+        (SHAKY, {MORE: LONG_CASE}, {MORE: LONG_CASE.replace("5", "")}, "would pass"),
+        (SHAKY, {REFERENCE: REVERSE_REFERENCE}, {REFERENCE: None}, "would pass"),
+        (LAZY, {}, {"cases/reverse/checker.py": "check=lambda*_:None"}, "would pass"),
+        (SHORT + "#" * 9000, {RULES: "limits.source_kib = 1"}, {RULES: None}, "is invalid today"),
+        (LAZY + "#é", {}, {RULES: 'count.unit = "chars"'}, "would score 15"),
+        (LAZY, {}, {CASES: ONE_CASE, entry("you"): None}, "an earlier version"),
+    ]
+    base, head, gains = {}, {}, {}
+    for name, (source, files, change, gain) in zip("abcdefgh", changes, strict=True):
+        repo.puzzle(name)
+        for side, each in (base, files | {entry("you"): source}), (head, change):
+            side |= {path.replace("reverse", name): text for path, text in each.items()}
+        gains["own-gain", entry("you", name)] = gain
     commit(repo, base)
-    [(kind, path, cause)] = said(offer(change))
-    assert (kind, path) == ("own-gain", next(iter(base)))
-    assert gain in cause
+
+    causes = {(kind, path): cause for kind, path, cause in said(offer(head))}
+
+    assert causes.keys() == gains.keys()
+    assert [key for key, gain in gains.items() if gain not in causes[key]] == []
+
+
+def test_a_golfer_gains_nothing_from_their_own_change_to_the_config(repo, offer):
+    commit(repo, {entry("YOU.x"): SHORT + "#é", entry("you"): "print("})
+    found = offer({"golf.toml": KEEPER + 'python = "3.99"\ncount.discount = {"é" = 1}'})
+    assert said(found) == [
+        ("own-gain", entry("you"), "is error today, and might pass on the changed runtime"),
+        ("own-gain", entry("YOU.x"), "it would score 18 in place of 19"),
+    ]
 
 
 def test_withdrawing_an_entry_first_does_not_help_but_a_maintainer_or_a_rival_may(repo, offer):

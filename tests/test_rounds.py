@@ -18,7 +18,7 @@ from harness.entry.seal import new_key
 from harness.rounds.steps import close_round
 from tests.git_support import commit, git
 from tests.github_support import Hub
-from tests.review_support import LONG, LONGER, SHORT, WRONG, entry
+from tests.review_support import LONG, LONGER, SHORT, WRONG, entry, propose, review
 from tests.round_support import KEY, ROUND, WITH_KEY, round_file, sealed, sealed_path, snapshot
 from tests.support import GOLF, ODD_LETTER, REVERSE_REFERENCE, needs_sandbox
 
@@ -280,7 +280,7 @@ def test_a_closing_pull_request_must_hold_what_the_seals_held(repo, offer):
     entries = sealed("anna", SHORT) | sealed("ben", LONG) | sealed("off", WRONG)
     commit(repo, {ROUND: round_file(), entry("plain"): SHORT} | entries)
     repo.write("cases/reverse/more.json", '[{"input": "xyz", "output": "zyx"}]')
-    with Judge(Repository(repo.root, KEY)) as judge:
+    with Judge(Repository(repo.root, KEY), Options(cache=False, jobs=1)) as judge:
         close_round(judge, "spring")
     honest = dict.fromkeys(entries) | snapshot(repo.root)
     forged = {repo.root / ROUND: repo.read(ROUND).replace("842", "1000")}
@@ -304,3 +304,10 @@ def test_a_closing_pull_request_must_hold_what_the_seals_held(repo, offer):
     commit(repo, honest)
     assert kinds(forged) == {"round"}
     assert kinds(sealed("late", SHORT)) == {"late"}
+
+
+def test_a_seal_that_outlasts_its_round_is_a_rival_like_any_other(repo):
+    repo.puzzle()
+    commit(repo, {ROUND: round_file() + f'secret_key = "{KEY}"'} | sealed("zoe", SHORT))
+    propose(repo, {entry("you"): SHORT})
+    assert review(repo, "--no-cache")["entries"][0]["rank"] == 2

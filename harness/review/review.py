@@ -105,7 +105,7 @@ class _Reviewer:
         standing = self._board(self._standing, contested)
         old = [row.result for row in standing.rows]
         kept = [result for result in old if result.entry.path not in touched]
-        rivals = [result.entry for result in kept if result.entry.puzzle in entered]
+        rivals = [e for e in self._standing if e.puzzle in entered and e.path not in touched]
         later = self._board([*rivals, *self._offered], entered)
         fresh = list(self._fresh([row.result for row in later.rows if row.entry.path in touched]))
         rejudged = self._rejudged(kept)
