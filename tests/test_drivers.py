@@ -205,20 +205,21 @@ CHAIN = "".join(f"a{number}=lambda s:a{number + 1}(s)\n" for number in range(500
 # Each source, with what it makes of "ab", and a ? for each other function that may be meant.
 PYTHON_MEANT = {
     "f=lambda s:g(s,-1)\ng=lambda s,n:s[::n]": "ba",
-    "f=lambda s:g(s)+'f'\ng=lambda s:h(s)+'g'\nh=lambda s:s": "abgf",
-    "h=lambda s:s\nf=lambda s:g(h(s))+'f'\nunused=lambda s:0\ng=lambda s:s": "abf",
-    "def f(s):return s and f(s[1:])+g(s)\ndef g(s):return s[0]": "ba",
-    "f=lambda s:T[0](s)+'f'\ng=lambda s:s\nT=[g]": "abf",
-    "f=lambda s:eval('g(s)')+'f'\ng=lambda s:s": "abf",
-    "exec('f=lambda s:g(s)*2\\ng=lambda s:s')": "abab",
+    "f=lambda s:g(s)+'f'\ng=lambda s:h(s)+'g'\nh=lambda s:s": "abgf?",
+    "h=lambda s:s\nf=lambda s:g(h(s))+'f'\nunused=lambda s:0\ng=lambda s:s": "abf?",
+    "def f(s):return s and f(s[1:])+g(s)\ndef g(s):return s[0]": "ba?",
+    "f=lambda s:T[0](s)+'f'\ng=lambda s:s\nT=[g]": "abf?",
+    "f=lambda s:eval('g(s)')+'f'\ng=lambda s:s": "abf?",
+    "exec('f=lambda s:g(s)*2\\ng=lambda s:s')": "abab?",
     "f=lambda s:g(s,2)\nh=lambda s:s\ng=lambda s,n:h(s)*n": "abab",
     "f=lambda s:s and g(s,1)\ng=lambda s,n:f(s[n:])+s[0]": "ba",
     "f=lambda s:s and g(s)\ng=lambda s:f(s[1:])+s[0]": "ba?",
-    "f=lambda s:s and g(s)\ng=lambda s:f(s[1:])+h(s)\nh=lambda s:s[0]": "ba?",
+    "f=lambda s:s and g(s)\ng=lambda s:f(s[1:])+h(s)\nh=lambda s:s[0]": "ba??",
     "g=lambda s:f(s[1:])\nf=lambda s,g=g:s and g(s)+s[0]": "ba?",
     "def main():print(f(input()))\nf=lambda s:s*2": "abab",
     "f=lambda s:s*2\nunused=lambda a,b:0": "abab",
     "g=lambda s:0\nglobals()['f']=lambda s:s*2": "abab",
+    "f=0\ndef g():\n global f;f=lambda s:s*2\ng()": "abab",
     "f=lambda s:U(s)*2\nU=str.upper": "ABAB",
     "f=lambda s:s*2\nR=range": "abab?",
     "f=lambda s:A.x\nclass A:x='A'": "A",
@@ -235,14 +236,14 @@ PYTHON_MEANT = {
     "g=lambda s:0\nstr.upper": "AB?",
     MANY + "f=lambda s:s*2": "abab",
     MANY + "str.upper": "AB",
-    "f=lambda s:s or a0(s)\n" + CHAIN: "ab",
+    "f=lambda s:s or a0(s)\n" + CHAIN: "ab?",
 }
 JAVASCRIPT_MEANT = {
-    "f=s=>g(s,2)\ng=(s,n)=>s.repeat(n)": "abab",
-    "h=s=>s;f=s=>g(h(s))+'f';g=s=>s": "abf",
-    "function f(s){return s&&f(s.slice(1))+g(s)}\nfunction g(s){return s[0]}": "ba",
-    "const f=s=>[...g(s)].join`-`,g=s=>s": "a-b",
-    "f=s=>g(s)+'f';g=(n=>s=>s+n)(1)": "ab1f",
+    "f=s=>g(s,2)\ng=(s,n)=>s.repeat(n)": "abab?",
+    "h=s=>s;f=s=>g(h(s))+'f';g=s=>s": "abf?",
+    "function f(s){return s&&f(s.slice(1))+g(s)}\nfunction g(s){return s[0]}": "ba?",
+    "const f=s=>[...g(s)].join`-`,g=s=>s": "a-b?",
+    "f=s=>g(s)+'f';g=(n=>s=>s+n)(1)": "ab1f?",
     "m=h=>s=>h(s)+'m';g=s=>s;f=m(g)": "abm",
     "f=s=>s&&g(s);g=s=>f(s.slice(1))+s[0]": "ba?",
     "main=()=>console.log(f(1));f=s=>s+s": "abab",
@@ -252,7 +253,7 @@ JAVASCRIPT_MEANT = {
     "f=String;f": "ab",
     "btoa": "YWI=",
     "''.concat.bind('x')": "xab",
-    "g=(n,s)=>s+n;f=g.bind(0,1)": "ab1",
+    "g=(n,s)=>s+n;f=g.bind(0,1)": "ab1?",
     MANY.replace("lambda:", "_=>") + "f=s=>s+s": "abab",
 }
 
@@ -276,7 +277,7 @@ def test_the_javascript_function_is_the_one_that_the_golfer_meant(node):
 
 
 @needs("node")
-def test_either_of_two_that_call_each_other_may_be_the_entry_but_no_mere_helper(repo):
+def test_the_last_function_or_one_that_uses_it_may_be_the_entry_but_no_earlier_helper(repo):
     repo.puzzle()
     python = "f=lambda s:s and g([*s])", "g=lambda a:a.pop()+f(''.join(a))"
     sources = {
@@ -284,7 +285,9 @@ def test_either_of_two_that_call_each_other_may_be_the_entry_but_no_mere_helper(
         "last.py": "\n".join(python[::-1]),
         "script.js": "f=s=>s&&g([...s]);g=a=>a.pop()+f(a.join``)",
         "trailing.py": "f=lambda s:s[::-1]\nprint",
-        "spoilt.py": "f=lambda s:g(s)+'!'\ng=lambda s:s[::-1]",
+        "tested.py": "def test(s):assert f(s)\nf=lambda s:s[::-1]",
+        "logged.js": "t=s=>console.log(f(s),1);f=s=>[...s].reverse().join``",
+        "spoilt.py": "g=lambda s:s[::-1]\nf=lambda s:g(s)+'!'",
     }
     verdicts = repo.verdicts(sources, extension="")
     assert verdicts == {name[:-3]: "wrong" if name == "spoilt.py" else "pass" for name in sources}

@@ -95,6 +95,8 @@ function ranked(source, functions, lastValue, takesArguments) {
   const callers = related.filter((each) => !isTrial(each));
   const heads = callers.filter(isUnused);
   const own = heads.length ? heads : callers.length ? callers : related;
+  const last = functions.findLast(({ isOwn }) => isOwn);
+  if (last && !own.includes(last)) own.splice(1, 0, last); // What uses it may be only a test of it.
   const borrowed = functions.filter((each) => !each.isOwn && isUnused(each) && !own.includes(each));
   const all = [...own, ...borrowed.slice(-1)];
   // A bare expression, such as `Math.max`, or what a packed source evaluates to.

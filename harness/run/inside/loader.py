@@ -33,6 +33,7 @@ _BARE = ""  # The name under which the value of an expression statement is noted
 _SIGNS = {"input": b"input(", "open": b"open(0", "print": b"print("}
 _MOST_DECORATORS = 10
 _MOST_UNPACKED = 1 << 16
+_MOST_SCANNED = 200
 
 
 def is_plainly_a_program(code: "CodeType", source: bytes) -> bool:
@@ -117,6 +118,8 @@ class Loader:
         heads = _heads(_heads(latest_first, uses)[::-1], uses)[::-1]
         in_a_circle = _reach(heads, users, set()).difference(heads)
         ranked = heads + [name for name in latest_first if name in in_a_circle]
+        if written[-1] in fitting and written[-1] not in ranked:
+            ranked.insert(1, written[-1])  # What uses it may be only a test of it.
         return borrowed + ranked if borrowed == [_BARE] else ranked + borrowed
 
     def _exec(self, source: "Any", /, *scopes: "Any", **options: "Any") -> None:
@@ -143,10 +146,11 @@ class Loader:
         used = set(_names(code))
         self._spent |= used
         value = eval(code, namespace)
-        # Only these can have changed, and a look at all would make a long source quadratic.
-        # Added names that it does not spell out come from `globals()` or `import *`.
-        added = [name for _, name in zip(range(len(namespace) - size), reversed(namespace))]
-        for name in dict.fromkeys((*code.co_names, *reversed(added), *sorted(used))):
+        # It may bind names that it does not spell out, by `global`, `globals()` or `import *`.
+        # A look at all of many would make a long source quadratic, so then only at the new ones.
+        scanned = len(namespace) - (size if size > _MOST_SCANNED else 0)
+        newest = [name for _, name in zip(range(scanned), reversed(namespace))]
+        for name in dict.fromkeys((*code.co_names, *reversed(newest), *sorted(used))):
             bound = namespace.get(name)
             if bound is not self._values.get(name) and name != "__annotate__":  # The compiler's.
                 # Holding any other value would keep alive a file that the entry has let go.
