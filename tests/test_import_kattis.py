@@ -174,6 +174,7 @@ def test_what_cannot_be_played_is_left_out_by_name(tmp_path, metadata, files, re
         ("a: " + "[" * 200, {}, "nested deeper"),
         ("limits: {memory: lots}", {}, "limits.memory"),
         ("validator_flags: case_sensitiv", {}, "did you mean 'case_sensitive'"),
+        ("limits: {memory: -5}", {}, "problem.yaml: limits.memory"),
         ("validator_flags: float_tolerance", {}, "needs a number"),
         ("", {"data/secret/2.in": ""}, "2.in: has no 2.ans"),
         ("", {"data/secret/2.ans": ""}, "2.ans: has no 2.in"),

@@ -205,9 +205,12 @@ def test_check_names_the_setting_that_would_let_an_entry_pass(repo):
         "print(2,1,sep=' \\n')": None,
     }
     files = [repo.write(f"solutions/reverse/{n}.py", source) for n, source in enumerate(settings)]
-    advice = [entry["advice"] for entry in repo.json("check", *files, status=1)["entries"]]
+    repo.puzzle("rule", [("2", "|――|")])
+    files.append(repo.write("solutions/rule/plain.py", "print('|--|')"))
+    *advice, dash = (entry["advice"] for entry in repo.json("check", *files, status=1)["entries"])
     assert [each["setting"] for each in advice] == list(settings.values())
     assert [each["failed"] for each in advice] == [2, 2, 3, 3, 3, 2, 3]
+    assert dash["setting"] == 'allow.substitute = {"―" = "-"}'
 
 
 def test_a_failure_names_its_true_cause(repo):

@@ -54,8 +54,9 @@ class Compare(Struct, frozen=True, forbid_unknown_fields=True):
             text = "\n".join(line.rstrip(BLANKS) for line in text.split("\n")).rstrip("\n")
         if not self.any_order:
             return [text]
-        parts = text.split(self.any_order)
-        return list(filter(WORD.search, parts)) if self.is_by_words else parts
+        parts = text.split(self.any_order) if text else []
+        is_spacing_free = self.is_by_words and not WORD.search(self.any_order)
+        return list(filter(WORD.search, parts)) if is_spacing_free else parts
 
     def key(self, part: str) -> str:
         """The same for all the ways to spell a part."""

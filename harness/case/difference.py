@@ -218,7 +218,7 @@ def _how_far(expected: str, actual: str, compare: Compare) -> str:
 
 
 def _of_parts(expected: str, actual: str, compare: Compare) -> Difference:
-    wanted, got = compare.parts(expected), compare.parts(actual) if actual else []
+    wanted, got = compare.parts(expected), compare.parts(actual)
     missing, extra = list(_without(wanted, got, compare)), list(_without(got, wanted, compare))
     noun = "line" if compare.any_order == "\n" else "part"
     clauses = []

@@ -4,7 +4,8 @@ import json
 import time
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import combinations, product
+from functools import partial
+from itertools import chain, combinations, product
 from typing import Any, get_args
 
 from msgspec import Struct
@@ -16,6 +17,7 @@ from harness.judge.judge import Judge
 from harness.judge.result import Failure, Result
 from harness.judge.runner import Stop
 from harness.judge.trial import divide
+from harness.puzzle.rules import Allow
 from harness.puzzle.suite import Suite
 
 _COUNTING_SECONDS = 2
@@ -90,7 +92,8 @@ def _setting(judge: Judge, suite: Suite, result: Result, case: Case | None) -> s
             if (failure := under(compare=compare).failure) is None:
                 return _written("compare", changes)
             failures.append(failure)
-    for changes in _allowances(judge, suite, result, case):
+    substitutes = _substitutes(rules.allow, result.failure)
+    for changes in chain(substitutes, _allowances(judge, suite, result, case)):
         if under(allow=replace(rules.allow, **changes)).passed:
             return _written("allow", changes)
     return None
@@ -107,6 +110,14 @@ def _comparisons(own: Compare, failure: Failure) -> Iterator[tuple[Changes, Comp
             changes = dict(zip(keys, values, strict=True))
             with suppress(ValueError):  # Not all of them go together.
                 yield changes, Compare(**asdict(own) | changes)
+
+
+def _substitutes(allow: Allow, failure: Failure) -> Iterator[Changes]:
+    """If all that is wrong is one sign in the place of another."""
+    pairs = zip(failure.expected or "", failure.actual or "", strict=False)
+    swaps = {usual: printed for usual, printed in pairs if usual != printed}
+    if len(swaps) == 1 and not any(sign.isalnum() or sign.isspace() for sign in swaps):
+        yield {"substitute": allow.substitute | swaps}
 
 
 def _allowances(judge: Judge, suite: Suite, result: Result, case: Case) -> Iterator[Changes]:
@@ -136,4 +147,5 @@ def _allowances(judge: Judge, suite: Suite, result: Result, case: Case) -> Itera
 
 
 def _written(table: str, changes: Changes) -> str:
-    return " and ".join(f"{table}.{key} = {json.dumps(value)}" for key, value in changes.items())
+    as_toml = partial(json.dumps, ensure_ascii=False, separators=(", ", " = "))
+    return " and ".join(f"{table}.{key} = {as_toml(value)}" for key, value in changes.items())

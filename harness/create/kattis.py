@@ -8,9 +8,9 @@ from collections.abc import Iterator
 from hashlib import sha256
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any, TypeVar
+from typing import Annotated, Any, TypeVar
 
-from msgspec import Struct, structs
+from msgspec import Meta, Struct, structs
 
 from harness import files
 from harness.case.kinds import MOST_NESTING
@@ -52,14 +52,15 @@ _TOLERANCES = ("float_absolute_tolerance", "float_relative_tolerance")
 
 T = TypeVar("T")
 Words = str | list[str | int | float]
+Positive = Annotated[int, Meta(gt=0)]
 Flags = dict[str, float | bool]
 
 
 class _Limits(Struct):
-    time_limit: float | None = None
-    memory: int | None = None
-    output: int | None = None
-    code: int | None = None
+    time_limit: Annotated[float, Meta(gt=0)] | None = None
+    memory: Positive | None = None
+    output: Positive | None = None
+    code: Positive | None = None
 
 
 class _Problem(Credit):

@@ -152,7 +152,7 @@ def _advice_facts(advice: Advice, is_generated: bool) -> list[Text]:
         bound = "at least " * (advice.tried < advice.cases)
         facts.append(fact("fails", f"{bound}{advice.failed:,} of {cases}"))
     if advice.setting:
-        facts.append(fact("rules", f"it would pass if the puzzle had {advice.setting}"))
+        facts.append(fact("rules", visible(f"it would pass if the puzzle had {advice.setting}")))
     return facts
 
 
