@@ -65,7 +65,7 @@ def test_a_refusal_or_a_fault_leaves_nothing(repo):
     said = repo.golf("import", "kattis", guess, status=2).stderr
     assert "guess cannot be imported: it is interactive" in said
     package(repo.temp / "set/a")
-    package(repo.temp / "set/z", "limits: {memory: -1}")
+    package(repo.temp / "set/z", "limits: {memory: 9999999}")
     assert "cases/z/puzzle.toml" in repo.golf("import", "kattis", guess.parent, status=2).stderr
     assert tree(repo.root) == before
 
