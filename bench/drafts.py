@@ -13,9 +13,9 @@ from typing import Any
 from bench.measure import Finding, golf, run
 
 _DRAFTS = Path(__file__).with_name("drafts.toml")
-_TITLES = {"first": "written before the rewrites", "later": "written after them, in another style"}
+_TITLES = {"first": "written before the rewrites", "later": "golfed by habit and written later"}
 _REACH = 0.87
-_SECONDS = 5
+_SECONDS = 3
 
 
 def findings(workspace: Path) -> Iterator[Finding]:

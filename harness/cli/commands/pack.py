@@ -50,8 +50,8 @@ def command(
 
     Example: golf pack solutions/remind/you.py -o solutions/remind/you.packed.py
     """
-    if not 0 < seconds <= _MOST_SECONDS:
-        raise GolfError(f"--seconds must be more than 0, and at most {_MOST_SECONDS:,}")
+    if not 0 <= seconds <= _MOST_SECONDS:
+        raise GolfError(f"--seconds must be from 0 to {_MOST_SECONDS:,}")
     repository = open_repository(file)
     saved, held = _contents(file), _contents(output)
     entry = repository.entry_at(file, puzzle)
