@@ -3,6 +3,7 @@
 import codecs
 import stat
 import subprocess
+from itertools import count
 
 import pytest
 
@@ -128,6 +129,7 @@ def test_a_round_is_refused_with_nothing_written(repo, tmp_path):
         (round_file() + f'secret_key = "{new_key()}"', "not the key that belongs"),
         (round_file() + "dedline = 2027-03-01", "did you mean 'deadline'"),
     ],
+    ids=count(),  # The keys are random, and every test process must find the same names.
 )
 def test_a_broken_round_is_named(repo, text, cause):
     repo.puzzle()
