@@ -16,7 +16,8 @@ from harness.puzzle.rules import Limits
 from harness.run.facts import Job
 from harness.run.scratch import MOST_MIB
 
-KernelLimits = tuple[tuple[int, tuple[int, int]], ...]
+KernelLimits = tuple[tuple[int, tuple[int, int | None]], ...]
+"""Soft and hard. None keeps the hard one, since CPythons differ in their number for no limit."""
 
 MOST_THREADS = 1024
 
@@ -86,8 +87,7 @@ def of_stack() -> KernelLimits:
     """An entry may raise it, since a stack counts as memory."""
     if sys.platform != "linux":
         return ()  # macOS sizes CPython's stack when it is linked.
-    _, hard = getrlimit(resource.RLIMIT_STACK)
-    return ((resource.RLIMIT_STACK, (_require(resource.RLIMIT_STACK, _STACK), hard)),)
+    return ((resource.RLIMIT_STACK, (_require(resource.RLIMIT_STACK, _STACK), None)),)
 
 
 def of_cpu(job: Job, cases: int) -> tuple[int, int]:

@@ -15,7 +15,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any, NoReturn
 
-    Limits = tuple[tuple[int, tuple[int, int]], ...]
+    Limits = tuple[tuple[int, tuple[int, int | None]], ...]
 
 RUN, SERVE = b"r", b"s"
 """Fork a child that runs an entry, or one that serves on the last descriptor sent."""
@@ -122,8 +122,8 @@ class Server:
 
 def enclose(folder: str, limits: "Limits") -> None:
     os.chdir(folder)
-    for limit, values in limits:
-        resource.setrlimit(limit, values)
+    for limit, (soft, hard) in limits:
+        resource.setrlimit(limit, (soft, resource.getrlimit(limit)[1] if hard is None else hard))
 
 
 def launch() -> None:
