@@ -85,6 +85,10 @@ def test_what_is_needed_or_broken_gets_no_hint(source):
         "#shown by help\ndef f():0\nhelp( f)",
         "exec( 'print(*open(__file__))') #abc",
         "import sys;sys.stderr = sys.stdout;1/0",
+        "from fileinput import*;print( *input('entry.py'))",
+        "from fileinput import input as f;print( *f('entry.py'))",
+        "print( *type(open(0,'rb',0))('entry.py'))",
+        "print( *eval('op'+'en')('entry.py'))",
         "exec( bytes.fromhex('%s'))" % b"print(*open(__file__))".hex(),  # noqa: UP031
     ],
 )
@@ -104,6 +108,8 @@ def test_a_source_that_may_read_itself_is_left_alone(source):
         "import os;print( os.read(0,9))",
         "import fileinput;print( *fileinput.input())",
         "exec( 'print(*open(0));'*2)",
+        "from fileinput import*;print( *input())",
+        "from sys import stdin,stderr;print( *open(stdin.fileno()),file=stderr)",
     ],
 )
 def test_a_source_that_only_looks_as_if_it_read_itself_gets_its_hints(source):

@@ -62,6 +62,8 @@ OBSERVED = [
     "class A:word=1\nspare=A;print(spare.word)",
     "word=1\nclass A:word=word\nprint(A.word)",
     "try:(lambda word:0)()\nexcept Exception as error:print(error)",
+    "import sys\ntry:(lambda word:0)()\nexcept:print(sys.exception())",
+    "word:int=1;print(__annotations__)",
     "if 0:word=1\ntry:word\nexcept NameError as error:print(error)",
 ]
 

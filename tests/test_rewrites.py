@@ -147,12 +147,46 @@ def test_one_step_gives(before, after, is_proven):
         "a=b=list('ab');a+='c';print(b);[c]='x';[]=''",
         "def f(a):\n if a:return 1\n return 2\n print(3)\nprint(f(0),f(1))",
         "print(*range(0,*[5,2]),list(*['ab']),not not 2,2 and not not 3)",
+        "from math import sqrt\nfrom cmath import*\nprint(sqrt(4),sqrt(9))",
+        "import string\nstring.digits='x';print(string.digits)",
+        "def f():\n 'Said.'\n return 1\nprint('{0.__doc__}'.format(f))",
+        "print(['aa','bb','cc','dd','ee','ff'][0]is'aa')",
+        "try:list(next(iter(''))for _ in'a')\nexcept RuntimeError:print(1)",
+        "print(len('a'),len('b'),len('c'),len('d'),len('e'));del len",
     ],
 )
 def test_no_proven_step_falls_for(source):
     found = [*openings(source, PROVEN), *moves(source, PROVEN)]
     assert behaviour(source)[0]
     assert [move.text for move in found if behaviour(move.text) != behaviour(source)] == []
+
+
+def test_nothing_is_proven_of_a_source_that_reads_itself():
+    source = "word = list(open('entry.py'));print(word)"
+    assert openings(source, PROVEN) == moves(source, PROVEN) == []
+    assert not any(move.step.proven for move in openings(source, JUDGED) + moves(source, JUDGED))
+
+
+def test_a_variable_with_the_name_of_a_builtin_spoils_no_proof():
+    assert moves("dir=id=list(input());print(dir,id)", PROVEN)
+
+
+@pytest.mark.parametrize(
+    ("start", "look"),
+    [
+        ("word=2;print(word)", "'%(word)s'%vars()"),
+        ("word=2", "globals()['wo'+'rd']"),
+        ("word=2;print(word)", "eval('word')"),
+        ("f=lambda word:eval('word')", "f(2)"),
+        ("def word(n):return n", "word.__name__"),
+    ],
+)
+def test_a_judged_step_spares_a_name_that_is_looked_up_where_no_case_goes(start, look):
+    source = f"{start}\nif input()=='rare':print({look})"
+    texts = [move.text for move in moves(source, JUDGED) if move.step.name != "alias"]
+    alike = [text for text in texts if behaviour(text, "usual") == behaviour(source, "usual")]
+    alike = [text for text in alike if '=="rare"' in text]
+    assert [text for text in alike if behaviour(text, "rare") != behaviour(source, "rare")] == []
 
 
 VALUES = [

@@ -12,11 +12,13 @@ from harness.entry.syntax import identifiers, parse
 # With any of these a program can reach every name that it has, or its own text.
 _MODULES = {"inspect", "dis", "traceback", "gc", "pdb", "code", "timeit", "doctest", "unittest"}
 _MODULES |= {"pickle", "builtins", "__main__", "linecache", "cProfile", "trace", "annotationlib"}
-_PRYING = {"help", "breakpoint", "compile", "__file__", "__builtins__", "__loader__"}
+_MODULES |= {"logging", "asyncio", "pydoc"}
+_PRYING = {"help", "breakpoint", "compile", "__builtins__", "__annotations__", "__loader__"}
+_PRYING |= {"__file__"}
 _ATTRIBUTES = re.compile(
     r"\b(__(code|globals|annotations|annotate|kwdefaults|traceback|getattribute|self)__|"
     r"_getframe|f_(locals|globals|code)|(gi|cr|ag)_(frame|code)|exc_info|excepthook|modules|"
-    r"set(trace|profile)|attrgetter|methodcaller|import_module)\b"
+    r"exception|set(trace|profile)|attrgetter|methodcaller|import_module)\b"
 )
 _LOOKS_UP = {"exec", "eval", "vars", "locals", "globals", "dir", "getattr", "__import__"}
 # These call a function, or wrap it, and never show its name.

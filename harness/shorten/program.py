@@ -3,6 +3,7 @@
 import ast
 import builtins
 import copy
+import re
 import string
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cache, cached_property, reduce
@@ -22,8 +23,10 @@ LOOPS = (ast.For, ast.While)
 
 _SEES_NAMES = (
     "exec eval compile vars globals locals dir getattr setattr builtins __builtins__ __dict__ "
-    "__doc__ __annotations__ __defaults__ __globals__ __qualname__ __import__ modules"
+    "__doc__ __annotations__ __defaults__ __globals__ __qualname__ __import__ modules "
+    "id getsizeof StopIteration RuntimeError"
 )
+_LISTS_NAMES = ("vars", "locals", "globals", "dir")
 _SIGNS = (ast.expr_context, ast.operator, ast.unaryop, ast.boolop, ast.cmpop)
 
 
@@ -83,12 +86,53 @@ class Program:
 
     @cached_property
     def is_opaque(self) -> bool:
-        """It may look at its own names or source, or import any name. Nothing of it is proven."""
-        sees_names = identifiers(self.tree) & {*_SEES_NAMES.split()} or any(
-            isinstance(node, ast.ClassDef | ast.Match) or getattr(node, "attr", "") == "__name__"
-            for node in self.nodes
-        )
-        return bool(sees_names) or None in map(exports, self.stars) or may_read_itself(self.tree)
+        """It may look at its own names, objects or source. Nothing of it is proven."""
+        # A variable of its own may be called `dir` or `id`.
+        own = {each.name for each in self.variables} - {
+            each.name for each in self.scopes.module.variables.values() if _may_be_given(each)
+        }
+        words = identifiers(self.tree) - own | {each.attr for each in self.of_type(ast.Attribute)}
+        if not words.isdisjoint(_SEES_NAMES.split()) or None in map(exports, self.stars):
+            return True
+        return any(map(self._pries, self.nodes)) or may_read_itself(self.tree)
+
+    def _pries(self, node: ast.AST) -> bool:
+        match node:
+            case ast.ClassDef() | ast.Match() | ast.Attribute(_, "__name__"):
+                return True
+            case ast.Constant(str(text)):
+                return ".__" in text  # As in "{0.__doc__}".
+            case ast.Attribute(ctx=ast.Store()) if node in self.imported:
+                return self.imported[node][0] != "sys"
+            case ast.Compare(left, signs, right) if {ast.Is, ast.IsNot} & {*map(type, signs)}:
+                return {"None", "True", "False"}.isdisjoint(map(self.text, [left, *right]))
+            case ast.ImportFrom(module, [ast.alias("*")]):  # It may replace what came before it.
+                names, earlier = exports(module or "") or (), self.nodes[: self.nodes.index(node)]
+                return any(self.variable[n].name in names for n in earlier if n in self.variable)
+        return False
+
+    @cached_property
+    def observed(self) -> set[Variable]:
+        """The variables that it may reach by their names, with no mention of them in the code."""
+        found: set[Variable] = set()
+        texts = (each.value for each in self.of_type(ast.Constant) if isinstance(each.value, str))
+        words = {*re.findall(r"\w+", " ".join(texts))}
+        for name, variable in self.scopes.module.variables.items():
+            if name in (*_LISTS_NAMES, "exec", "eval") and _may_be_given(variable):
+                scopes = {scope for use in variable.reads for scope in use.scope.outwards()}
+                seen = (each for scope in scopes for each in scope.variables.values())
+                found.update(each for each in seen if name in _LISTS_NAMES or each.name in words)
+        if any(each.attr in ("__name__", "__qualname__") for each in self.of_type(ast.Attribute)):
+            found.update(self.variable[each] for each in self.of_type(ast.FunctionDef))
+        return found
+
+    def spares_observed(self, edits: Edits) -> bool:
+        """No case need reach the line that looks a variable up, so the judge would not miss it."""
+        if not self.observed:
+            return True
+        made = {_binding(node) for new in edits.values() for node in walk(listed(new))}
+        gone = (node for node in walk([*edits]) if self.variable.get(node) in self.observed)
+        return all(_binding(n) in made for n in gone if n in self.variable[n].bindings)
 
     def is_builtin(self, name: str) -> bool:
         is_imported = any(name in (exports(module) or ()) for module in self.stars)
@@ -198,6 +242,17 @@ class Program:
             return made
 
         return replaced(part or self.tree, None)[0]
+
+
+def _may_be_given(variable: Variable) -> bool:
+    """Whether a global may hold what the program did not put in it, such as a builtin."""
+    is_imported = any(isinstance(each, ast.alias) for each in variable.bindings)
+    return is_imported or any(use.is_early for use in variable.uses)
+
+
+def _binding(node: ast.AST) -> tuple[str, bool]:
+    name = getattr(node, "id", "") or getattr(node, "arg", "") or getattr(node, "name", "")
+    return name, isinstance(node, ast.FunctionDef)
 
 
 def listed(nodes: ast.AST | Iterable[ast.AST]) -> list[ast.AST]:

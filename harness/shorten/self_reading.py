@@ -18,6 +18,7 @@ PURE_MODULES = frozenset(
 """They reach no file, and importing one only defines names. Any other might do anything."""
 
 _HARMLESS_MODULES = PURE_MODULES | {"sys", "this", "threading", "resource", "__future__"}
+_HARMLESS_MODULES |= {"pprint", "dataclasses", "contextlib", "abc", "ipaddress"}
 _HARMLESS_MEMBERS = {
     "os": {"read", "write", "close", "fdopen", "linesep", "sep", "_exit", "urandom", "environ"},
     "io": {"StringIO", "BytesIO"},
@@ -44,6 +45,7 @@ def may_read_itself(tree: ast.Module) -> bool:
 class _Reader:
     def __init__(self, tree: ast.Module) -> None:
         self._tree, self._scopes = tree, Scopes(tree)
+        self._globals = self._scopes.module.variables
         self._parent = {each: n for n in ast.walk(tree) for each in ast.iter_child_nodes(n)}
 
     def may_read(self) -> bool:
@@ -52,8 +54,7 @@ class _Reader:
             for n in self._parent
             if isinstance(n, ast.ImportFrom) and "*" in identifiers(n)
         }
-        for variable in self._scopes.module.variables.values():
-            name = variable.name
+        for name, variable in self._globals.items():
             reads = [use.node for use in variable.uses if use.role == "read" and use.is_early]
             if name == "open" and not all(map(self._opens_a_stream, reads)):
                 return True
@@ -66,8 +67,11 @@ class _Reader:
         if any(map(self._is_suspect, self._parent)):
             return True
         texts = [n.value for n in self._parent if isinstance(n, ast.Constant)]
-        looks_up = identifiers(self._tree) & _LOOKS_UP_TEXT
-        return bool(looks_up) and any(map(_text_may_read, texts))
+        words = identifiers(self._tree)
+        # The type of a stream opens files too.
+        if words & {*_LOOKS_UP_TEXT, "type", "__class__"} and any(map(_names_a_source, texts)):
+            return True
+        return bool(words & _LOOKS_UP_TEXT) and any(map(_text_may_read, texts))
 
     def _is_suspect(self, node: ast.AST) -> bool:
         match node, self._parent[node]:
@@ -77,8 +81,10 @@ class _Reader:
                 return bool(re.fullmatch(_MEMBERS, name))
             case ast.alias(name), ast.ImportFrom(module):
                 is_known = module in _HARMLESS_MODULES or module in _HARMLESS_MEMBERS
-                is_sure = module != "fileinput" and name not in ("stderr", "__stderr__")
-                return not (is_known and is_sure) or _is_unsafe(str(module), name)
+                if module == "fileinput" and name in ("input", "*"):
+                    named = self._scopes.variable_of.get(node) or self._globals.get("input")
+                    return named is not None and not all(map(self._reads_input, _reads(named)))
+                return not is_known or _is_unsafe(str(module), name)
             case ast.alias(name), _ if name not in _HARMLESS_MODULES:
                 reads = _reads(self._scopes.variable_of[node])
                 return not all(self._uses_harmlessly(name, read) for read in reads)
@@ -86,12 +92,14 @@ class _Reader:
 
     def _uses_harmlessly(self, module: str, read: ast.AST) -> bool:
         member = self._parent[read]
-        if module == "fileinput":  # With no names it reads standard input, or what argv names.
-            call = self._parent[member]
-            is_bare = isinstance(call, ast.Call) and not call.args and not call.keywords
-            if not is_bare or "argv" in identifiers(self._tree):
-                return False
-        return getattr(member, "attr", "") in _HARMLESS_MEMBERS.get(module, ())
+        is_harmless = getattr(member, "attr", "") in _HARMLESS_MEMBERS.get(module, ())
+        return is_harmless and (module != "fileinput" or self._reads_input(member))
+
+    def _reads_input(self, function: ast.AST) -> bool:
+        """With no names, `fileinput.input` reads standard input, or what argv names."""
+        call = self._parent[function]
+        is_bare = isinstance(call, ast.Call) and not call.args and not call.keywords
+        return is_bare and "argv" not in identifiers(self._tree)
 
     def _imports_harmlessly(self, read: ast.AST) -> bool:
         match self._parent[read]:
@@ -112,6 +120,8 @@ class _Reader:
         match node:
             case ast.Constant(value):
                 return isinstance(value, int) or value in _STREAMS
+            case ast.Call(ast.Attribute(_, "fileno")):
+                return True
             case ast.NamedExpr(_, inner):
                 return self._is_stream(inner, is_value)
             case ast.Name() if not is_value:
@@ -130,6 +140,10 @@ def _is_unsafe(module: str, name: str) -> bool:
     if module in _HARMLESS_MEMBERS:
         return name not in _HARMLESS_MEMBERS[module] and hasattr(__import__(module), name)
     return bool(re.fullmatch(_MEMBERS, name))
+
+
+def _names_a_source(text: object) -> bool:
+    return isinstance(text, str | bytes) and ".py" in str(text)
 
 
 def _text_may_read(text: object) -> bool:

@@ -162,13 +162,13 @@ def tightened(tree: ast.Module, goal: Goal) -> str | None:
 
 def renamings(text: str, goal: Goal) -> list[Move]:
     found = []
-    may_guess = "judged" in goal.trusts and re.search("exec|eval", text)
-    for is_proven in (True, False) if may_guess else (True,):
-        after = shortest_names(text, goal.keep, is_proven)
-        if goal.score(after) < goal.score(text):
-            found.append(
-                Move(goal.step("short-names", text, after, is_proven), after, goal.size(after))
-            )
+    may_guess = "judged" in goal.trusts
+    reads_itself = obstacle_in(text) == "source"
+    for is_careful in (True, False) if may_guess and re.search("exec|eval", text) else (True,):
+        after = shortest_names(text, goal.keep, is_careful)
+        if goal.score(after) < goal.score(text) and (may_guess or not reads_itself):
+            step = goal.step("short-names", text, after, is_careful and not reads_itself)
+            found.append(Move(step, after, goal.size(after)))
             text = after
     return found
 
@@ -245,7 +245,7 @@ def moves_by(
     choices = _with_all_at_once(find, finder) if isinstance(find, Form) else find(finder)
     is_likely = not (rewrite.seldom or (isinstance(find, Form) and find.seldom))
     repeats: Counter[tuple[str, ...]] = Counter()
-    for edits in choices:
+    for edits in filter(program.spares_observed, choices):
         try:
             text = program.printer.once(program.edited(edits))
             before, after = _printed(program, edits)

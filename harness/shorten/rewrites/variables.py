@@ -3,7 +3,7 @@
 import ast
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from itertools import pairwise, permutations
 
 from harness.entry.scopes import Comprehension, Variable
 from harness.shorten.patterns import Finder
@@ -104,14 +104,13 @@ def chained_assignment(finder: Finder) -> Iterator[Edits]:
 @rewrite("for n in 1,2:\n a=n\n if n>1:print(a)\n b=n\nprint(b)", seldom=True)
 def reorder(finder: Finder) -> Iterator[Edits]:
     """Simple statements that stand together share a line, and its indentation."""
-    program = finder.program
-    for block in program.blocks:
+    observed = {each.name for each in finder.program.observed}
+    for block in finder.program.blocks:
         for first, second in pairwise(block):
-            are_apart = not _stored(first) & _named(second) and not _stored(second) & _named(first)
-            if (
-                are_apart
-                and not isinstance(second, ast.Return)
-                and is_compound(first) != is_compound(second)
+            if is_compound(first) == is_compound(second) or isinstance(second, ast.Return):
+                continue
+            if not any(
+                _stored(a) & (_named(b) | observed) for a, b in permutations([first, second])
             ):
                 yield {first: [second, first], second: []}
 
@@ -123,7 +122,7 @@ def alias(finder: Finder) -> Iterator[Edits]:
     groups: dict[str, list[ast.expr]] = defaultdict(list)
     for node in program.of_type(ast.expr):
         match node, program.parent[node]:
-            case ast.Name(name), _ if program.is_builtin(name) and name != "super":
+            case ast.Name(name, ast.Load()), _ if program.is_builtin(name) and name != "super":
                 groups[name].append(node)
             case ast.Constant(), parent if not isinstance(parent, ast.JoinedStr | ast.Expr):
                 groups[program.text(node)].append(node)
