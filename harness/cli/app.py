@@ -4,7 +4,6 @@ import os
 import signal
 import sys
 from collections import Counter
-from functools import cache
 from importlib import import_module
 from keyword import iskeyword
 from pathlib import Path
@@ -28,7 +27,7 @@ _INTERRUPTED = 130
 
 
 def main() -> None:
-    log.addHandler(Listener(cache(notify)))  # Each notice is given once.
+    log.addHandler(Listener(notify))
     try:
         for ending in (signal.SIGINT, signal.SIGTERM):
             signal.signal(ending, signal.default_int_handler)

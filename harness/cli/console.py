@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 import msgspec
-from rich.console import Console
+from rich.console import Console, JustifyMethod
 from rich.table import Table
 from rich.text import Text
 
@@ -34,6 +34,11 @@ def _console(stderr: bool) -> Console:
 
 out = _console(stderr=False)
 err = _console(stderr=True)
+
+
+def say(sentence: str, style: str = "") -> None:
+    """One indented line, under a heading."""
+    out.print(Text(f"  {visible(sentence)}", style), soft_wrap=True)
 
 
 def notify(message: str) -> None:
@@ -66,11 +71,11 @@ def verdict_text(verdict: Verdict) -> Text:
 def table(*columns: str, title: str | None = None) -> Table:
     """A table in the house style. A heading that starts with `>` is aligned right."""
     made = Table(box=None, header_style="dim", padding=(0, 0, 0, 2), title_justify="left")
+    made.show_header = any(columns)
     made.title = title and Text(visible(title), "bold")
     for column in columns:
-        is_number = column.startswith(">")
-        justify = "right" if is_number else "left"
-        made.add_column(column.removeprefix(">"), justify=justify, overflow="fold")  # type: ignore[arg-type]
+        justify: JustifyMethod = "right" if column.startswith(">") else "left"
+        made.add_column(column.removeprefix(">"), justify=justify, overflow="fold")
     return made
 
 
@@ -106,3 +111,14 @@ def progress(label: str, total: float | None) -> Iterator[Callable[[float], None
                 bar.advance(task, steps)
 
         yield advance
+
+
+@contextmanager
+def progress_or_spinner(label: str, total: float | None) -> Iterator[Callable[[float], None]]:
+    """A bar for work of a known size, and a spinner for the rest."""
+    if total is None and err.is_terminal:
+        with err.status(Text(visible(label))):
+            yield lambda steps: None
+    else:
+        with progress(label, total) as advance:
+            yield advance

@@ -23,7 +23,7 @@ from harness.run.runtime import python_at
 
 def open_repository(near: Path | None = None) -> Repository:
     """The repository that holds an entry's file, or else the one around the current folder."""
-    is_entry = near is not None and near.absolute().parent.parent.name == "solutions"
+    is_entry = near is not None and near.absolute().parent.parent.name == SOLUTIONS
     root = (near and is_entry and find_root(near.parent)) or find_root(Path())
     if not root:
         raise GolfError(

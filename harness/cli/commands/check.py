@@ -17,7 +17,6 @@ from harness.cli.options import (
     PuzzleFlag,
     judging,
     note_labels,
-    open_judge,
     open_repository,
 )
 from harness.cli.verdict_view import (
@@ -73,7 +72,7 @@ def command(
         raise GolfError("--watch takes one file")
     repository = open_repository(files[0])
     if restore:
-        with open_judge(repository, options) as judge:
+        with Judge(repository, options) as judge:
             for file in files:
                 _restore(judge, file, puzzle)
     if watch:
@@ -84,7 +83,7 @@ def command(
         repository.entry_at(file, puzzle, sealed=not inputs): named(file, puzzle) for file in files
     }
     note_labels(repository, given)
-    with open_judge(repository, options) as judge:
+    with Judge(repository, options) as judge:
         judged = {}
         with progress("Judging", len(given)) as advance:
             for result in judge.judge_all(given):

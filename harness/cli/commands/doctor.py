@@ -2,6 +2,7 @@ from pathlib import Path
 
 from rich.text import Text
 
+from harness.board.document import FORMAT
 from harness.cli.console import out, print_json, table
 from harness.cli.options import JsonFlag, judging
 from harness.judge.cache import cache_path
@@ -40,7 +41,9 @@ def command(options: Options, as_json: JsonFlag = False) -> None:
         "cache": str(cache_path() or "none"),
     }
     if as_json:
-        print_json({"format": 1, **facts, "runtimes": judge.runtimes.versions, "guards": guards})
+        print_json(
+            {"format": FORMAT, **facts, "runtimes": judge.runtimes.versions, "guards": guards}
+        )
         return
     machine = table("", "", title="This machine")
     machine.add_row("sandbox", _answer(bool(facts["sandbox"]), "yes", judge.support.lack or "no"))
@@ -57,7 +60,6 @@ def command(options: Options, as_json: JsonFlag = False) -> None:
         fault = visible(judge.runtimes.faults.get(name, ""))
         found.add_row(visible(languages[name].title), _answer(bool(each), where, fault))
     for grid in (machine, tried, found):
-        grid.show_header = False
         out.print(grid, "")
 
 

@@ -6,13 +6,13 @@ from typing import Annotated
 import typer
 
 from harness.board.shards import suggest_shards
-from harness.cli.console import notify
 from harness.cli.options import open_repository
 from harness.errors import FileError, GolfError
 from harness.git import commit_of
 from harness.github import comment, publish, summary
 from harness.github.api import Api
 from harness.judge.cache import FILE_NAME, Cache, cache_path
+from harness.notices import log
 from harness.review.findings import Review
 
 command = typer.Typer(
@@ -114,5 +114,5 @@ def _report(file: Path) -> Review | None:
     try:
         return summary.read_report(file)
     except FileError as error:
-        notify(f"There is no report to show. {error}")
+        log.warning(f"There is no report to show. {error}")
         return None

@@ -1,6 +1,4 @@
 import math
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -9,11 +7,19 @@ from rich.text import Text
 
 from harness.board.document import document
 from harness.board.placing import rows_of
-from harness.cli.console import err, out, print_json, progress, verdict_text
+from harness.cli.console import (
+    out,
+    print_json,
+    progress,
+    progress_or_spinner,
+    say,
+    verdict_text,
+)
 from harness.cli.failure_view import failure_view
-from harness.cli.options import JsonFlag, PuzzleFlag, judging, open_judge, open_repository
+from harness.cli.options import JsonFlag, PuzzleFlag, judging, open_repository
+from harness.cli.saving import save_and_rejudge, saved_object, show_saved
 from harness.hunt.examine import Luck
-from harness.hunt.hunt import Hunt, Saved, hunt, save_cases
+from harness.hunt.hunt import Hunt, Saved, hunt
 from harness.judge.judge import Judge, Options
 from harness.text import plural, visible
 
@@ -46,13 +52,12 @@ def command(
     repository = open_repository(file)
     entry = repository.entry_at(file, puzzle)
     saved = None
-    with open_judge(repository, options) as judge:
-        hunted = hunt(judge, entry, seconds, step)
+    with Judge(repository, options) as judge:
+        hunted = hunt(judge, entry, seconds, progress_or_spinner)
         if not as_json:
             _show_hunt(hunted)
         if save and hunted.found:
-            with step("Saving, and judging again", None):
-                saved = save_cases(judge, repository.puzzle(entry.puzzle), [hunted.found])
+            saved = save_and_rejudge(judge, entry.puzzle, [hunted.found])
         if as_json:
             print_json(_document(judge, hunted, saved))
         else:
@@ -88,17 +93,6 @@ def _document(judge: Judge, hunted: Hunt, saved: Saved | None) -> dict[str, Any]
         **saved_object(saved),
     }
     return document(rows, judge.sandbox, judge.runtimes.versions) | {"hunt": facts}
-
-
-@contextmanager
-def step(label: str, total: float | None) -> Iterator[Callable[[float], None]]:
-    """A bar for work of a known size, and a spinner for the rest."""
-    if total is None and err.is_terminal:
-        with err.status(Text(visible(label))):
-            yield lambda steps: None
-    else:
-        with progress(label, total) as advance:
-            yield advance
 
 
 def _show_hunt(hunt: Hunt) -> None:
@@ -137,29 +131,6 @@ def _show_hunt(hunt: Hunt) -> None:
         out.print()
         rest = "" if hunt.found else ", though no generated input showed it"
         say(f"It already fails the shared case '{hunt.failed_shared_case}'{rest}.")
-
-
-def show_saved(saved: Saved) -> None:
-    if saved.file is None:
-        return say("Nothing saved: a shared case already has this input.")
-    count = plural(len(saved.broken), "standing entry", "standing entries")
-    effect = f"That breaks {count}:" if saved.broken else "That breaks no standing entry."
-    say(f"Saved in {saved.file}. {effect}", "bold")
-    for result in saved.broken:
-        path = f"  {visible(result.entry.path)}"
-        out.print(Text.assemble("    ", verdict_text(result.verdict), path), soft_wrap=True)
-    return None
-
-
-def saved_object(saved: Saved | None) -> dict[str, Any]:
-    return {
-        "saved": saved.file.as_posix() if saved and saved.file else None,
-        "breaks": [result.entry.path for result in saved.broken] if saved else [],
-    }
-
-
-def say(sentence: str, style: str = "") -> None:
-    out.print(Text(f"  {visible(sentence)}", style), soft_wrap=True)
 
 
 def _odds(luck: Luck, unit: str) -> str:

@@ -28,7 +28,6 @@ def command(
     written = start_puzzle(root, name, example)
     out.print(Text(f"Started {name}. For now its task is: {example.goal.lower()}.", "bold"))
     grid = table("", "")
-    grid.show_header = False
     for path in written:
         grid.add_row(visible(str(path)), Text(_PURPOSES[path.name], "dim"))
     out.print(grid)

@@ -8,9 +8,9 @@ from harness.board.document import document
 from harness.board.placing import rows_of
 from harness.cli.console import err, print_json, progress
 from harness.cli.failure_view import failure_view
-from harness.cli.options import JsonFlag, PuzzleFlag, judging, open_judge, open_repository
+from harness.cli.options import JsonFlag, PuzzleFlag, judging, open_repository
 from harness.cli.verdict_view import headline
-from harness.judge.judge import Options
+from harness.judge.judge import Judge, Options
 from harness.notices import log
 from harness.pages.post import answer
 
@@ -30,7 +30,7 @@ def command(
     """
     repository = open_repository(file)
     entry = repository.entry_at(file, puzzle)
-    with open_judge(repository, options) as judge:
+    with Judge(repository, options) as judge:
         [row] = rows_of(judge, [judge.judge(entry)], progress, with_rank=as_json)
     versions, markdown = judge.runtimes.versions, None
     if row.result.passed and entry.language:

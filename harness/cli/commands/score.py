@@ -10,7 +10,6 @@ from harness.cli.options import (
     PuzzleNames,
     judging,
     note_labels,
-    open_judge,
     open_repository,
 )
 from harness.cli.publishing import (
@@ -21,7 +20,7 @@ from harness.cli.publishing import (
     refuse_skipped,
 )
 from harness.errors import GolfError
-from harness.judge.judge import Options
+from harness.judge.judge import Judge, Options
 from harness.notices import log
 
 
@@ -63,7 +62,7 @@ def command(
             log.warning(
                 f"This is shard {shard} alone. With --json it makes a file for `golf merge`."
             )
-    with open_judge(repository, options) as judge:
+    with Judge(repository, options) as judge:
         board = judge_board(judge, entries, puzzles, progress=progress)
         if require_languages:
             refuse_skipped(board)

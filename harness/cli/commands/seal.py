@@ -5,9 +5,9 @@ import typer
 
 from harness.cli.console import out
 from harness.cli.failure_view import failure_view
-from harness.cli.options import PuzzleFlag, judging, open_judge, open_repository
+from harness.cli.options import PuzzleFlag, judging, open_repository
 from harness.cli.verdict_view import fact, headline
-from harness.judge.judge import Options
+from harness.judge.judge import Judge, Options
 from harness.notices import log
 from harness.rounds.steps import seal_file
 from harness.text import visible
@@ -27,7 +27,7 @@ def command(
 
     Example: golf seal solutions/remind/you.py
     """
-    with open_judge(open_repository(file), options) as judge:
+    with Judge(open_repository(file), options) as judge:
         result, path = seal_file(judge, file, puzzle, golfer)
     out.print(headline(result), soft_wrap=True)
     if result.failure:

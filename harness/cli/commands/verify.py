@@ -7,14 +7,15 @@ from rich.padding import Padding
 from rich.text import Text
 
 from harness.board.document import FORMAT
-from harness.cli.commands.hunt import saved_object, say, show_saved, step
-from harness.cli.console import notify, out, print_json, table
+from harness.cli.console import out, print_json, progress_or_spinner, say, table
 from harness.cli.failure_view import excerpt, labelled
-from harness.cli.options import JsonFlag, PuzzleNames, judging, open_judge, open_repository
+from harness.cli.options import JsonFlag, PuzzleNames, judging, open_repository
+from harness.cli.saving import save_and_rejudge, saved_object, show_saved
 from harness.cli.verdict_view import amount
-from harness.hunt.hunt import Saved, save_cases
+from harness.hunt.hunt import Saved
 from harness.judge.explain import as_text
-from harness.judge.judge import Options
+from harness.judge.judge import Judge, Options
+from harness.notices import log
 from harness.text import visible
 from harness.verify.strength import Strength, Survivor
 from harness.verify.verify import Findings, verify
@@ -50,16 +51,13 @@ def command(
     for name in filterfalse(repository.has_puzzle, names):
         repository.puzzle(name)  # A mistyped name is refused before any work is done.
     if not names:
-        notify("There is no puzzle in cases/ yet; `golf new NAME` starts one.")
+        log.warning("There is no puzzle in cases/ yet; `golf new NAME` starts one.")
     done: list[tuple[Findings, Saved | None]] = []
-    with open_judge(repository, options) as judge:
+    with Judge(repository, options) as judge:
         for name in names:
-            findings, saved = verify(judge, name, quick, step), None
+            findings, saved = verify(judge, name, quick, progress_or_spinner), None
             if save and findings.strength and findings.strength.holes:
-                with step("Saving, and judging again", None):
-                    saved = save_cases(
-                        judge, repository.puzzle(name), findings.strength.closing_cases
-                    )
+                saved = save_and_rejudge(judge, name, findings.strength.closing_cases)
             if not as_json:
                 _show(findings, saved, is_first=not done)
             done.append((findings, saved))
@@ -87,7 +85,6 @@ def _show(findings: Findings, saved: Saved | None, is_first: bool) -> None:
 
 def _show_checks(findings: Findings) -> None:
     grid = table("", "", "")
-    grid.show_header = False
     for check in findings.checks:
         lines = [Text(visible(check.summary))]
         lines += (Text(visible(detail), "dim") for detail in check.details[:_MOST_DETAILS])
