@@ -1,9 +1,12 @@
 """What a long job tells its user on the way: notices, and how far it has come."""
 
 import logging
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from functools import cache
+from typing import TypeVar
+
+T = TypeVar("T")
 
 log = logging.getLogger("harness")
 """A warning here is a notice. The command prints them; a library's caller sees them if it asks."""
@@ -16,6 +19,16 @@ Progress = Callable[[str, float | None], AbstractContextManager[Callable[[float]
 @contextmanager
 def no_progress(label: str, total: float | None) -> Iterator[Callable[[float], None]]:
     yield lambda steps: None
+
+
+def collected(items: Iterable[T], progress: Progress, label: str, total: int) -> list[T]:
+    """All the items, with a step of progress for each."""
+    done = []
+    with progress(label, total) as advance:
+        for item in items:
+            done.append(item)
+            advance(1)
+    return done
 
 
 class Listener(logging.Handler):

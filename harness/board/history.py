@@ -10,7 +10,7 @@ from msgspec import Struct, field, structs
 from harness.board.ranking import Past
 from harness.board.timeline import Timeline, Version, Work, work
 from harness.entry.entry import Entry
-from harness.judge.cache import Cache, key_of
+from harness.judge.cache import Cache, cached, key_of
 from harness.judge.result import Result
 
 
@@ -183,12 +183,11 @@ def _shapes(entries: Iterable[Entry], cache: Cache | None) -> dict[Work, int]:
     distinct = {work(entry): entry for entry in entries}
     sources = (part for e in distinct.values() for part in (e.language or "", e.seal or e.source))
     key = key_of("shapes", sys.version, *sources, code=("board/fingerprint.py", "entry"))
-    shapes = cache.get(key, list[int]) if cache else None
-    if shapes is None:
+
+    def numbered() -> list[int]:
         from harness.board.fingerprint import fingerprint
 
         numbers: dict[bytes, int] = {}
-        shapes = [numbers.setdefault(fingerprint(e), len(numbers)) for e in distinct.values()]
-        if cache:
-            cache.put(key, shapes)
-    return dict(zip(distinct, shapes, strict=True))
+        return [numbers.setdefault(fingerprint(e), len(numbers)) for e in distinct.values()]
+
+    return dict(zip(distinct, cached(cache, key, list[int], numbered), strict=True))

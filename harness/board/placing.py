@@ -16,7 +16,7 @@ from harness.entry.entry import Entry
 from harness.judge.cache import Cache
 from harness.judge.judge import Judge
 from harness.judge.result import Judgement, Result
-from harness.notices import Progress, listening, log, no_progress
+from harness.notices import Progress, collected, listening, log, no_progress
 from harness.puzzle.puzzle import Puzzle
 from harness.repository import Repository
 
@@ -153,11 +153,7 @@ def _judged(
     progress: Progress,
     puzzles: Iterable[Puzzle] = (),
 ) -> list[Result]:
-    results = []
-    with progress("Judging", len(entries)) as advance:
-        for result in judge.judge_all(entries, puzzles):
-            results.append(result)
-            advance(1)
+    results = collected(judge.judge_all(entries, puzzles), progress, "Judging", len(entries))
     if timeline.lack:  # Only now, so that a broken puzzle's message stands alone.
         log.warning(timeline.lack)
     return results

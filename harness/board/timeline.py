@@ -10,7 +10,7 @@ from msgspec import Struct, structs
 from harness.entry.entry import Entry, most_file_bytes
 from harness.entry.receipt import count
 from harness.git import Change, GitError, history_id, read_blobs, read_changes
-from harness.judge.cache import Cache, key_of
+from harness.judge.cache import Cache, cached, key_of
 from harness.puzzle.rules import Count
 from harness.repository import SOLUTIONS, Repository
 
@@ -87,13 +87,10 @@ def work(entry: Entry) -> Work:
 def _changes(
     checkout: Path, revision: str, known_as: bytes | None, cache: Cache | None
 ) -> list[Change]:
-    key = known_as and key_of("changes by commit", known_as, code=("git.py",))
-    changes = cache.get(key, list[Change]) if cache and key else None
-    if changes is None:
-        changes = read_changes(checkout, revision, SOLUTIONS)
-        if cache and key:
-            cache.put(key, changes)
-    return changes
+    if known_as is None:
+        return read_changes(checkout, revision, SOLUTIONS)
+    key = key_of("changes by commit", known_as, code=("git.py",))
+    return cached(cache, key, list[Change], lambda: read_changes(checkout, revision, SOLUTIONS))
 
 
 def _is_readable(entry: Entry) -> bool:

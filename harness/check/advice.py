@@ -16,7 +16,7 @@ from harness.case.kinds import Case, Gives, Takes
 from harness.judge.judge import Judge
 from harness.judge.result import Failure, Result
 from harness.judge.runner import Stop
-from harness.judge.trial import divide
+from harness.judge.trial import batches_for
 from harness.puzzle.rules import Allow
 from harness.puzzle.suite import Suite
 
@@ -61,7 +61,7 @@ def _count(judge: Judge, suite: Suite, result: Result, case: Case) -> Advice:
     if result.verdict != "timeout":  # Each one more would cost the whole limit.
         stop, deadline = Stop(), time.monotonic() + _COUNTING_SECONDS
         runner = judge.runner(result, suite).with_job(stop=stop)
-        batches = divide(cases, runner.form, runner.job.source, runner.job.runtime.is_python)
+        batches = batches_for(runner, cases)
         futures = [runner.start(b.cases, b.hash_seed, deadline, to_the_end=True) for b in batches]
         for future in futures:
             try:

@@ -120,7 +120,7 @@ def _python_of(version: str) -> str:
     release = version.removesuffix("t")
     command = "python" + ".".join(release.split(".")[:2]) + version[len(release) :]
     for each in filter(shutil.which, [sys.executable] * (release == version) + [command]):
-        if f"{python_at(each).version}.".startswith(f"{release}."):
+        if python_at(each).is_release(release):
             return each
     raise GolfError(
         f"--python {version}: no Python {version} is on PATH as {command}; give its path instead"

@@ -20,7 +20,7 @@ from harness.judge.judge import Judge
 from harness.judge.reference import Reference, surprise_seeds
 from harness.judge.result import Result
 from harness.judge.runner import Run, Runner, Stop
-from harness.judge.trial import divide
+from harness.judge.trial import batches_for
 from harness.notices import Progress
 from harness.puzzle.puzzle import Puzzle
 from harness.puzzle.suite import Suite, save_case
@@ -129,7 +129,7 @@ def _judges_own_find(judge: Judge, suite: Suite, judged: Result, examiner: Exami
     if judged.failure.generated:
         cases = judge.surprise_cases(judged.entry, suite)
         seed_of = dict(zip(cases, surprise_seeds(runner.job.source, len(cases)), strict=True))
-    for batch in divide(cases, runner.form, runner.job.source, runner.job.runtime.is_python):
+    for batch in batches_for(runner, cases):
         if (run := runner.run(batch.cases, batch.hash_seed)).miss:
             return examiner.confirm(Find(run, seed_of.get(run.last)))
     # What failed before has just passed.

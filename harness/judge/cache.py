@@ -6,7 +6,7 @@ import sqlite3
 import threading
 import time
 import zlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import closing, suppress
 from functools import cache
 from pathlib import Path
@@ -153,6 +153,16 @@ class Cache:
         if self._connection:
             self._connection.close()
         self._connection = None
+
+
+def cached(cache: Cache | None, key: bytes, shape: type[T], make: Callable[[], T]) -> T:
+    """What the cache has under this key, or else what `make` gives, which it then keeps."""
+    value = cache.get(key, shape) if cache else None
+    if value is None:
+        value = make()
+        if cache:
+            cache.put(key, value)
+    return value
 
 
 def _connect(path: Path) -> sqlite3.Connection:

@@ -92,19 +92,15 @@ class Runtimes:
 
     def _named(self, version: str | None, language: Language) -> Runtime:
         own = own_python(language)
-        if version is None or _is_release(own, version):
+        if version is None or own.is_release(version):
             return own
         command = "python" + ".".join(version.split(".")[:2])
         used = own
         with suppress(GolfError):
             used = python_at(command, language)
-        if not _is_release(used, version):
+        if not used.is_release(version):
             log.warning(
                 f"golf.toml names Python {version}, which is not on PATH as {command}. "
                 f"Judging on Python {used.version} instead; --python EXE picks another."
             )
         return used
-
-
-def _is_release(runtime: Runtime, version: str) -> bool:
-    return f"{runtime.version}.".startswith(f"{version}.")

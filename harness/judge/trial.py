@@ -63,6 +63,10 @@ def divide(cases: Sequence[Case], form: Form, source: bytes, is_seeded: bool = T
     return batches
 
 
+def batches_for(runner: Runner, cases: Sequence[Case]) -> list[Batch]:
+    return divide(cases, runner.form, runner.job.source, runner.job.runtime.is_python)
+
+
 class _Failed(Struct, frozen=True):
     """Where one reading came to its end."""
 
@@ -209,14 +213,14 @@ class Trial:
         job, form = runner.job, runner.form
         if self._first:
             yield [Batch([self._first])]
-        batches = divide(self._cases, form, job.source, job.runtime.is_python)
+        batches = batches_for(runner, self._cases)
         # Forks share an address layout, so a lucky `id()` must also hold in a fresh process.
         if job.engine == "fast" and form == "function":
             batches[-1] = replace(batches[-1], is_plain=True)
         elif job.engine == "fast":
             batches.append(Batch(self._cases[:_CONFIRMATIONS], is_plain=True, is_repeat=True))
         yield batches
-        yield divide(self._later_cases(), form, job.source, job.runtime.is_python)
+        yield batches_for(runner, self._later_cases())
 
     def _in_order(
         self, runner: Runner, batches: list[Batch]

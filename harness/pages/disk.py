@@ -14,7 +14,7 @@ from harness import files
 from harness.board.board import Board
 from harness.entry.seal import KEYS_VARIABLE
 from harness.errors import FileError, MachineError
-from harness.judge.cache import Cache, key_of
+from harness.judge.cache import Cache, cached, key_of
 from harness.pages import FOLDER, MARK
 
 _PAGE_CODE = ("pages", "board", "entry", "puzzle/rules.py", "text.py")
@@ -35,14 +35,13 @@ def pages_of(board: Board, cache: Cache | None = None) -> dict[str, str]:
     """`render`, which a run with nothing changed does not even import."""
     content = msgspec.json.encode([board, board.introductions, board.guides], enc_hook=os.fsencode)
     key = key_of("pages", sys.version, content, code=_PAGE_CODE)
-    pages = cache.get(key, dict[str, str]) if cache else None
-    if pages is None:
+
+    def rendered() -> dict[str, str]:
         from harness.pages.scoreboard import render
 
-        pages = render(board)
-        if cache:
-            cache.put(key, pages)
-    return pages
+        return render(board)
+
+    return cached(cache, key, dict[str, str], rendered)
 
 
 def stale_pages(root: Path, pages: Mapping[str, str]) -> list[str]:

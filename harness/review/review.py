@@ -20,7 +20,7 @@ from harness.git import Tree, paths_added
 from harness.judge.judge import Judge, Options
 from harness.judge.result import Fresh, Result, not_run
 from harness.language import PYTHON
-from harness.notices import Progress, log, no_progress
+from harness.notices import Progress, collected, log, no_progress
 from harness.puzzle.suite import Suite
 from harness.repository import CASES, SOLUTIONS
 from harness.review.comparison import Comparison, puzzle_changes, round_changes, rule_changes
@@ -200,10 +200,8 @@ class _Reviewer:
             )
         results = [row.result for row in board.rows]
         rest = [entry for entry in entries if entry.puzzle not in contested]
-        with self._progress("Judging the other puzzles", len(rest)) as advance:
-            for result in judge.judge_all(rest):
-                results.append(result)
-                advance(1)
+        label = "Judging the other puzzles"
+        results += collected(judge.judge_all(rest), self._progress, label, len(rest))
         return make_board(board.config, [], results, board.history)
 
     def _fresh(self, results: Sequence[Result]) -> Iterator[Fresh]:

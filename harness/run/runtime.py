@@ -33,6 +33,10 @@ class Runtime(Struct, frozen=True):
     def is_python(self) -> bool:
         return self.language.name == PYTHON
 
+    def is_release(self, version: str) -> bool:
+        """3.13.2 is the release "3.13", but not "3.1"."""
+        return f"{self.version}.".startswith(f"{version}.")
+
     @property
     def has_functions(self) -> bool:
         return self.is_python or bool(self.language.driver)

@@ -32,7 +32,7 @@ from harness.entry.entry import Entry, name_entry
 from harness.errors import FileError, GolfError
 from harness.judge.judge import Judge, Options, outcome_of
 from harness.judge.result import Result
-from harness.notices import log
+from harness.notices import collected, log
 from harness.shorten.hints import find_hints
 from harness.text import plural, visible
 from harness.watch.kept import Kept, by_score, first_passing
@@ -84,12 +84,9 @@ def command(
     }
     note_labels(repository, given)
     with Judge(repository, options) as judge:
-        judged = {}
-        with progress("Judging", len(given)) as advance:
-            for result in judge.judge_all(given):
-                judged[result.entry] = result
-                advance(1)
-        results = [judged[entry] for entry in given]
+        judged = collected(judge.judge_all(given), progress, "Judging", len(given))
+        by_entry = {result.entry: result for result in judged}
+        results = [by_entry[entry] for entry in given]
         is_well = all(result.passed for result in results)
         if inputs:
             is_well = _try_inputs(judge, results, inputs, as_json)
