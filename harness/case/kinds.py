@@ -14,6 +14,7 @@ from msgspec import Raw, Struct
 from harness.case import difference
 from harness.case.compare import Compare, parse_value
 from harness.case.difference import Difference, Given
+from harness.text import quoted
 
 Form = Literal["program", "function"]
 Takes = Literal["lines", "grid", "bytes"]
@@ -120,13 +121,13 @@ class Kind:
 
     def as_file(self, case: "Case") -> tuple[str, str]:
         """A case file's extension, and the text of a file that holds just this case."""
-        lines = ["[[case]]", f"name = {_quoted(case.name)}"]
+        lines = ["[[case]]", f"name = {quoted(case.name)}"]
         for key, value in self.as_written(case).items():
             if isinstance(value, str) and "\n" in value:
                 value = value.split("\n")
-            items = "".join(f"  {_quoted(item)},\n" for item in value)
+            items = "".join(f"  {quoted(item)},\n" for item in value)
             lines.append(
-                f"{key} = " + (_quoted(value) if isinstance(value, str) else f"[\n{items}]")
+                f"{key} = " + (quoted(value) if isinstance(value, str) else f"[\n{items}]")
             )
         return ".toml", "\n".join([*lines, ""])
 
@@ -268,7 +269,7 @@ class _Call(_Listed):
     def as_file(self, case: "Case") -> tuple[str, str]:
         """TOML has no null."""
         returns = f', "returns": {case.output}' if case.output else ""
-        return ".json", f'[{{"name": {_quoted(case.name)}, "args": {case.input}{returns}}}]\n'
+        return ".json", f'[{{"name": {quoted(case.name)}, "args": {case.input}{returns}}}]\n'
 
 
 TEXT, ARGV, NO_INPUT, CALL = Kind(), _Argv(), _NoInput(), _Call()
@@ -324,11 +325,3 @@ def _compact(value: Raw) -> str:
             raise ValueError(f"it is nested deeper than the limit of {MOST_NESTING} levels")
     is_spaced = 32 in text or 10 in text or 9 in text or 13 in text  # The quickest way to ask.
     return (msgspec.json.format(text, indent=-1) if is_spaced else text).decode()
-
-
-def _quoted(text: str) -> str:
-    """A string that is the same in TOML and JSON, with no invisible character left raw."""
-    return "".join(
-        char if char.isprintable() or ord(char) > 0xFFFF else f"\\u{ord(char):04x}"
-        for char in json.dumps(text, ensure_ascii=False)
-    )

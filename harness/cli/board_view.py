@@ -58,7 +58,7 @@ def show_round(title: str, standings: Sequence[Placing]) -> None:
 def _show_summary(board: Board) -> None:
     verdicts = Counter(row.result.verdict for row in board.rows).most_common()
     out.print(
-        f"{plural(len(board.puzzles), 'puzzle')}, {plural(len(board.rows), 'entry', 'entries')}:",
+        f"{plural(len(board.puzzles), 'puzzle')}, {plural(len(board.rows), 'entry')}:",
         Text(", ").join(Text(f"{count:,} ") + verdict_text(verdict) for verdict, count in verdicts),
     )
     out.print("`golf score PUZZLE` shows one puzzle's ranking.\n", style="dim")

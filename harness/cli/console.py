@@ -12,7 +12,7 @@ from rich.table import Table
 from rich.text import Text
 
 from harness.judge.result import Verdict
-from harness.text import visible
+from harness.text import for_a_log, visible
 
 _PIPED_WIDTH = 200
 _RUSH_SECONDS = 0.1
@@ -42,16 +42,11 @@ def say(sentence: str, style: str = "") -> None:
 
 
 def notify(message: str) -> None:
-    err.print(Text.assemble(("note: ", "yellow"), _inert(message)), soft_wrap=True)
+    err.print(Text.assemble(("note: ", "yellow"), for_a_log(message)), soft_wrap=True)
 
 
 def show_error(message: str) -> None:
-    err.print(Text.assemble(("error: ", "bold red"), _inert(message)), soft_wrap=True)
-
-
-def _inert(message: str) -> str:
-    """GitHub's runner obeys `##[…]` anywhere in a log line, and messages hold file names."""
-    return visible(message).replace("##[", "## [")
+    err.print(Text.assemble(("error: ", "bold red"), for_a_log(message)), soft_wrap=True)
 
 
 def print_json(value: object) -> None:

@@ -32,7 +32,7 @@ def refuse_skipped(board: Board) -> None:
     if skipped := [row.entry for row in board.skipped]:
         titles = {board.config.languages[entry.language or ""].title for entry in skipped}
         raise MachineError(
-            f"the board would leave out {plural(len(skipped), 'skipped entry', 'skipped entries')}"
+            f"the board would leave out {plural(len(skipped), 'skipped entry')}"
             f", such as {skipped[0].path}; install {' and '.join(sorted(titles))} and judge again"
         )
 
@@ -42,7 +42,7 @@ def _no_key(board: Board) -> str:
     names = [r.name for r in board.rounds if r.is_open and puzzles.intersection(r.puzzles)]
     return (
         f"{KEYS_VARIABLE} does not hold the key of the round {' or '.join(names)}, so the board "
-        f"would leave out {plural(len(board.unopened), 'sealed entry', 'sealed entries')}"
+        f"would leave out {plural(len(board.unopened), 'sealed entry')}"
     )
 
 

@@ -21,7 +21,7 @@ def show_saved(saved: Saved) -> None:
     if saved.file is None:
         say("Nothing saved: a shared case already has this input.")
         return
-    count = plural(len(saved.broken), "standing entry", "standing entries")
+    count = plural(len(saved.broken), "standing entry")
     effect = f"That breaks {count}:" if saved.broken else "That breaks no standing entry."
     say(f"Saved in {saved.file}. {effect}", "bold")
     for result in saved.broken:

@@ -15,7 +15,7 @@ from harness.create.draft import verbatim
 from harness.create.sources import inside, read_text
 from harness.pages import markdown
 from harness.puzzle.cases import MOST_FILE_MIB
-from harness.text import visible
+from harness.text import clip, visible
 
 _LICENCES = {
     "public domain": "in the public domain",
@@ -148,7 +148,7 @@ def _samples(package: Path, questions: list[Path]) -> Iterator[str]:
             if text := read_text(next(filter(None, found)), package).removesuffix("\n"):
                 lines = text.split("\n", _SAMPLE_LINES)
                 lines[_SAMPLE_LINES:] = ["…" for _ in lines[_SAMPLE_LINES:]]
-                yield f"{label}:\n\n{verbatim(markdown.clip(line, 1000) for line in lines)}"
+                yield f"{label}:\n\n{verbatim(clip(line, 1000) for line in lines)}"
 
 
 def _credits(credit: Credit, language: str) -> Iterator[str]:

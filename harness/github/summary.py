@@ -8,7 +8,7 @@ from harness.judge.result import Failure
 from harness.puzzle.documents import parse_json
 from harness.review.findings import Review
 from harness.review.page import PROBLEMS, advice, render
-from harness.text import plural, visible
+from harness.text import for_a_log, plural
 
 MOST_SUMMARY_BYTES = 1 << 20
 MOST_ANNOTATIONS = 10
@@ -80,4 +80,4 @@ def _why(failure: Failure) -> str:
 
 
 def _safe(text: str, escapes: dict[int, str]) -> str:
-    return visible(text[:_MOST_MESSAGE_CHARS]).translate(escapes).replace("##[", "## [")
+    return for_a_log(text[:_MOST_MESSAGE_CHARS]).translate(escapes)

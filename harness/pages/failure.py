@@ -5,10 +5,7 @@ from collections.abc import Iterable, Iterator
 from harness.case.difference import Line
 from harness.judge.result import Failure
 from harness.pages import markdown as md
-from harness.text import plural, visible
-
-# A workflow's runner takes this for a command anywhere in a line of its log, even in a code block.
-RUNNER_COMMAND = "##["
+from harness.text import RUNNER_COMMAND, clip, plural, visible
 
 _LINES_SHOWN = 8
 _COLUMNS_SHOWN = 90
@@ -44,7 +41,7 @@ def _lines(failure: Failure) -> Iterator[str]:
 def _side(lines: Iterable[Line], side: int, start: int) -> Iterator[str]:
     for label, *texts in lines:
         if texts[side]:
-            part = "…" * bool(start) + md.clip(texts[side][start:], _COLUMNS_SHOWN)
+            part = "…" * bool(start) + clip(texts[side][start:], _COLUMNS_SHOWN)
             yield f"{label:>5} │ {visible(part.translate(_SIGNS))}"
 
 
@@ -52,9 +49,7 @@ def _quoted(heading: str, lines: list[str]) -> Iterator[str]:
     """The gutter keeps a line from starting as a workflow command does."""
     if lines:
         yield heading
-        yield from (
-            f"      │ {visible(md.clip(x, 2 * _COLUMNS_SHOWN))}" for x in lines[:_LINES_SHOWN]
-        )
+        yield from (f"      │ {visible(clip(x, 2 * _COLUMNS_SHOWN))}" for x in lines[:_LINES_SHOWN])
         yield from _rest(len(lines[_LINES_SHOWN:]))
 
 

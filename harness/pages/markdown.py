@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from itertools import pairwise
 
-from harness.text import visible
+from harness.text import clip, visible
 
 # Besides Markdown and HTML: GitHub's mentions, references, emoji codes, maths and bare links.
 # A space at either end would undo any emphasis around the text.
@@ -33,16 +33,6 @@ def name(words: str) -> str:
 
 def heading(level: int, words: str) -> str:
     return f"{'#' * level} {text(clip(words, 200))}"
-
-
-def some(items: Sequence[str], most: int) -> str:
-    """`a, b and 7 more`."""
-    rest = len(items) - most
-    return ", ".join(items[:most]) + (f" and {rest:,} more" if rest > 0 else "")
-
-
-def clip(words: str, most: int = 80) -> str:
-    return words if len(words) <= most else f"{words[: most - 1]}…"
 
 
 def _defuse(found: re.Match[str]) -> str:

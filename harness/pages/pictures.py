@@ -7,8 +7,7 @@ from html import escape
 from harness.board.board import Board, Position
 from harness.board.history import Record
 from harness.pages import MARK
-from harness.pages.markdown import clip
-from harness.text import plural, visible
+from harness.text import clip, plural, visible
 
 # Some browsers tell an image the system's theme and not GitHub's, so it brings its own ground.
 _STYLE = """\

@@ -13,7 +13,7 @@ from harness.entry.packed import CannotUnpack, unpack
 from harness.pages import markdown as md
 from harness.pages.layout import Links, link, top_table, url
 from harness.puzzle.puzzle import Puzzle
-from harness.text import plural, visible
+from harness.text import clip, plural, visible
 
 _MEDALS = "🥇🥈🥉"
 _KEPT_FOR_INVISIBLES = r"[\u2065\ufff0-\uffff\U00013430-\U0001343f\U000e0000-\U0010ffff]"
@@ -27,7 +27,7 @@ def puzzle_blocks(puzzle: Puzzle, links: Links) -> Iterator[str]:
     statement, rules = links.board.introductions[puzzle.name]
     about = [link("Read the statement", f"cases/{puzzle.name}/{statement}")] if statement else []
     about += [f"Source: {_source(puzzle.rules.source)}"] if puzzle.rules.source else []
-    lines = " · ".join(about), md.small(md.text(md.clip(rules, _MOST_RULES)))
+    lines = " · ".join(about), md.small(md.text(clip(rules, _MOST_RULES)))
     yield "<br>".join(filter(None, lines))
     for ranking in links.board.by_puzzle[puzzle.name]:
         yield f"**{md.name(ranking.language.title)}**: {_target(ranking)}"
@@ -38,9 +38,7 @@ def puzzle_blocks(puzzle: Puzzle, links: Links) -> Iterator[str]:
             if not ranking.rows[0].entry.sealed:
                 yield _spoiler(ranking.rows[0])
         if ranking.records[1:]:
-            steps = _abridged(
-                [f"{r.score} by {md.text(md.clip(r.golfer))}" for r in ranking.records]
-            )
+            steps = _abridged([f"{r.score} by {md.text(clip(r.golfer))}" for r in ranking.records])
             yield f"![How the record fell: {', '.join(steps)}]({url(links.chart_file(ranking))})"
 
 
@@ -62,8 +60,8 @@ def can_be_copied(entry: Entry, keep: str) -> bool:
 
 def _source(source: str) -> str:
     if found := re.fullmatch(r"https?://(?:www\.)?([\w.:-]+)([/?#]\S{0,1000})?", source.strip()):
-        return f"[{md.text(md.clip(found[1]))}]({quote(found[0], safe=':/?#=&%+,@')})"
-    return md.text(md.clip(source, _MOST_RULES))
+        return f"[{md.text(clip(found[1]))}]({quote(found[0], safe=':/?#=&%+,@')})"
+    return md.text(clip(source, _MOST_RULES))
 
 
 def _target(ranking: Ranking) -> str:
@@ -130,5 +128,5 @@ def _spoiler(leader: Row) -> str:
         flaw = flaw or "it is cut short"
     file = link("the file", entry.path)
     warning = f"This can't be copied from here: {flaw}. Download {file} instead.\n\n"
-    code = md.code_block(md.clip(text, _MOST_SOURCE), entry.language or "", _shown_as_is(text))
+    code = md.code_block(clip(text, _MOST_SOURCE), entry.language or "", _shown_as_is(text))
     return md.folded("The leader's source (a spoiler)", warning * bool(flaw) + code)

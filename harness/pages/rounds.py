@@ -6,7 +6,7 @@ from harness.entry.round import Placing, Round
 from harness.pages import markdown as md
 from harness.pages.layout import Links, link, top_table
 from harness.pages.puzzle import medal
-from harness.text import plural
+from harness.text import plural, some
 
 _MOST_PUZZLES_NAMED = 12
 _MOST_FINAL_PLACES = 50
@@ -51,4 +51,4 @@ def _closed(past: Round, standings: Sequence[Placing], links: Links) -> Iterator
 def _puzzles(contest: Round, links: Links) -> str:
     known = {puzzle.name: puzzle for puzzle in links.board.puzzles}
     named = [links.puzzle(known[n]) if n in known else md.name(n) for n in contest.puzzles]
-    return md.some(named, _MOST_PUZZLES_NAMED)
+    return some(named, _MOST_PUZZLES_NAMED)

@@ -13,7 +13,7 @@ from harness.pages.pictures import Scorecard, chart
 from harness.pages.puzzle import medal, puzzle_blocks, scores
 from harness.pages.rounds import round_blocks
 from harness.puzzle.puzzle import Puzzle
-from harness.text import plural
+from harness.text import clip, plural, some
 
 _FRONT_PAGE_GOLFERS = 50
 _PUZZLES_PER_INDEX = 500
@@ -105,7 +105,7 @@ def _indexes(puzzles: Sequence[Puzzle]) -> Iterator[tuple[str, Sequence[Puzzle]]
 
 
 def _span(puzzles: Sequence[Puzzle]) -> str:
-    return f"Puzzles {md.clip(puzzles[0].name, 30)} to {md.clip(puzzles[-1].name, 30)}"
+    return f"Puzzles {clip(puzzles[0].name, 30)} to {clip(puzzles[-1].name, 30)}"
 
 
 def _opening(board: Board) -> Iterator[str]:
@@ -243,7 +243,7 @@ def _golfer_page(links: Links, standing: Standing) -> Iterator[str]:
     for title, holes in ("Still to play", unplayed), ("In the lead", led):
         if holes:
             yield f"## {title}"
-            yield md.some(list(map(links.ranking, holes)), _MOST_LISTED)
+            yield some(map(links.ranking, holes), _MOST_LISTED)
     rows = [
         [
             links.ranking(gap.ranking),
@@ -266,9 +266,9 @@ def _unranked(board: Board) -> Iterator[str]:
 
 def _why(row: Row) -> list[str]:
     failure = row.result.failure
-    why = md.clip(failure.reason, _MOST_REASON) if failure else ""
+    why = clip(failure.reason, _MOST_REASON) if failure else ""
     if failure and failure.case is not None:
-        why = f"{why} (case “{md.clip(failure.case)}”)"
+        why = f"{why} (case “{clip(failure.case)}”)"
     entry = link(row.entry.path.removeprefix("solutions/"), row.entry.path)
     return [f"{entry} {md.small(scores(row))}".strip(), f"**{row.result.verdict}**: {md.text(why)}"]
 

@@ -1,15 +1,15 @@
 """A review as Markdown. It trusts no string in the review: all prose comes from here."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import TypeVar
 
 from harness.judge.result import Failure
 from harness.pages import FOLDER, SCOREBOARD
 from harness.pages import markdown as md
-from harness.pages.failure import RUNNER_COMMAND, failure_block
+from harness.pages.failure import failure_block
 from harness.pages.rounds import standings_table
 from harness.review.findings import CaseFile, Problem, PuzzleChange, Review, Rival, Submission
-from harness.text import plural
+from harness.text import RUNNER_COMMAND, clip, plural, some
 
 T = TypeVar("T")
 
@@ -54,7 +54,6 @@ PROBLEMS = {
 """By kind: what is wrong, and what to do instead. Both are plain text."""
 
 _LIST_LENGTHS = (2000, 200, 50, 10, 4)
-_MOST_NAMED = 5
 _MOST_SCORES = 8
 _MOST_CHARS = 300
 _MOST_CASE_CHARS = 8000
@@ -90,11 +89,11 @@ def headline(review: Review) -> str:
         return _entry_headline(entry) + (f" (and {more:,} more)" if more else "")
     for each in review.rounds:
         winners = [_words(line.golfer) for line in each.standings if line.rank == 1]
-        won = f": {_some(winners)} {'share the win' if winners[1:] else 'wins'}" if winners else ""
+        won = f": {some(winners)} {'share the win' if winners[1:] else 'wins'}" if winners else ""
         return f"🏁 The round {_words(each.name)} is {each.change}{won}"
     counts = len(review.breaks), len(review.revives), len(review.recounts)
     effects = zip(("breaks", "revives", "recounts"), counts, strict=True)
-    done = [f"{verb} {_entries(count)}" for verb, count in effects if count]
+    done = [f"{verb} {plural(count, 'entry')}" for verb, count in effects if count]
     done += ["moves the standings"] * bool(review.standings and not done)
     changes = [_puzzle_change(each) for each in review.puzzles]
     changes += ["Changes `golf.toml`"] * review.changes_config
@@ -150,7 +149,8 @@ class _Page:
             ]
             yield md.table([">Place", "Golfer", ">Points"], rows)
         if review.sealed_entries and (review.standings or review.rules or review.puzzles):
-            yield f"A review opens no seal, so this leaves out {_entries(review.sealed_entries)}."
+            sealed = plural(review.sealed_entries, "entry")
+            yield f"A review opens no seal, so this leaves out {sealed}."
         if review.board_files:
             yield _board_note(review)
         if self._was_cut:
@@ -182,7 +182,7 @@ class _Page:
             yield "No ranked entry fails under the changed rules and cases."
         if review.untried and not review.entries:
             yield (
-                f"A review does not try {_some(map(_code, review.untried))}. Read that first: a "
+                f"A review does not try {some(map(_code, review.untried))}. Read that first: a "
                 "merged workflow or harness decides the verdicts, and sees an open round’s key."
             )
 
@@ -214,16 +214,16 @@ class _Page:
     def _effects(self) -> Iterator[str]:
         review = self._review
         if review.breaks:
-            yield f"### ⚠️ {_entries(len(review.breaks))} would break"
+            yield f"### ⚠️ {plural(len(review.breaks), 'entry')} would break"
         for each in self._first(review.breaks):
             summary = f"{_code(each.path)}, rank {each.old_rank} today: <b>{each.verdict}</b>"
             yield md.folded(summary, f"Why: {_why(each.failure)}".strip() if each.failure else "")
         if review.revives:
-            yield f"### {_entries(len(review.revives))} would come back"
+            yield f"### {plural(len(review.revives), 'entry')} would come back"
             rows = [[_code(e.path), e.old_verdict, _move(None, e.rank)] for e in review.revives]
             yield md.table(["Entry", "Verdict today", ">Rank"], self._first(rows))
         if review.recounts:
-            yield f"### {_entries(len(review.recounts))} would be counted otherwise"
+            yield f"### {plural(len(review.recounts), 'entry')} would be counted otherwise"
             rows = [
                 [_code(each.path), _move(each.old_score, each.score)] for each in review.recounts
             ]
@@ -289,7 +289,7 @@ def _row(entry: Submission) -> list[str]:
         f"{sign} {entry.verdict}",
         " ".join([*earlier, _move(None, entry.score)]),
         _move(entry.old_place if entry.place else None, entry.place),
-        _some(passed),
+        some(passed),
     ]
 
 
@@ -328,14 +328,14 @@ def _board_note(review: Review) -> str:
 def _footer(review: Review) -> str:
     facts = [f"{_code(review.head[:7])} against {_code(review.base[:7])}"]
     if review.entries or review.breaks:
-        facts.append(_some(_words(" ".join(pair)) for pair in review.runtimes.items()))
+        facts.append(some(_words(" ".join(pair)) for pair in review.runtimes.items()))
     if fresh := max((entry.fresh_cases for entry in review.entries), default=0):
         facts.append(f"{plural(fresh, 'fresh input')} from {_code(f'--seed {review.seed}')}")
     return f"<sub>Reviewed {' · '.join(facts)}</sub>"
 
 
 def _words(text: str) -> str:
-    return md.text(md.clip(text, _MOST_CHARS))
+    return md.text(clip(text, _MOST_CHARS))
 
 
 def _code(text: str) -> str:
@@ -350,10 +350,6 @@ def _golfer(entry_path: str) -> str:
     return entry_path.rpartition("/")[2].partition(".")[0].casefold()
 
 
-def _entries(count: int) -> str:
-    return plural(count, "entry", "entries")
-
-
 def _whose(rival: Rival) -> str:
     return f"{_words(rival.golfer)}’s {rival.score:,}"
 
@@ -362,9 +358,3 @@ def _move(old: int | None, new: int | None) -> str:
     """An arrow and no sign, since fewer is better in one column and worse in the next."""
     now = "–" if new is None else f"**{new:,}**"
     return now if old is None or old == new else f"{old:,} → {now}"
-
-
-def _some(names: Iterable[str]) -> str:
-    listed = list(names)
-    more = len(listed) - _MOST_NAMED
-    return ", ".join(listed[:_MOST_NAMED]) + (f" and {more:,} more" if more > 0 else "")

@@ -9,7 +9,6 @@ from datetime import UTC, datetime
 from itertools import count
 from pathlib import Path
 
-import msgspec
 from msgspec import Struct
 
 from harness import files
@@ -24,6 +23,7 @@ from harness.judge.result import Fresh, Result
 from harness.notices import Progress, log, no_progress
 from harness.repository import SOLUTIONS, Repository
 from harness.rounds.ignoring import exclude, ignoring, no_longer_ignoring
+from harness.text import quoted
 
 _NAME = re.compile(r"\w[\w-]{0,99}")
 _NAME_RULE = "a name is up to 100 letters, digits, - and _"
@@ -43,7 +43,7 @@ def open_round(
     _check_new(repository, made)
     if key_file.resolve().is_relative_to(_top_of(root).resolve()):
         raise FileError(key_file, "lies inside the repository, where it could be committed")
-    lines = [f"puzzles = [{', '.join(map(_quoted, puzzles))}]"]
+    lines = [f"puzzles = [{', '.join(map(quoted, puzzles))}]"]
     lines += [f"deadline = {made.deadline_text}"] * bool(deadline)
     lines += [f'public_key = "{public_key}"', ""]
     changes = ignoring(root, puzzles) | {root / made.path: "\n".join(lines).encode()}
@@ -209,14 +209,9 @@ def _unsealing(root: Path, entries: Sequence[Entry], key: str) -> dict[Path, byt
 def _closed(path: Path, key: str, standings: Sequence[Placing]) -> bytes:
     lines = [files.decode(path, path.read_bytes()).rstrip(), f'secret_key = "{key}"']
     for each in standings:
-        lines += ["", "[[standings]]", f"golfer = {_quoted(each.golfer)}", f"rank = {each.rank}"]
+        lines += ["", "[[standings]]", f"golfer = {quoted(each.golfer)}", f"rank = {each.rank}"]
         lines += [f"points = {each.points}", f"solved = {each.solved}"]
     return "\n".join([*lines, ""]).encode()
-
-
-def _quoted(text: str) -> str:
-    """As a TOML string."""
-    return msgspec.json.encode(text).decode().replace("\x7f", "\\u007f")
 
 
 def _apply(changes: Mapping[Path, bytes | None]) -> None:

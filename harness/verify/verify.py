@@ -240,7 +240,7 @@ def _strength(strength: Strength) -> Check:
     if not strength.entries:
         return Check("strength", "skipped", "no passing entry to shorten yet", strength.notes)
     tried = f"{plural(strength.deletions, 'deletion')} in "
-    tried += plural(strength.entries, "entry", "entries")
+    tried += plural(strength.entries, "entry")
     if strength.holes:
         summary = f"{plural(len(strength.holes), 'hole')} among {tried}"
         return Check("strength", "fault", summary, strength.notes)

@@ -141,12 +141,12 @@ def _summary(done: Imported, root: Path, entries: Entries | None) -> Iterator[st
         where = f"{root / CASES / names[0]}{f' to {names[-1]}' if names[1:] else ''}"
         yield f"Imported {plural(len(names), 'puzzle')}, {plural(done.cases, 'case')}: {where}"
     if entries and (sizes := done.entry_sizes):
-        count, where = plural(len(sizes), "entry", "entries"), str(root / SOLUTIONS)
+        count, where = plural(len(sizes), "entry"), str(root / SOLUTIONS)
         yield f"Imported {count}, {plural(sum(sizes), 'byte')}: {where}/*/{entries.golfer}.py"
     if done.unchanged_puzzles:
         yield f"Already here, unchanged: {plural(done.unchanged_puzzles, 'puzzle')}."
     if done.unchanged_entries:
-        yield f"Already here, unchanged: {plural(done.unchanged_entries, 'entry', 'entries')}."
+        yield f"Already here, unchanged: {plural(done.unchanged_entries, 'entry')}."
     yield from _left_out(done)
 
 
