@@ -33,7 +33,8 @@ class PuzzleHistory(Struct, frozen=True):
 History = dict[str, PuzzleHistory]
 """By puzzle. Each is the same whichever other puzzles were read with it."""
 
-_Owner = tuple[str, str | None]
+_Contestant = tuple[str, str | None]
+"""A golfer in one language."""
 _Line = tuple[Entry, ...]
 """The versions of one entry, oldest first."""
 
@@ -58,11 +59,11 @@ def _recount(
     versions: Sequence[Version], lines: dict[str, _Line], passing: Mapping[Work, int]
 ) -> PuzzleHistory:
     """One puzzle's history. `passing` holds the scores of the versions that pass today."""
-    arrivals: dict[tuple[_Owner, bytes], int] = {}
+    arrivals: dict[tuple[_Contestant, bytes], int] = {}
     passes = []
     for version in versions:
         if entry := version.entry:
-            arrivals.setdefault((_owner(entry), entry.source), version.step)
+            arrivals.setdefault((_contestant(entry), entry.source), version.step)
             if (score := passing.get(work(entry))) is not None:
                 passes.append((version.step, score, entry))
     pasts, standing = {}, []
@@ -73,28 +74,28 @@ def _recount(
         ]
         if work(entry) in passing:
             standing.append((scores.pop(), entry))
-        pasts[path] = Past(arrivals[_owner(entry), entry.source], tuple(scores))
+        pasts[path] = Past(arrivals[_contestant(entry), entry.source], tuple(scores))
     return PuzzleHistory(dict(sorted(pasts.items())), tuple(_records(passes, standing)))
 
 
-def _owner(entry: Entry) -> _Owner:
-    return entry.golfer.casefold(), entry.language
+def _contestant(entry: Entry) -> _Contestant:
+    return entry.owner, entry.language
 
 
 def _lines(versions: Sequence[Version]) -> dict[str, _Line]:
     """Today's entries with their versions, followed through renames within a golfer's name."""
     live: dict[str, _Line] = {}
     by_path: dict[str, _Line] = {}
-    by_source: dict[tuple[_Owner, bytes], _Line] = {}
+    by_source: dict[tuple[_Contestant, bytes], _Line] = {}
     for _, commit in groupby(versions, key=lambda version: version.step):
         changes = {v.path: v.entry for v in commit if not _is_unchanged(v, live.get(v.path))}
         before = {path: live.pop(path) for path in changes if path in live}
         moved = _moves(before, changes) if len(changes) > 1 else {}
         for path, entry in changes.items():
             if entry:
-                known = by_source.get((_owner(entry), entry.source), ())
+                known = by_source.get((_contestant(entry), entry.source), ())
                 live[path] = (*(moved.get(path) or by_path.get(path) or known), entry)
-                by_path[path] = by_source[_owner(entry), entry.source] = live[path]
+                by_path[path] = by_source[_contestant(entry), entry.source] = live[path]
     return live
 
 
@@ -104,16 +105,16 @@ def _is_unchanged(version: Version, line: _Line | None) -> bool:
 
 def _moves(before: dict[str, _Line], changes: dict[str, Entry | None]) -> dict[str, _Line]:
     """The lines that one commit took to another path, by that path."""
-    left = {(_owner(line[-1]), line[-1].source): path for path, line in before.items()}
+    left = {(_contestant(line[-1]), line[-1].source): path for path, line in before.items()}
     origins, added, deleted = {}, defaultdict(list), defaultdict(list)
     for path, entry in changes.items():
-        if entry and (origin := left.get((_owner(entry), entry.source))):
+        if entry and (origin := left.get((_contestant(entry), entry.source))):
             origins[path] = origin
         elif entry and path not in before:
-            added[_owner(entry)].append(path)
+            added[_contestant(entry)].append(path)
     for path, line in before.items():
         if not changes[path] and path not in origins.values():
-            deleted[_owner(line[-1])].append(path)
+            deleted[_contestant(line[-1])].append(path)
     # Golfing leaves little of a source, so likeness cannot tell a rename that came with an edit.
     for owner, paths in added.items():
         if len(paths) == len(deleted[owner]) == 1:
@@ -128,11 +129,11 @@ def _records(
     today: dict[str | None, int] = {}
     for score, entry in standing:
         today[entry.language] = min(score, today.get(entry.language, score))
-    held = {(_owner(entry), score) for score, entry in standing}
+    held = {(_contestant(entry), score) for score, entry in standing}
     best: dict[str, int] = {}
     for step, score, entry in sorted(passes, key=lambda each: (each[0], each[1], each[2].path)):
         language = entry.language or ""
-        counts = score > today.get(language, score) or (_owner(entry), score) in held
+        counts = score > today.get(language, score) or (_contestant(entry), score) in held
         if counts and score < best.get(language, score + 1):
             best[language] = score
             yield Record(language, entry.golfer, score, step)
@@ -148,22 +149,22 @@ def _copies(
     only from when it was opened.
     """
     plain = {path: line for path, line in lines.items() if not line[-1].sealed}
-    if len({_owner(line[-1]) for line in plain.values()}) < 2:
+    if len({_contestant(line[-1]) for line in plain.values()}) < 2:
         return
     held = [(version.step, version.entry) for version in versions if version.entry]
     shapes = _shapes([entry for _, entry in held], cache)
-    first: dict[tuple[_Owner, int], int] = {}
-    public: dict[tuple[_Owner, int], int] = {}
+    first: dict[tuple[_Contestant, int], int] = {}
+    public: dict[tuple[_Contestant, int], int] = {}
     at_path: dict[tuple[str, int], int] = {}
     for step, entry in held:
-        key = _owner(entry), shapes[work(entry)]
+        key = _contestant(entry), shapes[work(entry)]
         first.setdefault(key, step)
         at_path.setdefault((entry.path, key[1]), step)
         if not entry.sealed:
             public.setdefault(key, step)
     originals: dict[int, tuple[int, bool, int, str]] = {}
     for path, line in plain.items():
-        owner, latest = _owner(line[-1]), shapes[work(line[-1])]
+        owner, latest = _contestant(line[-1]), shapes[work(line[-1])]
         for entry in (entry for entry in line if not entry.sealed):
             shape = shapes[work(entry)]
             claim = public[owner, shape], shape != latest, at_path[entry.path, shape], path
@@ -171,7 +172,7 @@ def _copies(
     for path, line in plain.items():
         shape = shapes[work(line[-1])]
         step, is_outdated, _, original = originals[shape]
-        if step < first[_owner(line[-1]), shape]:
+        if step < first[_contestant(line[-1]), shape]:
             yield path, original, is_outdated
 
 

@@ -83,7 +83,7 @@ def rows_of(
     """The results as rows of the board. Only what can change those rows is judged."""
     entries = [result.entry for result in results]
     timeline = read_timeline(judge.repository, with_rivals(judge.repository, entries), judge.cache)
-    paths, golfers = {e.path for e in entries}, {e.golfer.casefold() for e in entries}
+    paths, golfers = {e.path for e in entries}, {e.owner for e in entries}
     ranked = [result.entry for result in results if result.passed and with_rank]
     rivals = [
         rival
@@ -95,7 +95,7 @@ def rows_of(
         for versions in timeline.versions.values()
         for version in versions
         if version.entry
-        and version.entry.golfer.casefold() in golfers
+        and version.entry.owner in golfers
         and (version.path in paths or version.step < versions[-1].step)
     }
     for entry in *entries, *rivals:
@@ -127,7 +127,7 @@ def place_of(
     order = [row.entry for row in board.rows]
     above = order[: [each.path for each in order].index(entry.path)]
     sealed = sum(bool(result and result.verdict == "sealed") for result in near)
-    position = next(r.positions[entry.golfer.casefold()] for r in board.rankings if r.rows)
+    position = next(r.positions[entry.owner] for r in board.rankings if r.rows)
     return Place(len(above) + 1, above[-1] if above else None, near.count(None), sealed, position)
 
 

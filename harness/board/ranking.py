@@ -41,12 +41,7 @@ class Row(Struct, frozen=True):
 
     @property
     def file_name(self) -> str:
-        return self.entry.path.rpartition("/")[2]
-
-    @property
-    def label(self) -> str:
-        """`regex` in `you.regex.py`."""
-        return ".".join(self.file_name.split(".")[1 : -1 - self.entry.sealed])
+        return self.entry.file_name
 
     @property
     def form(self) -> str:
@@ -98,10 +93,10 @@ def ranked_rows(rows: Iterable[Row]) -> dict[tuple[str, str], list[Row]]:
 
 
 def by_golfer(ranked: Iterable[Row]) -> dict[str, list[Row]]:
-    """Each golfer's rows in one ranking, best first. Names ignore letter case, as GitHub's do."""
+    """Each golfer's rows in one ranking, best first."""
     grouped: dict[str, list[Row]] = {}
     for row in ranked:
-        grouped.setdefault(row.entry.golfer.casefold(), []).append(row)
+        grouped.setdefault(row.entry.owner, []).append(row)
     return grouped
 
 

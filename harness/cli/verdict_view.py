@@ -2,7 +2,7 @@
 
 import shlex
 from collections.abc import Iterator
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 from rich.console import Group, RenderableType
 from rich.text import Text
@@ -71,7 +71,7 @@ def _next_rank(result: Result, place: Place) -> str:
         return "; in the lead" * result.passed
     # A tie goes to whoever was first, so it takes one byte more.
     needed = result.score - place.ahead.score + 1
-    name = visible(PurePosixPath(place.ahead.path).name)
+    name = visible(place.ahead.file_name)
     return f"; {amount(needed, result.entry)} to overtake {name} ({place.ahead.score})"
 
 

@@ -11,7 +11,7 @@ from harness.create.draft import CallCase, Draft, Names, cases_file, verbatim
 from harness.create.sources import Source, read_sources
 from harness.errors import FileError, did_you_mean
 from harness.puzzle.documents import parse_json
-from harness.puzzle.puzzle import RULES_FILE
+from harness.puzzle.puzzle import RULES_FILE, STATEMENT_FILE
 from harness.text import plural
 
 Grid = list[list[int]]
@@ -117,7 +117,7 @@ def _draft(name: str, source: Source) -> Draft:
         generated=_GENERATED if task.generated else "",
     )
     files: dict[str, str | bytes] = {
-        "README.md": statement,
+        STATEMENT_FILE: statement,
         RULES_FILE: _RULES,
         "cases.json": cases_file(cases),
     }

@@ -24,7 +24,7 @@ from harness.create.sources import read_text
 from harness.errors import FileError, did_you_mean
 from harness.pages import markdown
 from harness.puzzle.documents import convert, parse_toml
-from harness.puzzle.puzzle import RULES_FILE
+from harness.puzzle.puzzle import CHECKER_FILE, REFERENCE_FILE, RULES_FILE, STATEMENT_FILE
 from harness.text import visible
 
 _HOLES = "config/data/holes.toml"
@@ -213,10 +213,10 @@ def _draft(
         compared="".join(f" So is {what}." for what, is_free in free.items() if is_free),
     )
     contents: dict[str, str | bytes] = {
-        "README.md": statement,
+        STATEMENT_FILE: statement,
         RULES_FILE: rules,
         "cases.json": cases_file(cases),
-        "reference.py": reference,
-        "checker.py": checker,
+        REFERENCE_FILE: reference,
+        CHECKER_FILE: checker,
     }
     return Draft(name, {file: content for file, content in contents.items() if content})

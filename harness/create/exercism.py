@@ -15,7 +15,7 @@ from harness.create.draft import CallCase, Draft, cases_file, check_name, rules_
 from harness.errors import FileError, did_you_mean
 from harness.puzzle.cases import MOST_FILE_MIB
 from harness.puzzle.documents import TOO_DEEP, parse_json
-from harness.puzzle.puzzle import RULES_FILE
+from harness.puzzle.puzzle import RULES_FILE, STATEMENT_FILE
 from harness.text import plural
 
 _EXERCISES = "https://github.com/exercism/problem-specifications/tree/main/exercises/"
@@ -234,7 +234,7 @@ def _files(name: str, source: str, tests: list[_Test]) -> dict[str, str | bytes]
     has_fractions = any("." in number for case in cases for number in _numbers(case.returns))
     compare = {"tolerance": _TOLERANCE, "any_order": ""} if has_fractions else {}
     rules = rules_file(source=source, forms=["function"], compare=compare)
-    return {"README.md": statement, RULES_FILE: rules, "cases.json": cases_file(cases)}
+    return {STATEMENT_FILE: statement, RULES_FILE: rules, "cases.json": cases_file(cases)}
 
 
 def _strings(*values: Raw) -> list[str]:

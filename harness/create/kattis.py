@@ -35,8 +35,8 @@ from harness.create.sources import (
 from harness.errors import FileError, did_you_mean
 from harness.extra import need
 from harness.puzzle.documents import MOST_SETTINGS_MIB, TOO_DEEP, convert
-from harness.puzzle.puzzle import RULES_FILE
-from harness.puzzle.suite import MOST_FOLDER_DEPTH, MOST_PUZZLE_MIB
+from harness.puzzle.puzzle import CHECKER_FILE, RULES_FILE
+from harness.puzzle.suite import MOST_FOLDER_DEPTH, MOST_PUZZLE_MIB, TOO_MANY_FOLDERS
 from harness.text import visible
 
 _METADATA = "problem.yaml"
@@ -164,7 +164,7 @@ class _Package:
         )
         contents = statement.files | {RULES_FILE: rules} | _case_files(cases)
         notes = [f"{name}: {note}" for note in self._notes(name, validator, statement.has_text)]
-        return Draft(name, contents | ({"checker.py": checker} if checker else {}), notes=notes)
+        return Draft(name, contents | ({CHECKER_FILE: checker} if checker else {}), notes=notes)
 
     def _refuse_unplayable(self) -> None:
         for word in _words(self._problem.type) + self._problem.validation.split():
@@ -228,8 +228,7 @@ class _Package:
 
     def _group(self, folder: Path, inherited: _Settings) -> Iterator[_Case]:
         if len(folder.relative_to(self._folder).parts) > MOST_FOLDER_DEPTH:
-            cause = f"is nested deeper than the limit of {MOST_FOLDER_DEPTH} folders"
-            raise FileError(folder, f"{cause}; does a link lead in a circle?")
+            raise FileError(folder, f"{TOO_MANY_FOLDERS}; does a link lead in a circle?")
         settings = self._settings(inherited, folder / "testdata.yaml", folder / "test_group.yaml")
         listed = files.listing(inside(folder, self._folder))
         paths = [Path(item) for item in listed if item.name[0] != "-"]  # As the format says.

@@ -15,6 +15,7 @@ from harness.create.draft import verbatim
 from harness.create.sources import inside, read_text
 from harness.pages import markdown
 from harness.puzzle.cases import MOST_FILE_MIB
+from harness.puzzle.puzzle import STATEMENT_FILE
 from harness.text import clip, visible
 
 _LICENCES = {
@@ -111,7 +112,7 @@ def read_statement(
     parts = [f"# {markdown.text(title)}", body, *_samples(package, samples)]
     parts += ["## Rules", _RULES + _OWN_VALIDATOR * bool(validator)]
     readme = "\n\n".join(filter(None, [*parts, "## Source", "\n".join(_credits(credit, language))]))
-    return Statement(title, contents | {"README.md": f"{readme}\n"}, bool(path))
+    return Statement(title, contents | {STATEMENT_FILE: f"{readme}\n"}, bool(path))
 
 
 def is_link(url: str) -> bool:

@@ -21,7 +21,7 @@ from harness.create.draft import (
 from harness.create.staging import existing, staged
 from harness.errors import FileError, GolfError
 from harness.pages import markdown
-from harness.puzzle.puzzle import RULES_FILE
+from harness.puzzle.puzzle import RULES_FILE, STATEMENT_FILE
 from harness.repository import CASES, SOLUTIONS
 
 
@@ -68,7 +68,7 @@ def start_puzzle(root: Path, name: str, example: Example) -> list[Path]:
 
 def puzzle_files(name: str, example: Example) -> dict[str, str]:
     statement = filled(
-        PUZZLE_TEMPLATES / "README.md",
+        PUZZLE_TEMPLATES / STATEMENT_FILE,
         title=markdown.text(title_of(name)),
         goal=example.goal,
         task=example.task.strip(),
@@ -76,7 +76,7 @@ def puzzle_files(name: str, example: Example) -> dict[str, str]:
         entry=shlex.quote(f"{SOLUTIONS}/{name}/NAME.py"),
     )
     rules = _rules({"title": title_of(name)} | example.rules)
-    return {"README.md": statement, RULES_FILE: rules} | example.files
+    return {STATEMENT_FILE: statement, RULES_FILE: rules} | example.files
 
 
 def _rules(stated: dict[str, Any]) -> str:

@@ -18,7 +18,7 @@ from typing import NamedTuple
 from harness import files
 from harness.errors import FileError
 from harness.puzzle.cases import MOST_FILE_MIB
-from harness.puzzle.suite import MOST_FOLDER_DEPTH
+from harness.puzzle.suite import MOST_FOLDER_DEPTH, TOO_MANY_FOLDERS
 
 MOST_MEMBERS = 20_000
 MOST_UNPACKED_MIB = 1024
@@ -96,7 +96,7 @@ def reported_as(temporary: Path, shown: Path) -> Iterator[None]:
 
 def _from_folder(folder: Path, extension: str, depth: int = 0) -> Iterator[Source]:
     if depth > MOST_FOLDER_DEPTH:
-        raise FileError(folder, f"is nested deeper than the limit of {MOST_FOLDER_DEPTH} folders")
+        raise FileError(folder, TOO_MANY_FOLDERS)
     for item in files.listing(folder):
         path = Path(item.path)
         if item.is_dir(follow_symlinks=False):

@@ -1,4 +1,4 @@
-"""The one way in which files are added to a repository: all of them, or none."""
+"""Adding the files of `init`, `new` or `import` to a repository: all of them, or none."""
 
 import fcntl
 import os

@@ -40,6 +40,20 @@ class Entry(Struct, frozen=True):
     """A digest of the ciphertext. It stands for a sealed source, and confirms no guess at it."""
 
     @property
+    def file_name(self) -> str:
+        return self.path.rpartition("/")[2]
+
+    @property
+    def label(self) -> str:
+        """`regex` in `you.regex.py`."""
+        return ".".join(self.file_name.split(".")[1 : -1 - self.sealed])
+
+    @property
+    def owner(self) -> str:
+        """Its golfer, as names are compared: without letter case, like GitHub's."""
+        return self.golfer.casefold()
+
+    @property
     def sealed(self) -> bool:
         return self.path.lower().endswith(SUFFIX)
 

@@ -23,9 +23,9 @@ from harness.judge.result import Fresh, Judgement, Result, not_run
 from harness.judge.runtimes import Runtimes
 from harness.judge.secrecy import concealed, secret_scratch_folder
 from harness.notices import listening, log
-from harness.puzzle.puzzle import CHECKER_FILE, Puzzle
+from harness.puzzle.puzzle import CHECKER_FILE, REFERENCE_FILE, Puzzle
 from harness.puzzle.rules import Limits
-from harness.puzzle.suite import REFERENCE_FILE, Suite
+from harness.puzzle.suite import Suite
 from harness.repository import Repository
 from harness.run.facts import Engine, Job, Stopped, limits_for
 from harness.run.runtime import Runtime, own_python

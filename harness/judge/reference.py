@@ -13,7 +13,8 @@ from msgspec import Raw, Struct
 from harness.case.kinds import Case
 from harness.errors import FileError
 from harness.judge.explain import past_limit, script_crash
-from harness.puzzle.suite import REFERENCE_FILE, Suite
+from harness.puzzle.puzzle import REFERENCE_FILE
+from harness.puzzle.suite import Suite
 from harness.run.facts import Job, Outcome
 from harness.run.pool import Pool
 from harness.run.worker import Worker

@@ -79,7 +79,7 @@ def _rows(position: Position) -> Iterator[list[str]]:
     """In three columns, to fit a phone. More rows are for more ideas than a page has room for."""
     row, ranking = position.row, position.ranking
     gap = f"{position.behind}&nbsp;behind" * bool(position.behind)
-    notes = md.below(gap, md.name(position.tie), md.name(row.label), *_kind(row))
+    notes = md.below(gap, md.name(position.tie), md.name(row.entry.label), *_kind(row))
     notes += md.below(ranking.copy_note(row, link))
     folds = [
         _ideas(position.others[start : start + _IDEAS_PER_FOLD], ranking)
@@ -93,7 +93,7 @@ def _rows(position: Position) -> Iterator[list[str]]:
 
 def _ideas(rows: Sequence[Row], ranking: Ranking) -> str:
     lines = (
-        f"{link(row.label or row.file_name, row.entry.path)} {scores(row)}"
+        f"{link(row.entry.label or row.file_name, row.entry.path)} {scores(row)}"
         f" {md.small(*_kind(row))}{md.below(ranking.copy_note(row, link))}"
         for row in rows
     )

@@ -13,6 +13,8 @@ from harness.notices import log
 from harness.puzzle.documents import convert, read_settings
 from harness.puzzle.rules import Rules, override
 
+CONFIG_FILE = "golf.toml"
+
 Points = Literal["relative", "championship"]
 
 
@@ -37,7 +39,7 @@ class _Written(Rules, frozen=True):
 
 
 def load_config(root: Path) -> Config:
-    path = files.find(root, "golf.toml")
+    path = files.find(root, CONFIG_FILE)
     for ending in ("txt", "toml"):  # As Windows saves it, with the last extension hidden.
         if stray := files.find(root, f"golf.toml.{ending}"):
             log.warning(f"{stray} is not read; the settings file is named golf.toml.")

@@ -13,6 +13,8 @@ from harness.puzzle.documents import read_settings
 from harness.puzzle.rules import Rules, override
 
 RULES_FILE = "puzzle.toml"
+STATEMENT_FILE = "README.md"
+REFERENCE_FILE = "reference.py"
 CHECKER_FILE = "checker.py"
 
 
@@ -27,7 +29,7 @@ class Puzzle(Struct, frozen=True):
 
     @property
     def statement(self) -> Path | None:
-        return self.file("README.md")
+        return self.file(STATEMENT_FILE)
 
     def file(self, name: str) -> Path | None:
         return files.find(self.folder, name)

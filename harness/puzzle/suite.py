@@ -17,12 +17,12 @@ from harness import files
 from harness.case.kinds import Case, Kind
 from harness.errors import FileError
 from harness.puzzle.cases import ANSWER_SUFFIXES, MOST_FILE_MIB, PARSERS, append, from_pair, locked
-from harness.puzzle.puzzle import CHECKER_FILE, RULES_FILE, Puzzle
+from harness.puzzle.puzzle import CHECKER_FILE, REFERENCE_FILE, RULES_FILE, Puzzle
 from harness.puzzle.rules import Rules
 
 MOST_PUZZLE_MIB = 128
 MOST_FOLDER_DEPTH = 20
-REFERENCE_FILE = "reference.py"
+TOO_MANY_FOLDERS = f"is nested deeper than the limit of {MOST_FOLDER_DEPTH} folders"
 
 _SCRIPTS = (REFERENCE_FILE, CHECKER_FILE)
 _LOOKS_MEANT = re.compile(
@@ -141,8 +141,7 @@ class Suite:
     def _walk(self, folder: Path, within: str = "") -> Iterator[tuple[str, Path]]:
         """The files that matter, by their names within the puzzle."""
         if within.count("/") > MOST_FOLDER_DEPTH:
-            cause = f"is nested deeper than the limit of {MOST_FOLDER_DEPTH} folders"
-            raise FileError(folder, cause)
+            raise FileError(folder, TOO_MANY_FOLDERS)
         for item in files.listing(folder):
             name, path = item.name.lower(), Path(item.path)
             if item.is_symlink():

@@ -98,19 +98,21 @@ class Comparison:
 
     def _renamed_from(self, entry: Entry) -> Row | None:
         same = [row for row in self._gone if _is_same(row.entry, entry)]
-        gone = [row for row in self._gone if _owner(row.entry) == _owner(entry)]
+        gone = [row for row in self._gone if _contestant(row.entry) == _contestant(entry)]
         if own := [row for row in same if row in gone]:
             return own[0]
         if same and sum(_is_same(new, entry) for new in self._new) == 1:
             return same[0]  # A maintainer gave it another golfer's name.
-        is_only_one = len(gone) == sum(_owner(new) == _owner(entry) for new in self._new) == 1
+        is_only_one = (
+            len(gone) == sum(_contestant(new) == _contestant(entry) for new in self._new) == 1
+        )
         return gone[0] if is_only_one else None
 
 
 def _position(board: Board, entry: Entry) -> Position | None:
     rankings = board.by_puzzle.get(entry.puzzle, [])
     ranking = next((each for each in rankings if each.language.name == entry.language), None)
-    return ranking.positions.get(entry.golfer.casefold()) if ranking else None
+    return ranking.positions.get(entry.owner) if ranking else None
 
 
 def _is_same(one: Entry, other: Entry) -> bool:
@@ -118,8 +120,8 @@ def _is_same(one: Entry, other: Entry) -> bool:
     return len(contents) == 1 and bool(one.seal or one.receipt)
 
 
-def _owner(entry: Entry) -> tuple[str, str | None, str]:
-    return entry.puzzle, entry.language, entry.golfer.casefold()
+def _contestant(entry: Entry) -> tuple[str, str | None, str]:
+    return entry.puzzle, entry.language, entry.owner
 
 
 def _rival(row: Row) -> Rival:

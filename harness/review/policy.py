@@ -13,10 +13,11 @@ from harness.git import GitError, read_blobs, read_changes
 from harness.judge.judge import Judge
 from harness.judge.result import Result
 from harness.puzzle.cases import ANSWER_SUFFIXES, PARSERS
+from harness.puzzle.config import CONFIG_FILE
 from harness.puzzle.puzzle import RULES_FILE
 from harness.repository import CASES, SOLUTIONS, Repository
 from harness.review.findings import Problem, PuzzleChange, Review
-from harness.review.pull_request import CONFIG, PullRequest, Sides, is_round, puzzle_of
+from harness.review.pull_request import PullRequest, Sides, is_round, puzzle_of
 
 _CASE_FILES = (".in", *ANSWER_SUFFIXES, *PARSERS)
 _BEAR_ON_ROUNDS = ("points", "standings", "python", "languages")
@@ -72,7 +73,7 @@ class Policy:
             yield Problem("maintainers-only", [files.printable_name(path)], cause)
 
     def _is_own(self, entry: Entry) -> bool:
-        return entry.golfer.casefold() == (self._found.author or "").casefold()
+        return entry.owner == (self._found.author or "").casefold()
 
     # Rounds, and what else is for maintainers.
 
@@ -85,7 +86,7 @@ class Policy:
         open_rounds = [each for each in base.rounds if each.is_open]
         guards = {f"{SOLUTIONS}/{name}/.gitignore" for r in open_rounds for name in r.puzzles}
         if "maintainers" in keys:
-            yield CONFIG, "it changes who maintains the repository"
+            yield CONFIG_FILE, "it changes who maintains the repository"
         for path in self._pull.changes:
             if is_round(path):
                 yield path, "it changes the rounds"
@@ -104,7 +105,7 @@ class Policy:
                 names = set(each.puzzles) - self._sides.faults.keys()
                 differ = any(base.rules(name) != merged.rules(name) for name in names)
                 if differ or keys.intersection(_BEAR_ON_ROUNDS):
-                    yield CONFIG, f"it changes the rules of the open round {each.name}"
+                    yield CONFIG_FILE, f"it changes the rules of the open round {each.name}"
 
     def _only_adds_cases(self, change: PuzzleChange) -> bool:
         names = [path.lower() for path in self._pull.changes if puzzle_of(path) == change.puzzle]

@@ -14,13 +14,12 @@ from harness.errors import FileError, GolfError
 from harness.git import File, GitError, Tree, commit_of, merge_base, read_blobs, read_tree, top_of
 from harness.pages import FOLDER, SCOREBOARD
 from harness.puzzle.cases import MOST_FILE_MIB
-from harness.puzzle.config import load_config
+from harness.puzzle.config import CONFIG_FILE, load_config
 from harness.puzzle.puzzle import load_puzzle
-from harness.puzzle.suite import MOST_FOLDER_DEPTH
+from harness.puzzle.suite import MOST_FOLDER_DEPTH, TOO_MANY_FOLDERS
 from harness.repository import CASES, SOLUTIONS, Repository, find_root
 from harness.run.scratch import remove_tree
 
-CONFIG = "golf.toml"
 MOST_CHANGED_MIB = 1024
 
 _MOST_NAME_BYTES = 255
@@ -101,13 +100,13 @@ class PullRequest:
             parts = os.fsencode(path).split(b"/")
             is_top = path.startswith(f"{CASES}/") and len(parts) == 2
             name = files.printable_name(path.split("/")[1]) if is_top else puzzle_of(path)
-            name = CONFIG if is_round(path) else name
+            name = CONFIG_FILE if is_round(path) else name
             if file is None or name is None:
                 continue
             if not file.is_regular:
                 cause = f"is a {'symbolic link' if file.is_symlink else 'submodule'}, not a file"
             elif len(parts) > MOST_FOLDER_DEPTH + 3:
-                cause = f"is nested deeper than the limit of {MOST_FOLDER_DEPTH} folders"
+                cause = TOO_MANY_FOLDERS
             elif max(map(len, parts)) > _MOST_NAME_BYTES or sum(map(len, parts)) > _MOST_PATH_BYTES:
                 cause = "has a name that is too long"
             elif name in self.new_puzzles and (twin := taken[name.casefold()]) != name:
@@ -130,8 +129,8 @@ class Sides:
         """What the head brings that is broken, by puzzle; for config and rounds, as `golf.toml`."""
         self.merged: Repository | None = None
         """None if it would be broken. Never judge on it: nobody has approved its languages."""
-        if pull.needs_judging and CONFIG not in self.faults:
-            with self.blaming(CONFIG):
+        if pull.needs_judging and CONFIG_FILE not in self.faults:
+            with self.blaming(CONFIG_FILE):
                 self.merged = self._merged()
         keys = [each.secret_key or "" for each in self.merged.rounds] if self.merged else []
         self.base = Repository(self._base(), keys=" ".join(keys))
@@ -221,7 +220,7 @@ def puzzle_of(path: str) -> str | None:
 
 
 def is_config(path: str) -> bool:
-    return path.lower() == CONFIG
+    return path.lower() == CONFIG_FILE
 
 
 def is_round(path: str) -> bool:

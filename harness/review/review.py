@@ -275,7 +275,7 @@ class _Reviewer:
         for path in self._pull.changes:
             if path not in self._pull.before and not path.startswith(f"{SOLUTIONS}/"):
                 named = name_entry(files.printable_name(path), "", self._base.config.languages)
-                if named.language and named.golfer.casefold() == author.casefold():
+                if named.language and named.owner == author.casefold():
                     yield named.path
 
 

@@ -115,7 +115,7 @@ def seal_file(
     result = judge.judge(entry if entry.fault else repository.entry_from(entry, data))
     if not result.passed:
         return result, None
-    _, *labels, extension = entry.path.rpartition("/")[2].split(".")
+    _, *labels, extension = entry.file_name.split(".")
     path = f"{SOLUTIONS}/{entry.puzzle}/{'.'.join([golfer, *labels, extension])}{seals.SUFFIX}"
     armour = seals.seal(entry.puzzle, golfer, data, current.public_key)
     if repository.entry_from(Entry(path, entry.puzzle, golfer, entry.language), armour).fault:

@@ -17,8 +17,8 @@ from harness.judge.judge import Judge
 from harness.judge.reference import NoGenerator
 from harness.notices import Progress
 from harness.puzzle.documents import MOST_SETTINGS_MIB
-from harness.puzzle.puzzle import CHECKER_FILE
-from harness.puzzle.suite import REFERENCE_FILE, Suite
+from harness.puzzle.puzzle import CHECKER_FILE, REFERENCE_FILE, STATEMENT_FILE
+from harness.puzzle.suite import Suite
 from harness.run.facts import HASH_SEEDS
 from harness.text import plural
 from harness.verify.strength import Strength, measure_strength
@@ -95,7 +95,7 @@ def _guarded(name: str, check: Callable[[], Check]) -> Check:
 def _statement(suite: Suite) -> Check:
     path = suite.puzzle.statement
     if path is None:
-        raise FileError(suite.puzzle.folder / "README.md", "is missing; state the task in it")
+        raise FileError(suite.puzzle.folder / STATEMENT_FILE, "is missing; state the task in it")
     if not files.decode(path, files.read_bytes(path, MOST_SETTINGS_MIB)).strip():
         raise FileError(path, "is empty; state the task in it")
     return Check("statement", "ok", path.name)

@@ -28,6 +28,7 @@ from harness.judge.cache import Cache
 from harness.judge.judge import Judge, Options, outcome_of
 from harness.judge.result import Result
 from harness.judge.runner import Stop
+from harness.puzzle.config import CONFIG_FILE
 from harness.repository import SOLUTIONS, Repository
 from harness.watch.kept import Kept, by_score, first_passing
 
@@ -131,7 +132,7 @@ class Watch:
         if time.monotonic() < self._next_look or 0 < self._running_for() < _POLL_SECONDS:
             return
         root, name = self._state.repository.root, self._named.puzzle
-        places = [self._suite.puzzle.folder, root / "golf.toml", root / SOLUTIONS / name]
+        places = [self._suite.puzzle.folder, root / CONFIG_FILE, root / SOLUTIONS / name]
         now = _fingerprint(places, but=self._file)
         self._next_look = time.monotonic() + _POLL_SECONDS * (1 + len(now) / 200)
         if now != self._surroundings:

@@ -10,6 +10,7 @@ from harness.create.init import FIRST_KIND, FIRST_PUZZLE, REQUIREMENTS, Started,
 from harness.create.new import example_of
 from harness.create.origin import is_local, own_origin, stated_origin
 from harness.notices import log
+from harness.puzzle.config import CONFIG_FILE
 from harness.text import visible
 
 
@@ -59,7 +60,7 @@ def command(
 
 def _show_choices(folder: Path, written: list[Path], origin: str) -> None:
     """What was decided for the organiser, and where to decide otherwise."""
-    if folder / "golf.toml" in written:
+    if folder / CONFIG_FILE in written:
         out.print(
             "\nThe `―` discount is on: up to ten of them in an entry count as one byte each.",
             "To count plain bytes, set `count.discount = {}` in golf.toml.",

@@ -7,14 +7,15 @@ from rich.text import Text
 from harness.cli.console import out, table
 from harness.cli.options import open_repository
 from harness.create.new import example_of, examples, start_puzzle
+from harness.puzzle.puzzle import CHECKER_FILE, REFERENCE_FILE, RULES_FILE, STATEMENT_FILE
 from harness.text import visible
 
 _PURPOSES = {
-    "README.md": "the statement",
+    STATEMENT_FILE: "the statement",
     "cases.toml": "the cases that every entry must pass",
-    "puzzle.toml": "the rules",
-    "reference.py": "a readable solution, or a generator of more cases, or both",
-    "checker.py": "decides whether an output is right",
+    RULES_FILE: "the rules",
+    REFERENCE_FILE: "a readable solution, or a generator of more cases, or both",
+    CHECKER_FILE: "decides whether an output is right",
 }
 
 
