@@ -5,6 +5,7 @@
 
 import json
 import re
+from collections.abc import Callable
 from itertools import accumulate
 from typing import Any, Literal
 
@@ -46,6 +47,17 @@ class Kind:
     """Whether the answer is a text or a JSON value, in the driver's words."""
     gives: tuple[Gives, ...] = ("lines", "grid", "bytes", "number")
     """The shapes that make sense for its answer."""
+    takes: tuple[Takes, ...] = ("lines", "grid", "bytes")
+    """And those for its input."""
+    allows_substitutes = True
+    answer_label = "output"
+    can_show_a_part = True
+    """An answer that is empty or cut short can still be set beside the right one."""
+    junk: tuple[str, ...] = (
+        *("", " ", "x", "0", "-1", "1.5", "nan", "²", "x y\n\nz"),
+        *("9" * 5000, "0 " * 3000),
+    )
+    """Answers that a checker must survive."""
 
     # From a case file, the command line or the reference.
 
@@ -65,6 +77,10 @@ class Kind:
         return msgspec.json.decode(result, type=str).removesuffix("\n")
 
     # To an entry.
+
+    def altered(self, given: str, alter: Callable[[Any], Any]) -> str:
+        """The input that a change to its value gives."""
+        return str(alter(given))
 
     def stdin(self, given: str, other_newline: bool = False) -> bytes:
         return (given if other_newline else f"{given}\n").encode() if self.is_stdin else b""
@@ -91,6 +107,10 @@ class Kind:
 
     def matches(self, expected: str, actual: str, compare: Compare) -> bool:
         return compare.same_text(expected, actual)
+
+    def heeded(self, compare: Compare) -> Compare:
+        """The part of `[compare]` that has an effect."""
+        return compare
 
     def to_check(self, given: str, expected: str | None, actual: str) -> list[str]:
         """The first three arguments of a checker, each as JSON."""
@@ -139,6 +159,7 @@ class _Listed(Kind):
     """Its input is a list, kept as compact JSON, which is how it travels to an entry."""
 
     is_stdin = False
+    takes = ()
     example = ""
 
     def read_input(self, written: Raw) -> str:
@@ -157,6 +178,9 @@ class _Listed(Kind):
 
     def generated_input(self, arguments: Raw) -> str:
         return self.read_input(arguments)
+
+    def altered(self, given: str, alter: Callable[[Any], Any]) -> str:
+        return _encoded(alter(msgspec.json.decode(given)))
 
     def arguments(self, given: str, other_newline: bool = False) -> str:
         return given
@@ -199,6 +223,7 @@ class _Argv(_Listed):
 class _NoInput(Kind):
     name = "none"
     has_input = is_stdin = False
+    takes = ()
 
     def read_input(self, written: Raw) -> str:
         return ""
@@ -233,6 +258,9 @@ class _Call(_Listed):
     forms = ("function",)
     task = "call"
     gives = ("iterator",)
+    allows_substitutes = can_show_a_part = False
+    answer_label = "result"
+    junk = ("null", "true", "0", "-1.5", '""', '"x"', "[]", "[[]]", "[null]", '["x", 0]', "{}")
 
     def read_answer(self, written: Raw) -> str:
         return _compact(written)
@@ -251,6 +279,9 @@ class _Call(_Listed):
             return expected == actual or compare.same_value(*map(parse_value, (expected, actual)))
         except (ValueError, RecursionError):
             return False
+
+    def heeded(self, compare: Compare) -> Compare:
+        return Compare(tolerance=compare.tolerance)
 
     def to_check(self, given: str, expected: str | None, actual: str) -> list[str]:
         parse_value(actual)  # An entry can forge a reply, and must not write the checker's request.

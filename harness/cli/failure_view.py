@@ -81,9 +81,7 @@ def _answers(
     elif failure.is_cut and (failure.expected or "").startswith(actual):
         yield Text(f"Only the first {ACTUAL_KEPT:,} characters are kept; those are right.", "dim")
     elif actual:
-        yield labelled(
-            "result" if failure.is_call else "output", excerpt(actual.removesuffix("\n"))
-        )
+        yield labelled(failure.answer_label, excerpt(actual.removesuffix("\n")))
     for label, text in ("returned", failure.returned), ("printed", failure.printed):
         if text:
             yield from [Text()] * bool(actual)

@@ -55,9 +55,11 @@ class Failure(Struct, frozen=True, kw_only=True):
         expected, actual, compare = self.expected, self.actual, self.compare
         if expected is None or actual is None or compare is None:
             return None
-        if not actual and (self.crashed or self.returned or self.is_call):
+        if (self.is_cut or not actual) and not self._kind.can_show_a_part:
             return None
-        if self.is_cut and (expected.startswith(actual) or compare != Compare() or self.is_call):
+        if not actual and (self.crashed or self.returned):
+            return None
+        if self.is_cut and (expected.startswith(actual) or compare != Compare()):
             return None
         return self._kind.difference(expected, actual, compare)
 
@@ -67,11 +69,16 @@ class Failure(Struct, frozen=True, kw_only=True):
         return [line for line in lines if not _NODES_OWN.match(line)][-most:]
 
     @property
+    def answer_label(self) -> str:
+        return self._kind.answer_label
+
+    @property
     def is_cut(self) -> bool:
         return len(self.actual or "") >= ACTUAL_KEPT
 
     @property
     def _kind(self) -> Kind:
+        """A report of the first release has only `is_call`."""
         return KINDS.get(self.kind or "", CALL if self.is_call else TEXT)
 
 

@@ -74,9 +74,9 @@ class Runner(Struct, frozen=True):
         """One for each way to feed it and to read its answer that is allowed, the usual first."""
         allow, kind, is_function = self.suite.rules.allow, self.suite.kind, self.form == "function"
         newlines = (False, True) if allow.input_newline and kind.is_stdin else (False,)
-        takes = dict.fromkeys(allow.takes if is_function and kind.is_stdin else ())
+        takes = dict.fromkeys(shape for shape in allow.takes if is_function and shape in kind.takes)
         gives = [shape for shape in kind.gives if is_function and shape in allow.gives]
-        pairs = list(allow.substitute.items()) if kind.task == "text" and not self.checker else []
+        pairs = list(allow.substitute.items()) if self.suite.allows_substitutes else []
         choices = [each for size in range(len(pairs) + 1) for each in combinations(pairs, size)]
         for taken in None, *takes:
             for other_newline in newlines if taken in (None, "bytes") else (False,):

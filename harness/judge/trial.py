@@ -101,7 +101,7 @@ class Trial:
         self._saw_a_kill = False
 
     def decide(self) -> Judgement:
-        if self._kind.forms == ("function",) and self._runner.job.runtime.has_functions:
+        if "program" not in self._kind.forms and self._runner.job.runtime.has_functions:
             # Only a function will do, so the form needs a look only if no call succeeds.
             judgement = self._on_either_engine(["function"])
             forms = [] if judgement.cases_passed else self.forms()

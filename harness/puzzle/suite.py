@@ -77,6 +77,10 @@ class Suite:
     def kind(self) -> Kind:
         return self.cases[0].kind
 
+    @property
+    def allows_substitutes(self) -> bool:
+        return self.kind.allows_substitutes and self.checker is None
+
     @cached_property
     def digest(self) -> bytes:
         rules = msgspec.json.encode(replace(self.rules, title=None, source=None, par={}))
@@ -130,7 +134,7 @@ class Suite:
             return f"has {next(has)} and case '{first.name}' has {next(has)}: they differ in kind"
         if case.output is None and self.checker is None:
             return f"needs {kind.answer_key}, since there is no {CHECKER_FILE}"
-        if kind.forms == ("function",) and "function" not in self.rules.forms:
+        if set(kind.forms).isdisjoint(self.rules.forms):
             return "is a call case, but the puzzle's forms leave out functions"
         if not self.fits(case):
             return (

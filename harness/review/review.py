@@ -6,7 +6,6 @@ from collections.abc import Iterator, Sequence
 from contextlib import nullcontext, suppress
 from pathlib import Path
 
-import msgspec
 from msgspec.structs import replace
 
 from harness import files
@@ -294,9 +293,7 @@ def _altered(case: Case, blank: bool) -> Case:
                 return {key: alter(item) for key, item in value.items()}
         return value
 
-    if case.kind.is_stdin:
-        return replace(case, input=alter(case.input))
-    return replace(case, input=msgspec.json.encode(alter(msgspec.json.decode(case.input))).decode())
+    return replace(case, input=case.kind.altered(case.input, alter))
 
 
 def _case_file(puzzle: str, case: Case) -> CaseFile:

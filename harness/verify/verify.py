@@ -8,7 +8,6 @@ from typing import Literal
 from msgspec import Struct
 
 from harness import files
-from harness.case.compare import Compare
 from harness.case.kinds import Case
 from harness.errors import FileError
 from harness.judge.checker import is_accepted
@@ -28,10 +27,6 @@ Status = Literal["ok", "fault", "skipped"]
 _SEEDS = [f"verify:{number}" for number in range(200)]
 _FEWEST_INPUTS = 10
 _CASES_FOR_JUNK = 5
-_JUNK = {
-    "text": ("", " ", "x", "0", "-1", "1.5", "nan", "²", "x y\n\nz", "9" * 5000, "0 " * 3000),
-    "call": ("null", "true", "0", "-1.5", '""', '"x"', "[]", "[[]]", "[null]", '["x", 0]', "{}"),
-}
 
 
 class Check(Struct, frozen=True):
@@ -131,10 +126,10 @@ def _oversights(suite: Suite) -> Iterator[str]:
     yield from (f"{path} holds no case" for path, found in suite.cases_by_file.items() if not found)
     yield from (case.note for case in suite.cases if case.note)
     idle = {
-        "allow.takes": allow.takes and not kind.is_stdin,
+        "allow.takes": set(allow.takes) - set(kind.takes),
         "allow.gives": set(allow.gives) - set(kind.gives),
-        "allow.substitute": allow.substitute and (suite.checker is not None or kind.task != "text"),
-        "[compare]": kind.task != "text" and compare != Compare(tolerance=compare.tolerance),
+        "allow.substitute": allow.substitute and not suite.allows_substitutes,
+        "[compare]": kind.heeded(compare) != compare,
     }
     yield from (f"some of {key} has no effect on these cases" for key in idle if idle[key])
 
@@ -150,7 +145,7 @@ def _checker(judge: Judge, suite: Suite) -> Check:
         generated = judge.fresh_cases(suite, "verify", len(_SEEDS))
     known += [(case, case.output) for case in generated]
     right = [(case, answer) for case, answer in dict.fromkeys(known) if answer is not None]
-    junk = [(case, text) for case in cases[:_CASES_FOR_JUNK] for text in _JUNK[suite.kind.task]]
+    junk = [(case, text) for case in cases[:_CASES_FOR_JUNK] for text in suite.kind.junk]
     for (case, answer), (_, other) in zip(right[:_CASES_FOR_JUNK], right[::-1], strict=False):
         junk += [(case, text) for text in (answer[:-1], answer[1:], 2 * answer, other)]
     junk += zip(generated, cycle([answer for _, answer in junk]))
