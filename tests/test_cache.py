@@ -1,4 +1,5 @@
 import os
+import re
 import shutil
 import subprocess
 
@@ -110,3 +111,20 @@ def test_a_death_by_sigkill_is_not_kept(repo):
     repo.puzzle()
     source = {"a": "import os;print(os.urandom(9).hex(),flush=1);os.kill(os.getpid(),9)"}
     assert repo.judge(source) != repo.judge(source)
+
+
+def test_all_that_the_verdict_code_imports_is_accounted_for():
+    """A new module that helps to decide must join the key, or old verdicts would outlive it."""
+    keyed = cache.VERDICT_CODE + cache.FAILURE_CODE + cache.SEAL_CODE
+    keyed_by_value = ("language.py", "puzzle/rules.py", "puzzle/puzzle.py", "repository.py")
+    deciding_nothing = ("errors.py", "notices.py", "puzzle/mistakes.py")
+    deciding_nothing += ("judge/cache.py", "judge/runtimes.py")
+    package, imported = PROJECT / "harness", set()
+    for place in map(package.joinpath, cache.VERDICT_CODE):
+        for file in place.rglob("*.py") if place.is_dir() else [place]:
+            for module, names in re.findall(r"from harness(\S*) import (.*)", file.read_text()):
+                stem = module.replace(".", "/")
+                imported |= {stem, *(f"{stem}/{name}" for name in names.split(", "))}
+    files = {f"{stem[1:]}.py" for stem in imported if (package / f"{stem[1:]}.py").exists()}
+    assert "judge/explain.py" in files
+    assert [f for f in files if not f.startswith(keyed + keyed_by_value + deciding_nothing)] == []

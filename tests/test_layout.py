@@ -23,7 +23,7 @@ def test_a_room_imports_only_from_those_below_it():
         for node in ast.walk(ast.parse(file.read_bytes())):
             if isinstance(node, ast.ImportFrom) and not room.startswith("__"):
                 used = re.match(r"harness\.(\w+)", node.module or "")
-                if used and floors.get(used[1], -99) > floors.get(room, -99):
+                if used and used[1] != room and floors.get(used[1], -99) >= floors.get(room, -98):
                     upward.append((file.name, node.module))
     assert upward == []
 

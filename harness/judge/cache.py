@@ -36,6 +36,8 @@ FAILURE_CODE = (
     "text.py",
 )
 """What words a failure, which is kept with its words."""
+SEAL_CODE = ("entry/entry.py", "entry/receipt.py", "entry/seal.py", "judge/secrecy.py")
+"""What makes a source of a seal, and decides how little is kept of it."""
 
 T = TypeVar("T")
 

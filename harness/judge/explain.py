@@ -42,10 +42,6 @@ class Miss(Struct, frozen=True):
         """Its result was refused for its type alone, and not for something that it holds."""
         return self.outcome.unusable.isidentifier()
 
-    @property
-    def may_be_the_machine(self) -> bool:
-        return self.outcome.may_be_the_machine or bool(self.check and self.check.may_be_the_machine)
-
 
 def explain(miss: Miss, rules: Rules) -> tuple[Verdict, Failure]:
     case, outcome = miss.case, miss.outcome

@@ -18,7 +18,7 @@ from harness.case.kinds import Case
 from harness.entry.entry import Entry
 from harness.entry.seal import KEYS_VARIABLE
 from harness.errors import FileError, GolfError, MachineError
-from harness.judge.cache import FAILURE_CODE, Cache, cache_path, key_of
+from harness.judge.cache import FAILURE_CODE, SEAL_CODE, Cache, cache_path, key_of
 from harness.judge.result import Fresh, Judgement, Result, not_run
 from harness.judge.runtimes import Runtimes
 from harness.judge.secrecy import concealed, secret_scratch_folder
@@ -362,7 +362,7 @@ class Judge:
         """For a pass, and for a failure, which also goes stale when its words do."""
         runtime = self.runtimes.get(entry.language or "")
         setting = msgspec.json.encode((runtime, own_python().build, self.support, self.engine))
-        source = ("sealed", entry.seal) if entry.seal else (entry.source,)
+        source = ("sealed", key_of(entry.seal, code=SEAL_CODE)) if entry.seal else (entry.source,)
         key = key_of("verdict", *source, suite.digest, setting)
         return key, key_of(key, code=FAILURE_CODE)
 

@@ -172,7 +172,7 @@ class Trial:
                     return attempt
                 failures.append(attempt)
         best = max(map(self._confirmed, failures), key=self._merit)
-        self._saw_a_kill |= any(each.miss.may_be_the_machine for each in failures)
+        self._saw_a_kill |= any(_may_be_the_machine(each.miss) for each in failures)
         return best.runner.judgement(self._earlier_miss(best) or best.miss, best.passed)
 
     def _ways(self, forms: list[Form], failures: list[_Failed]) -> Iterator[Runner]:
@@ -232,7 +232,7 @@ class Trial:
             try:
                 for batch, future in [(batch, _start(stoppable, batch)) for batch in batches]:
                     run, batches = future.result(), batches[1:]
-                    if any(miss.may_be_the_machine for miss in run.misses):
+                    if any(_may_be_the_machine(miss) for miss in run.misses):
                         stop.set()
                         yield batch, _start(runner, batch, alone=True).result()
                         break
@@ -250,7 +250,7 @@ class Trial:
         again = Batch(batch.cases[start : miss.position + 1], batch.hash_seed)
         if fresh := _start(runner, replace(again, is_plain=True)).result().miss:
             fresh = replace(fresh, position=start + fresh.position)
-            return failed if fresh.may_be_the_machine else replace(failed, miss=fresh)
+            return failed if _may_be_the_machine(fresh) else replace(failed, miss=fresh)
         # Only a steady difference earns a new trial. An entry that is merely unreliable does not.
         if all(_start(runner, again).result().miss for _ in range(3)):
             raise _EnginesDiffer
@@ -274,3 +274,7 @@ def _start(runner: Runner, batch: Batch, alone: bool = False) -> Future[Run]:
 def _never_returned(failed: _Failed) -> bool:
     outcome = failed.miss.outcome
     return not failed.runner.reading.gives and bool(outcome.limit or outcome.crashed)
+
+
+def _may_be_the_machine(miss: Miss) -> bool:
+    return miss.outcome.may_be_the_machine or bool(miss.check and miss.check.may_be_the_machine)

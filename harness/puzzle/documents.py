@@ -1,8 +1,7 @@
-"""Parsing TOML and JSON into typed values, with errors that an author can act on."""
+"""Parsing TOML and JSON into typed values."""
 
 import re
 import tomllib
-from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 from typing import Any, TypeVar
@@ -11,15 +10,14 @@ import msgspec
 
 from harness import files
 from harness.case.kinds import MOST_NESTING
-from harness.errors import FileError, did_you_mean
-from harness.text import visible
+from harness.errors import FileError
+from harness.puzzle import mistakes
 
 MOST_SETTINGS_MIB = 1
 TOO_DEEP = f"is nested deeper than the limit of {MOST_NESTING} levels"
 MOST_KEY_PARTS = 16
 MOST_KEY_DOTS = 50_000
 
-_MOST_QUOTED = 200
 _KEY_PART = r"""(?:[\w-]++|"(?:[^"\\\n]++|\\.)*+"|'[^'\n]*+')"""
 # Strings and comments are matched too, to be passed over. One left open runs to its end.
 _LONG_KEY = "|".join(
@@ -53,9 +51,7 @@ def parse_toml(path: Path, data: bytes) -> dict[str, Any]:
     try:
         return tomllib.loads(text)
     except ValueError as error:
-        raise FileError(
-            path, f"is not valid TOML: {_with_its_line(path, str(error), text)}"
-        ) from error
+        raise FileError(path, mistakes.of_toml(path, error, text)) from error
     except RecursionError as error:
         raise FileError(path, TOO_DEEP) from error
 
@@ -79,18 +75,12 @@ def _refuse_long_keys(path: Path, text: str) -> None:
 
 def parse_json(path: Path, data: bytes, shape: type[T]) -> T:
     text = files.decode(path, data)
-    data = text.encode()
     try:
-        return msgspec.json.decode(data, type=shape)
+        return msgspec.json.decode(text, type=shape)
     except msgspec.ValidationError as error:
-        raise FileError(path, _explain(error, shape)) from error
+        raise FileError(path, mistakes.of_shape(error, shape)) from error
     except msgspec.DecodeError as error:
-        cause = str(error).removeprefix("JSON is malformed: ")
-        if offset := re.search(r" \(byte (\d+)\)", cause):
-            line = data.count(b"\n", 0, int(offset[1])) + 1
-            cause = cause.replace(offset[0], f" (at line {line})")
-        cause = _with_its_line(path, cause, text) if text.strip() else "it is empty"
-        raise FileError(path, f"is not valid JSON: {cause}") from error
+        raise FileError(path, mistakes.of_json(path, error, text)) from error
     except RecursionError as error:
         raise FileError(path, TOO_DEEP) from error
 
@@ -99,38 +89,4 @@ def convert(path: Path, value: object, shape: type[T]) -> T:
     try:
         return msgspec.convert(value, shape)
     except msgspec.ValidationError as error:
-        raise FileError(path, _explain(error, shape)) from error
-
-
-def _with_its_line(path: Path, cause: str, text: str) -> str:
-    """A pasted code fence or a no-break space is plain only once the line is shown."""
-    place = re.search(r"\(at line (\d+)", cause)
-    line = text.split("\n")[int(place[1]) - 1].strip(" \t") if place else ""
-    is_shown = 0 < len(line) <= _MOST_QUOTED and not path.is_symlink()  # It may lead to a secret.
-    return f"{cause}: {visible(line)}" if is_shown else cause
-
-
-def _explain(error: msgspec.ValidationError, shape: type[Any]) -> str:
-    cause, _, place = str(error).partition(" - at ")
-    place = re.sub(r"`?\$\.?|`", "", place)
-    place = re.sub(r"^\[(\d+)\]\.?", lambda index: f"item {int(index[1]) + 1} ", place).strip()
-    if unknown := re.fullmatch(r"Object contains unknown field `(.*)`", cause, re.DOTALL):
-        cause = f"unknown key '{unknown[1]}'{_suggest(unknown[1], shape)}"
-    return f"{place}: {cause}" if place else cause
-
-
-def _suggest(key: str, shape: type[Any]) -> str:
-    homes = dict(_keys(msgspec.inspect.type_info(shape)))
-    if key not in homes:
-        return did_you_mean(key, homes)
-    return f"; it belongs {f'under [{homes[key]}]' if homes[key] else 'above the first [table]'}"
-
-
-def _keys(shape: msgspec.inspect.Type, table: str = "") -> Iterator[tuple[str, str]]:
-    """Every key of a shape, with the table that holds it."""
-    if isinstance(shape, msgspec.inspect.CollectionType):
-        yield from _keys(shape.item_type, table)
-    elif isinstance(shape, msgspec.inspect.StructType):
-        for field in shape.fields:
-            yield field.encode_name, table
-            yield from _keys(field.type, field.encode_name)
+        raise FileError(path, mistakes.of_shape(error, shape)) from error
