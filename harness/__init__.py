@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from harness.case.kinds import Case, Form, Kind
     from harness.entry.entry import Entry
     from harness.entry.receipt import Receipt, WideCharacter, count
-    from harness.entry.round import Placing, Round
+    from harness.entry.round import Round, RoundStanding
     from harness.errors import FileError, GolfError, MachineError
     from harness.judge.judge import Judge, Options
     from harness.judge.result import Failure, Fresh, Judgement, Reading, Result, Verdict
@@ -54,7 +54,6 @@ __all__ = [
     "MachineError",
     "Options",
     "Past",
-    "Placing",
     "Position",
     "Puzzle",
     "PuzzleHistory",
@@ -65,6 +64,7 @@ __all__ = [
     "Repository",
     "Result",
     "Round",
+    "RoundStanding",
     "Row",
     "Rules",
     "Standing",

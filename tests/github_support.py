@@ -101,13 +101,13 @@ class Hub:
         annotations = job.step("Write the summary and annotations").stdout
         return head, job, annotations
 
-    def score(self, shares=1, status=0, keys=""):
+    def score(self, shards=1, status=0, keys=""):
         """Run the board's read-only jobs, and return its last job, ready to publish."""
         publisher = self.job("board.yml")
-        for share in range(1, shares + 1):
+        for shard in range(1, shards + 1):
             job = self.job("board.yml")
-            job.step("Score a share", status, SHARE=share, SHARES=shares, GOLF_ROUND_KEYS=keys)
-            shutil.copytree(job.temp / "share", publisher.temp / "shares", dirs_exist_ok=True)
+            job.step("Score a shard", status, SHARD=shard, SHARDS=shards, GOLF_ROUND_KEYS=keys)
+            shutil.copytree(job.temp / "shard", publisher.temp / "shards", dirs_exist_ok=True)
         return publisher
 
 

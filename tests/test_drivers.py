@@ -263,7 +263,7 @@ def meant(driver, sources):
     for source in sources:
         [outcome] = driver.call(source, ['["ab"]'])
         assert outcome.returned, (source[-80:], outcome)
-        found[source[-80:]] = json.loads(outcome.returned) + "?" * outcome.rivals
+        found[source[-80:]] = json.loads(outcome.returned) + "?" * outcome.alternatives
     return found
 
 

@@ -67,11 +67,11 @@ def test_from_a_fork_to_the_board_with_two_merges_in_quick_succession(hub, api):
     git(hub.maintainer, "pull", "--quiet", "--no-ff", "--no-rebase", "origin", "refs/pull/1/head")
     git(hub.maintainer, "push", "--quiet", "origin", "main")
     planner = hub.job("board.yml")
-    planner.step("Plan the shares")
+    planner.step("Plan the shards")
     assert planner.output.read_text() == f"commit={hub.show('rev-parse', 'main')}\nshares=[1]\n"
     first = hub.score()
     hub.push({"solutions/reverse/next.py": "lambda s:s[::-1]"})
-    second = hub.score(shares=2)
+    second = hub.score(shards=2)
     second.step("Join the caches")
     assert "is published" in second.step("Publish the board").stdout
     assert "moved on" in first.step("Publish the board").stdout
@@ -89,8 +89,8 @@ def test_a_board_with_a_skipped_entry_is_never_published(hub):
     language = '[languages.ab]\ntitle = "Ab"\nextension = ".ab"\ncommand = ["absent", "{entry}"]'
     hub.push({"golf.toml": language, "solutions/reverse/you.ab": "x"})
     publisher = hub.score(status=3)
-    share = publisher.repo.golf("score", "--shard", "1/1", "--json").stdout
-    (publisher.temp / "shares/share-1.json").write_text(share)
+    shard = publisher.repo.golf("score", "--shard", "1/1", "--json").stdout
+    (publisher.temp / "shards/shard-1.json").write_text(shard)
     publisher.step("Publish the board", status=3)
     assert "scoreboard.md" not in hub.show("ls-tree", "main")
 

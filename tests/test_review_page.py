@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 from msgspec.structs import replace
 
-from harness.entry.round import Placing
+from harness.entry.round import RoundStanding
 from harness.github.comment import MOST_COMMENT_CHARS, Run, comment_body
 from harness.github.summary import MOST_SUMMARY_BYTES, annotations, summary
 from harness.judge.result import Failure
@@ -103,7 +103,7 @@ def report_of(text, copies=1):
         revives=[Revival(text, "wrong", 1)],
         recounts=[Recount(text, 2, 1)],
         rules=[RuleChange(text, text, text, text)],
-        rounds=[RoundChange(text, "closed", (Placing(text, 1, 1, 1),))],
+        rounds=[RoundChange(text, "closed", (RoundStanding(text, 1, 1, 1),))],
         untried=[text],
         exposed=[text],
     )

@@ -72,7 +72,7 @@ def test_a_whole_round_with_a_copier_a_late_entry_and_a_broken_seal(repo, tmp_pa
     hub.push(others | {ROUND: repo.read(ROUND).replace("2999", "2020")})
     assert "too late" in offer(sealed("late", SHORT, "mirror", key), "late", status=1)
 
-    hub.score(shares=2, keys=key_file.read_text()).step("Publish the board")
+    hub.score(shards=2, keys=key_file.read_text()).step("Publish the board")
     board = hub.show("show", "main:scoreboard.md")
     assert "2020-01-01T00:00:00Z" in board
     assert "~~22~~" in board

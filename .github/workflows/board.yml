@@ -25,7 +25,7 @@ jobs:
       contents: read
     outputs:
       commit: ${{ steps.plan.outputs.commit }}
-      shares: ${{ steps.plan.outputs.shares }}
+      shards: ${{ steps.plan.outputs.shares }}
       python: ${{ steps.golf.outputs.python }}
     steps:
       - uses: actions/checkout@v6
@@ -34,7 +34,7 @@ jobs:
           persist-credentials: false
       - uses: ./.github/actions/golf
         id: golf
-      - name: Plan the shares
+      - name: Plan the shards
         id: plan
         run: golf github plan >> "$GITHUB_OUTPUT"
 
@@ -46,7 +46,7 @@ jobs:
       contents: read
     strategy:
       matrix:
-        share: ${{ fromJSON(needs.plan.outputs.shares) }}
+        shard: ${{ fromJSON(needs.plan.outputs.shards) }}
     steps:
       - uses: actions/checkout@v6
         with:
@@ -61,21 +61,21 @@ jobs:
           path: ${{ env.GOLF_CACHE_DIR }}
           key: verdicts-${{ github.run_id }}
           restore-keys: verdicts-
-      - name: Score a share
+      - name: Score a shard
         env:
-          SHARE: ${{ matrix.share }}
-          SHARES: ${{ strategy.job-total }}
+          SHARD: ${{ matrix.shard }}
+          SHARDS: ${{ strategy.job-total }}
           # Only an open round needs this secret, and no other step gets it.
           GOLF_ROUND_KEYS: ${{ secrets.GOLF_ROUND_KEYS }}
         run: |
-          mkdir -p "$RUNNER_TEMP/share" "$GOLF_CACHE_DIR"
-          golf score --shard "$SHARE/$SHARES" --require-sandbox --require-languages \
-            --python python3 --json > "$RUNNER_TEMP/share/share-$SHARE.json"
-          cp -r "$GOLF_CACHE_DIR" "$RUNNER_TEMP/share/cache-$SHARE"
+          mkdir -p "$RUNNER_TEMP/shard" "$GOLF_CACHE_DIR"
+          golf score --shard "$SHARD/$SHARDS" --require-sandbox --require-languages \
+            --python python3 --json > "$RUNNER_TEMP/shard/shard-$SHARD.json"
+          cp -r "$GOLF_CACHE_DIR" "$RUNNER_TEMP/shard/cache-$SHARD"
       - uses: actions/upload-artifact@v7
         with:
-          name: share-${{ matrix.share }}
-          path: ${{ runner.temp }}/share
+          name: shard-${{ matrix.shard }}
+          path: ${{ runner.temp }}/shard
           overwrite: true
           retention-days: 1
 
@@ -98,11 +98,11 @@ jobs:
           judges: false
       - uses: actions/download-artifact@v8
         with:
-          pattern: share-*
+          pattern: shard-*
           merge-multiple: true
-          path: ${{ runner.temp }}/shares
+          path: ${{ runner.temp }}/shards
       - name: Join the caches
-        run: golf github join-caches "$RUNNER_TEMP"/shares/cache-*
+        run: golf github join-caches "$RUNNER_TEMP"/shards/cache-*
       - uses: actions/cache/save@v5
         with:
           path: ${{ env.GOLF_CACHE_DIR }}
@@ -110,5 +110,5 @@ jobs:
       - name: Publish the board
         run: |
           # The ranking holds golfers' text, which a runner must not read for commands.
-          golf merge --require-languages "$RUNNER_TEMP"/shares/share-*.json > /dev/null
+          golf merge --require-languages "$RUNNER_TEMP"/shards/shard-*.json > /dev/null
           golf github publish "$GITHUB_REF_NAME"

@@ -12,12 +12,12 @@ from harness.board.ranking import (
     Row,
     Standing,
     by_golfer,
-    placings,
     rank,
     ranked_rows,
+    round_standings,
     standings,
 )
-from harness.entry.round import Placing, Round
+from harness.entry.round import Round, RoundStanding
 from harness.judge.result import Result
 from harness.language import PYTHON, Language
 from harness.puzzle.config import Config
@@ -153,11 +153,13 @@ class Board(Struct, frozen=True, dict=True):
         roots = [puzzle.folder.parent.parent for puzzle in self.puzzles[:1]]
         return [path for root in roots for path in GUIDES if (root / path).is_file()]
 
-    def standings_of(self, contest: Round) -> Sequence[Placing]:
+    def standings_of(self, contest: Round) -> Sequence[RoundStanding]:
         if not contest.is_open:
             return contest.standings
         puzzles = set(contest.puzzles)
-        return placings((r.result for r in self.rows if r.entry.puzzle in puzzles), self.config)
+        return round_standings(
+            (r.result for r in self.rows if r.entry.puzzle in puzzles), self.config
+        )
 
     def title(self, ranking: Ranking) -> str:
         """The language is named unless the board has only the one."""

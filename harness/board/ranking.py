@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from msgspec import Struct
 
 from harness.entry.entry import Entry
-from harness.entry.round import Placing
+from harness.entry.round import RoundStanding
 from harness.judge.result import Result
 from harness.puzzle.config import Config, Points
 
@@ -124,8 +124,8 @@ def standings(rows: Iterable[Row], config: Config) -> list[Standing]:
     return table
 
 
-def placings(results: Iterable[Result], config: Config) -> list[Placing]:
+def round_standings(results: Iterable[Result], config: Config) -> list[RoundStanding]:
     """From the results on a round's puzzles. Only sealed entries count, and git plays no part."""
     table = standings(rank(result for result in results if result.entry.sealed), config)
     table.sort(key=lambda each: (each.rank, each.golfer.casefold()))
-    return [Placing(each.golfer, each.rank, each.points, each.solved) for each in table]
+    return [RoundStanding(each.golfer, each.rank, each.points, each.solved) for each in table]

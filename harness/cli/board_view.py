@@ -11,7 +11,7 @@ from rich.text import Text
 from harness.board.board import Board, Position, Ranking
 from harness.board.ranking import Row, Standing
 from harness.cli.console import out, verdict_text
-from harness.entry.round import Placing
+from harness.entry.round import RoundStanding
 from harness.text import plural, visible
 
 _SUMMARY_ROWS = 10
@@ -47,7 +47,7 @@ def show_board(board: Board) -> None:
             show_round(title, board.standings_of(each))
 
 
-def show_round(title: str, standings: Sequence[Placing]) -> None:
+def show_round(title: str, standings: Sequence[RoundStanding]) -> None:
     rows: list[_Line] = [
         ("bold" * (s.rank == 1), [str(s.rank), s.golfer, str(s.points), str(s.solved)])
         for s in standings

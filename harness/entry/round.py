@@ -15,7 +15,7 @@ from harness.puzzle.documents import convert, read_settings
 ROUNDS = "rounds"
 
 
-class Placing(Struct, frozen=True, forbid_unknown_fields=True):
+class RoundStanding(Struct, frozen=True, forbid_unknown_fields=True):
     """One golfer's line in a round's standings."""
 
     golfer: str
@@ -29,7 +29,7 @@ class _Written(Struct, frozen=True, forbid_unknown_fields=True):
     public_key: str
     deadline: datetime | None = None
     secret_key: str | None = None
-    standings: tuple[Placing, ...] = ()
+    standings: tuple[RoundStanding, ...] = ()
     """The final ones; while it is open, the board has them."""
 
 

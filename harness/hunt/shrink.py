@@ -68,7 +68,7 @@ class _Shrinker:
     def _is_length(self, tape: Draws, at: int) -> bool:
         """Whether the generator draws less when this draw is 0. It asks ahead, in one go."""
         if (tape, at) not in self._lengths:
-            places = range(at, min(len(tape), at + _share_size(tape)))
+            places = range(at, min(len(tape), at + _group_size(tape)))
             zeroed = [(*tape[:each], (tape[each][0], 0), *tape[each + 1 :]) for each in places]
             self._lengths = {
                 (tape, each): drawn is None or len(drawn.draws) < len(tape)
@@ -80,10 +80,10 @@ class _Shrinker:
         """The first position at which an edit helped."""
         tape = self.best.draws
         variants = ((at, variant) for at in range(start, len(tape)) for variant in edits(tape, at))
-        size = _share_size(tape)
-        while time.monotonic() < self._deadline and (share := list(islice(variants, size))):
-            if self._adopt_best([variant for _, variant in share]):
-                return share[0][0]
+        size = _group_size(tape)
+        while time.monotonic() < self._deadline and (group := list(islice(variants, size))):
+            if self._adopt_best([variant for _, variant in group]):
+                return group[0][0]
         return None
 
     def _adopt_best(self, tapes: Sequence[Draws]) -> bool:
@@ -112,7 +112,7 @@ class _Shrinker:
         return not is_same or _weight(drawn.draws) < _weight(self.best.draws)
 
 
-def _share_size(tape: Draws) -> int:
+def _group_size(tape: Draws) -> int:
     return max(1, min(_MOST_TAPES_AT_ONCE, _MOST_DRAWS_AT_ONCE // (len(tape) + 1)))
 
 

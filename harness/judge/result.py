@@ -90,7 +90,7 @@ class Reading(Struct, frozen=True):
     substitutes: Substitutes = ()
     takes: Takes | None = None
     gives: Gives | None = None
-    rival: int = 0
+    alternative: int = 0
     """Which function is called, where the source leaves that in doubt; 0 is the likeliest."""
 
     def uses(self, form: Form | None) -> list[str]:

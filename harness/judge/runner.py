@@ -81,7 +81,7 @@ class Runner(Struct, frozen=True):
         for taken in None, *takes:
             for other_newline in newlines if taken in (None, "bytes") else (False,):
                 for given in None, *gives:
-                    reading = Reading(other_newline, (), taken, given, self.reading.rival)
+                    reading = Reading(other_newline, (), taken, given, self.reading.alternative)
                     yield replace(self, reading=reading, choices=choices)
 
     def start(
@@ -153,7 +153,12 @@ class Runner(Struct, frozen=True):
         else:
             requests = [kind.arguments(case.input, reading.other_newline) for case in cases]
             yield from worker.call(
-                self.job, kind.task, requests, reading.takes, reading.gives, rival=reading.rival
+                self.job,
+                kind.task,
+                requests,
+                reading.takes,
+                reading.gives,
+                alternative=reading.alternative,
             )
 
     def _answer(self, case: Case, outcome: Outcome) -> str | None:

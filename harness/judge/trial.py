@@ -56,10 +56,10 @@ def divide(cases: Sequence[Case], form: Form, source: bytes, is_seeded: bool = T
     batches = []
     for number in range(count):
         start, end = len(cases) * number // count, len(cases) * (number + 1) // count
-        share = cases[start:end]
-        if len(share) < fewest:
-            share = list(islice(cycle(cases), start, start + fewest))
-        batches.append(Batch(share, HASH_SEEDS[number % len(HASH_SEEDS)]))
+        part = cases[start:end]
+        if len(part) < fewest:
+            part = list(islice(cycle(cases), start, start + fewest))
+        batches.append(Batch(part, HASH_SEEDS[number % len(HASH_SEEDS)]))
     return batches
 
 
@@ -179,8 +179,8 @@ class Trial:
         """Each form; and when those have failed, any other function that may have been meant."""
         for form in forms:
             yield replace(self._runner, form=form)
-        for rival in range(1, 1 + max(each.miss.outcome.rivals for each in failures)):
-            yield replace(self._runner, form="function", reading=Reading(rival=rival))
+        for alternative in range(1, 1 + max(each.miss.outcome.alternatives for each in failures)):
+            yield replace(self._runner, form="function", reading=Reading(alternative=alternative))
 
     def _merit(self, failed: _Failed) -> tuple[int, ...]:
         """Of readings that get equally far, the one whose shapes the entry seems to have meant."""

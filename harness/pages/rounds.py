@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from harness.entry.round import Placing, Round
+from harness.entry.round import Round, RoundStanding
 from harness.pages import markdown as md
 from harness.pages.layout import Links, link, top_table
 from harness.pages.puzzle import medal
@@ -18,7 +18,7 @@ def round_blocks(links: Links) -> Iterator[str]:
         yield from (_open if each.is_open else _closed)(each, standings, links)
 
 
-def standings_table(standings: Sequence[Placing]) -> tuple[list[str], list[list[str]]]:
+def standings_table(standings: Sequence[RoundStanding]) -> tuple[list[str], list[list[str]]]:
     """Its columns and its rows."""
     rows = [
         [medal(s.rank) or str(s.rank), md.name(s.golfer), f"{s.points:,}", str(s.solved)]
@@ -27,7 +27,7 @@ def standings_table(standings: Sequence[Placing]) -> tuple[list[str], list[list[
     return [">", "Golfer", ">Points", ">Solved"], rows
 
 
-def _open(current: Round, standings: Sequence[Placing], links: Links) -> Iterator[str]:
+def _open(current: Round, standings: Sequence[RoundStanding], links: Links) -> Iterator[str]:
     until = f"until **{current.deadline_text}**" if current.deadline else "with no deadline yet"
     yield f"## 🔒 Round {md.name(current.name)}"
     yield (
@@ -38,7 +38,7 @@ def _open(current: Round, standings: Sequence[Placing], links: Links) -> Iterato
     yield from top_table(*standings_table(standings)) if standings else ["Nobody has points yet."]
 
 
-def _closed(past: Round, standings: Sequence[Placing], links: Links) -> Iterator[str]:
+def _closed(past: Round, standings: Sequence[RoundStanding], links: Links) -> Iterator[str]:
     winners = [md.name(each.golfer) for each in standings if each.rank == 1]
     who = " and ".join(winners) if len(winners) < 4 else plural(len(winners), "golfer")
     summary = f"Round {md.name(past.name)} is closed" + f", and won by {who}" * bool(winners)

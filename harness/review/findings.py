@@ -6,7 +6,7 @@ from msgspec import Meta, Struct, field
 
 from harness.board.document import FORMAT
 from harness.case.kinds import Form
-from harness.entry.round import Placing
+from harness.entry.round import RoundStanding
 from harness.judge.result import Failure, Verdict
 
 Number = Annotated[int, Meta(ge=0, le=1 << 62)]
@@ -127,7 +127,7 @@ class RuleChange(Struct, frozen=True):
 class RoundChange(Struct, frozen=True):
     name: str
     change: Literal["opened", "closed", "changed", "removed"]
-    standings: tuple[Placing, ...] = ()
+    standings: tuple[RoundStanding, ...] = ()
 
 
 class StandingChange(Struct, frozen=True):

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from harness import files
-from harness.board.ranking import placings
+from harness.board.ranking import round_standings
 from harness.board.timeline import work
 from harness.entry.entry import Entry, most_file_bytes
 from harness.entry.round import Round
@@ -134,7 +134,7 @@ class Policy:
             if left:
                 cause = "is still sealed; run `golf round close` again, on the newest commit"
                 yield Problem("round", sorted(left), cause)
-            elif set(placings(sealed, self._sides.merged_config)) != set(new.standings):
+            elif set(round_standings(sealed, self._sides.merged_config)) != set(new.standings):
                 yield Problem("round", [new.path], "its entries do not score to these standings")
 
     # What the author's entries gain from the changed rules.

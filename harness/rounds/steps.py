@@ -12,10 +12,10 @@ from pathlib import Path
 from msgspec import Struct
 
 from harness import files
-from harness.board.ranking import placings
+from harness.board.ranking import round_standings
 from harness.entry import seal as seals
 from harness.entry.entry import Entry
-from harness.entry.round import ROUNDS, Placing, Round
+from harness.entry.round import ROUNDS, Round, RoundStanding
 from harness.errors import FileError, GolfError, MachineError, did_you_mean
 from harness.git import GitError, read_changes, top_of
 from harness.judge.judge import Judge
@@ -127,7 +127,7 @@ def seal_file(
 
 
 class Closing(Struct, frozen=True):
-    standings: Sequence[Placing]
+    standings: Sequence[RoundStanding]
     refuted: list[Fresh]
     opened: int
     kept: list[Entry]
@@ -165,7 +165,7 @@ def close_round(
                 refuted.append(fresh)
             advance(1)
     refuted.sort(key=lambda fresh: fresh.result.entry.path)
-    standings, is_done = placings(results, repository.config), force or not refuted
+    standings, is_done = round_standings(results, repository.config), force or not refuted
     if is_done:
         path = repository.root / current.path
         _apply({path: _closed(path, key, standings)} | changes)
@@ -206,7 +206,7 @@ def _unsealing(root: Path, entries: Sequence[Entry], key: str) -> dict[Path, byt
     return changes
 
 
-def _closed(path: Path, key: str, standings: Sequence[Placing]) -> bytes:
+def _closed(path: Path, key: str, standings: Sequence[RoundStanding]) -> bytes:
     lines = [files.decode(path, path.read_bytes()).rstrip(), f'secret_key = "{key}"']
     for each in standings:
         lines += ["", "[[standings]]", f"golfer = {quoted(each.golfer)}", f"rank = {each.rank}"]

@@ -9,7 +9,7 @@ before it is what that call printed:
 
 | kind | JSON |
 |---|---|
-| loaded | `{"has_function": bool, "read_input": bool, "crash": traceback, "rivals": int}` |
+| loaded | `{"has_function": bool, "read_input": bool, "crash": text, "alternatives": int}` |
 | value | the result |
 | other | why the result is no answer, or "" for no result; or `[that, the result's repr]` |
 | large | null: the result went past the output limit |
@@ -42,14 +42,14 @@ _REPLY = re.compile(rb"(loaded|value|other|large|crash) (\d{1,9}(?:\.\d+)?) (\d{
 _JSON_GROWTH = 6  # A byte of a string takes at most this many in JSON.
 _MARSHAL_VERSION = 2  # Every CPython reads it, and it never makes two values one object.
 _MOST_SHOWN = 1000
-_MOST_RIVALS = 3
+_MOST_ALTERNATIVES = 3
 
 
 class _Facts(msgspec.Struct):
     has_function: bool = False
     read_input: bool = False
     crash: str = ""
-    rivals: int = 0
+    alternatives: int = 0
 
 
 def write_requests(
@@ -64,7 +64,7 @@ def write_requests(
         "arguments": len(_value_of(requests[0])) if requests else None,
         "most_output": job.limits.output_kib << 10,
         "stdin_bytes": 0,
-        "rival": 0,
+        "alternative": 0,
         **options,
     }
     if not job.runtime.is_python:
@@ -78,7 +78,7 @@ class Replies:
     def __init__(self, process: Process, marker: bytes, limits: Limits, task: Task) -> None:
         self._process, self._marker, self._limits, self._task = process, marker, limits, task
         self._errors: deque[bytes] = deque()
-        self._rivals = 0
+        self._alternatives = 0
         self._most_output = limits.output_kib << 10
         self._most_rss = (limits.memory_mib << 20) // MAXRSS_UNIT
 
@@ -90,7 +90,7 @@ class Replies:
             facts = None
         if facts is None:
             return Loaded(outcome=replace(outcome, crashed=True))
-        self._rivals = min(facts.rivals, _MOST_RIVALS)
+        self._alternatives = min(facts.alternatives, _MOST_ALTERNATIVES)
         if facts.crash:
             outcome = _crashed(outcome, facts.crash)
         return Loaded(facts.has_function, facts.read_input, facts.crash, outcome)
@@ -103,7 +103,9 @@ class Replies:
                 outcome = self._read(kind, payload, outcome)
             if not remaining and not outcome.limit:
                 outcome = replace(outcome, limit=self._limit_at_end())
-            yield replace(outcome, rivals=self._rivals) if self._rivals else outcome
+            yield (
+                replace(outcome, alternatives=self._alternatives) if self._alternatives else outcome
+            )
             if outcome.limit or outcome.process_ended:
                 return
 

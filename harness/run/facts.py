@@ -60,8 +60,8 @@ class Outcome(Struct, frozen=True):
     """The process did not survive the call."""
     killed: bool = False
     """SIGKILL came from elsewhere, perhaps from a machine short of memory."""
-    rivals: int = 0
-    """How many other functions the golfer may have meant. A call's `rival` picks one, from 1."""
+    alternatives: int = 0
+    """How many other functions the golfer may have meant. `alternative` picks one, from 1."""
 
     @property
     def may_be_the_machine(self) -> bool:

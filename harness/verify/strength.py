@@ -26,7 +26,7 @@ _INPUTS_PER_RUN = 125
 _MOST_SPANS = 3000
 _MOST_SOURCE_BYTES = 16 << 10
 # Without the fast engine, each run costs ten to a hundred times as much.
-_SLOW_ENGINE_SHARE = 10
+_SLOW_ENGINE_COST = 10
 _SLOWDOWN, _GRACE_SECONDS = 5, 0.05
 _SHRINK_SECONDS = 10
 # A new puzzle can be all holes, and closing a few of them closes most.
@@ -87,9 +87,9 @@ class _Test:
             why = "packed" if entry.packed else f"over {_MOST_SOURCE_BYTES >> 10} KiB"
             return notes.append(f"{entry.path} is left out: it is {why}")
         runner = self._judge.runner(result, self._suite)
-        share = 1 if runner.job.engine == "fast" else _SLOW_ENGINE_SHARE
+        cost = 1 if runner.job.engine == "fast" else _SLOW_ENGINE_COST
         is_own_python = runner.job.runtime.build == own_python().build
-        most = _MOST_SPANS // (1 if is_own_python else share)
+        most = _MOST_SPANS // (1 if is_own_python else cost)
         found, is_sample = deletions(entry.source, most, is_own_python)
         if is_sample:
             notes.append(f"{entry.path} has too many deletions: {most:,} were sampled")
@@ -103,7 +103,7 @@ class _Test:
             with progress(f"Shortening {entry.path}", len(found)) as advance:
                 for at, gets_through in enumerate(threads.map(screen, mutants)):
                     if gets_through:
-                        self._examine(result, found[at], mutants[at], INPUTS // share)
+                        self._examine(result, found[at], mutants[at], INPUTS // cost)
                     self.strength.deletions += 1
                     advance(1)
                     if self.has_enough:

@@ -133,7 +133,7 @@ class Watch:
             return
         root, name = self._state.repository.root, self._named.puzzle
         places = [self._suite.puzzle.folder, root / CONFIG_FILE, root / SOLUTIONS / name]
-        now = _fingerprint(places, but=self._file)
+        now = _file_marks(places, but=self._file)
         self._next_look = time.monotonic() + _POLL_SECONDS * (1 + len(now) / 200)
         if now != self._surroundings:
             self._surroundings = now
@@ -276,7 +276,7 @@ def _on_save(file: Path, wake: Callable[[], None]) -> Iterator[None]:
         listener.join()
 
 
-def _fingerprint(paths: Iterable[Path], but: Path) -> list[object]:
+def _file_marks(paths: Iterable[Path], but: Path) -> list[object]:
     """A value that changes when one of these files does, or a file in one of these folders."""
     marks: list[object] = []
     ignored = os.path.realpath(but)

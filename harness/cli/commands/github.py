@@ -1,4 +1,3 @@
-import json
 import os
 from pathlib import Path
 from typing import Annotated
@@ -35,14 +34,14 @@ def name_python() -> None:
 
 @command.command("plan")
 def plan() -> None:
-    """Print the commit to score, and its shares.
+    """Print the commit to score, and its shards.
 
     Example: golf github plan >> "$GITHUB_OUTPUT"
     """
     repository = open_repository()
     count = suggest_shards(repository.entries())
     print(f"commit={commit_of(repository.root, 'HEAD')}")
-    print(f"shares={json.dumps(list(range(1, count + 1)))}")
+    print(f"shares={list(range(1, count + 1))}")  # Released workflows read them by this name.
 
 
 @command.command("summary")
@@ -91,11 +90,11 @@ def publish_board(
 
 @command.command("join-caches")
 def join_caches(
-    folders: Annotated[list[Path], typer.Argument(metavar="DIR...", help="Each share's cache.")],
+    folders: Annotated[list[Path], typer.Argument(metavar="DIR...", help="Each shard's cache.")],
 ) -> None:
     """Add other machines' verdicts to this one's cache.
 
-    Example: golf github join-caches shares/cache-*
+    Example: golf github join-caches shards/cache-*
     """
     cache = Cache(cache_path())
     for folder in folders:

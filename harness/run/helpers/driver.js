@@ -97,10 +97,10 @@ function answer(entry, request) {
 }
 
 function serve(functions, crash) {
-  const entry = functions[header.rival % functions.length];
-  const rivals = functions.slice(1).length;
+  const entry = functions[header.alternative % functions.length];
+  const alternatives = functions.slice(1).length;
   const read_input = unreadInput() < header.stdin_bytes;
-  reply("loaded", stringify({ has_function: Boolean(entry), read_input, crash, rivals }));
+  reply("loaded", stringify({ has_function: Boolean(entry), read_input, crash, alternatives }));
   for (const request of entry ? requests : []) reply(...answer(entry, request));
   process.reallyExit(0);
 }

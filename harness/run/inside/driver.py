@@ -128,8 +128,12 @@ def _load(
     except BaseException as error:
         crash = wire.traceback_of(error)
     functions = [namespace.get(name)] if name else loader.functions(header["arguments"]) or [None]
-    function, rivals = functions[header["rival"] % len(functions)], len(functions) - 1
-    return function, {"has_function": callable(function), "rivals": rivals, "crash": crash}
+    function, alternatives = functions[header["alternative"] % len(functions)], len(functions) - 1
+    return function, {
+        "has_function": callable(function),
+        "alternatives": alternatives,
+        "crash": crash,
+    }
 
 
 def _statements(code: "CodeType", held: bytearray) -> "list[CodeType]":

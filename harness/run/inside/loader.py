@@ -3,7 +3,7 @@
 That is the last bare lambda. Without one it is the last function bound, unless that is a
 helper: then it is the function that uses it. A callable that the entry did not write, such as
 `str.upper`, counts if it wraps one of the entry's, or if there is nothing else.
-Where that leaves doubt, as between two that call each other, the judge is told of the rivals.
+Where that leaves doubt, as between two that call each other, the judge is told of the others.
 
 This module has no `from __future__` import, because an entry's `exec` would inherit it.
 """
