@@ -1,4 +1,4 @@
-"""Markdown and SVG from a board, as pure functions."""
+"""Markdown and SVG from a board, as pure functions. Only `disk` touches files."""
 
 SCOREBOARD = "scoreboard.md"
 FOLDER = "scoreboard"
