@@ -3,7 +3,8 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from harness.case.kinds import CALL, Case
-from harness.puzzle.suite import Suite, save_case
+from harness.hunt.saving import save_case
+from harness.puzzle.suite import Suite
 from harness.repository import Repository
 
 OLD_TOML = '# mine\n[[case]]\ninput = "x"\noutput = "x"'

@@ -7,7 +7,7 @@ from rich.text import Text
 
 from harness.case.kinds import Case
 from harness.cli.console import out, progress_or_spinner, say, verdict_text
-from harness.hunt.hunt import Saved, save_cases
+from harness.hunt.saving import Saved, save_cases
 from harness.judge.judge import Judge
 from harness.text import plural, visible
 

@@ -1,6 +1,5 @@
 """Adding the files of `init`, `new` or `import` to a repository: all of them, or none."""
 
-import fcntl
 import os
 import shutil
 import signal
@@ -9,7 +8,7 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from harness import files
-from harness.errors import FileError, GolfError, MachineError
+from harness.errors import FileError, MachineError
 
 _FOLDER = ".golf.tmp"
 
@@ -71,7 +70,7 @@ def staged(root: Path, overwrite: bool = False) -> Iterator[Staging]:
     folder = root / _FOLDER
     try:
         root.mkdir(parents=True, exist_ok=True)
-        with _locked(root):
+        with files.locked(root, wait=False):
             shutil.rmtree(folder, ignore_errors=True)  # A killed command leaves it behind.
             try:
                 folder.mkdir()
@@ -91,19 +90,6 @@ def staged(root: Path, overwrite: bool = False) -> Iterator[Staging]:
 def existing(path: Path) -> Path | None:
     """What is there in any letter case: two such names could not both be checked out on macOS."""
     return files.find(path.parent, path.name) if path.parent.is_dir() else None
-
-
-@contextmanager
-def _locked(root: Path) -> Iterator[None]:
-    descriptor = os.open(root, os.O_RDONLY)
-    try:
-        try:
-            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError as error:
-            raise GolfError(f"{root.absolute()}: another golf command is writing here") from error
-        yield
-    finally:
-        os.close(descriptor)
 
 
 @contextmanager

@@ -1,14 +1,13 @@
-"""Hunting for an input that an entry gets wrong, and making it a shared case."""
+"""Hunting for an input that an entry gets wrong."""
 
 import math
 import secrets
 import threading
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
 from contextlib import suppress
 from itertools import count
-from pathlib import Path
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -22,8 +21,7 @@ from harness.judge.result import Result
 from harness.judge.runner import Run, Runner, Stop
 from harness.judge.trial import batches_for
 from harness.notices import Progress
-from harness.puzzle.puzzle import Puzzle
-from harness.puzzle.suite import Suite, save_case
+from harness.puzzle.suite import Suite
 from harness.run.facts import HASH_SEEDS, Stopped
 
 _FEWEST_SHRINK_SECONDS = 10
@@ -58,13 +56,6 @@ class Hunt(Struct, frozen=True, kw_only=True):
     @property
     def rate(self) -> int:
         return round(self.inputs / self.seconds) if self.seconds else 0
-
-
-class Saved(Struct, frozen=True):
-    file: Path | None
-    """None when every case was there already."""
-    broken: list[Result]
-    """The entries that passed before, and no longer do."""
 
 
 def hunt(judge: Judge, entry: Entry, seconds: float, progress: Progress) -> Hunt:
@@ -109,16 +100,6 @@ def hunt(judge: Judge, entry: Entry, seconds: float, progress: Progress) -> Hunt
     case = replace(run.last, name="generated") if run.last.generated else run.last
     judgement = examiner.runner.judgement(replace(run.miss, case=case))
     return replace(hunted, result=Result(entry, judgement))
-
-
-def save_cases(judge: Judge, puzzle: Puzzle, cases: Sequence[Case]) -> Saved:
-    judged = judge.judge_all(judge.repository.entries([puzzle.name]))
-    standing = [result.entry for result in judged if result.passed]
-    files = [file for case in cases if (file := save_case(puzzle, case))]
-    if not files:
-        return Saved(None, [])
-    broken = [result for result in judge.judge_all(standing) if not result.passed]
-    return Saved(files[-1], sorted(broken, key=lambda result: result.entry.path))
 
 
 def _judges_own_find(judge: Judge, suite: Suite, judged: Result, examiner: Examiner) -> Find | None:

@@ -1,10 +1,6 @@
-"""Case files: reading them, and adding a case to one."""
+"""Reading case files."""
 
-import fcntl
 import json
-import os
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from msgspec import Raw, Struct
@@ -16,8 +12,6 @@ from harness.puzzle.documents import TOO_DEEP, parse_json, parse_toml
 
 MOST_FILE_MIB = 32
 ANSWER_SUFFIXES = (".out", ".ans")
-
-_SAVED_STEM = "hunted"
 
 
 class _Written(Struct, forbid_unknown_fields=True):
@@ -90,44 +84,3 @@ def from_pair(folder: Path, pair: dict[Path, bytes]) -> tuple[Path, Case]:
         raise FileError(path, "has two answers that differ")
     name = files.printable_name(path.relative_to(folder).with_suffix("").as_posix())
     return path, Case(name, text, next(iter(answers), None), TEXT, note="; ".join(notes))
-
-
-def append(folder: Path, case: Case, number: int = 1) -> Path:
-    """Add a case to the first file of saved cases that can take it."""
-    extension, text = case.kind.as_file(case)
-    name = f"{_SAVED_STEM}-{number}{extension}" if number > 1 else _SAVED_STEM + extension
-    found = files.find(folder, name)
-    path = found or folder / name
-    try:
-        data = _joined(files.read_bytes(path, MOST_FILE_MIB), text) if found else text.encode()
-        if len(data) > MOST_FILE_MIB << 20:
-            raise FileError(path, f"would be larger than the limit of {MOST_FILE_MIB} MiB")
-        PARSERS[extension](path, data)
-    except FileError:
-        if found:  # Its size or its style lets it take no more.
-            return append(folder, case, number + 1)
-        raise
-    files.replace(path, data)
-    return path
-
-
-def _joined(old: bytes, text: str) -> bytes:
-    """A file with one more case, in its own line ends."""
-    newline = b"\r\n" if b"\r\n" in old else b"\n"
-    new, old = text.encode().replace(b"\n", newline), old.rstrip()
-    if text.startswith("[[case]]"):
-        return old + 2 * newline + new if old else new
-    items = old.removesuffix(b"]").rstrip()
-    return items + (b"" if items.endswith(b"[") else b"," + newline + b" ") + new[1:]
-
-
-@contextmanager
-def locked(folder: Path) -> Iterator[None]:
-    """So that two hunts that end together both keep their case."""
-    handle = os.open(folder, os.O_RDONLY)
-    try:
-        with suppress(OSError):  # Some network file systems have no locks.
-            fcntl.flock(handle, fcntl.LOCK_EX)
-        yield
-    finally:
-        os.close(handle)

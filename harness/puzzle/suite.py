@@ -6,7 +6,6 @@ import re
 from collections.abc import Iterator
 from copy import copy
 from functools import cached_property
-from itertools import count
 from pathlib import Path
 from typing import Self
 
@@ -16,7 +15,7 @@ from msgspec.structs import replace
 from harness import files
 from harness.case.kinds import Case, Kind
 from harness.errors import FileError
-from harness.puzzle.cases import ANSWER_SUFFIXES, MOST_FILE_MIB, PARSERS, append, from_pair, locked
+from harness.puzzle.cases import ANSWER_SUFFIXES, MOST_FILE_MIB, PARSERS, from_pair
 from harness.puzzle.puzzle import CHECKER_FILE, REFERENCE_FILE, RULES_FILE, Puzzle
 from harness.puzzle.rules import Rules
 
@@ -161,14 +160,3 @@ class Suite:
                 yield within + item.name, path
             elif _LOOKS_MEANT.search(name):
                 self.passed_over.append(path)
-
-
-def save_case(puzzle: Puzzle, case: Case) -> Path | None:
-    """The file that now holds the case, or None if a shared case already has its input."""
-    with locked(puzzle.folder):
-        shared = Suite(puzzle).cases
-        if case.identity in (each.identity for each in shared):
-            return None
-        taken = {each.name for each in shared}
-        name = next(name for number in count(1) if (name := f"hunted #{number}") not in taken)
-        return append(puzzle.folder, replace(case, name=name))

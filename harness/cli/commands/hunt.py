@@ -19,7 +19,8 @@ from harness.cli.failure_view import failure_view
 from harness.cli.options import JsonFlag, PuzzleFlag, judging, open_repository
 from harness.cli.saving import save_and_rejudge, saved_object, show_saved
 from harness.hunt.examine import Luck
-from harness.hunt.hunt import Hunt, Saved, hunt
+from harness.hunt.hunt import Hunt, hunt
+from harness.hunt.saving import Saved
 from harness.judge.judge import Judge, Options
 from harness.text import plural, visible
 

@@ -12,7 +12,7 @@ from harness.cli.failure_view import excerpt, labelled
 from harness.cli.options import JsonFlag, PuzzleNames, judging, open_repository
 from harness.cli.saving import save_and_rejudge, saved_object, show_saved
 from harness.cli.verdict_view import amount
-from harness.hunt.hunt import Saved
+from harness.hunt.saving import Saved
 from harness.judge.explain import as_text
 from harness.judge.judge import Judge, Options
 from harness.notices import log
