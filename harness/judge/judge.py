@@ -244,11 +244,11 @@ class Judge:
 
     # The means to run, for the features that search.
 
-    def runner(self, result: Result, suite: Suite | None = None) -> Runner:
+    def runner(self, result: Result, suite: Suite) -> Runner:
         """For more cases, in the form and the reading that an entry's verdict found."""
         if result.entry.sealed:
             raise GolfError(f"{result.entry.path}: is sealed, and a search would show its workings")
-        runner = self._runner(result.entry, suite or self.repository.suite(result.entry.puzzle))
+        runner = self._runner(result.entry, suite)
         return replace(runner, form=result.form or "program", reading=result.judgement.reading)
 
     def trial(

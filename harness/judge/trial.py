@@ -90,9 +90,9 @@ class Trial:
         self,
         runner: Runner,
         cases: Sequence[Case],
-        later_cases: Callable[[], Sequence[Case]] = tuple,
-        first: Case | None = None,
-        stop: Stop | None = None,
+        later_cases: Callable[[], Sequence[Case]],
+        first: Case | None,
+        stop: Stop | None,
     ) -> None:
         """`later_cases` is asked only once `cases` pass. `first` is tried ahead of them all."""
         self._runner, self._stop = runner.with_job(stop=stop), stop

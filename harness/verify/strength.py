@@ -60,16 +60,16 @@ def measure_strength(judge: Judge, suite: Suite, progress: Progress) -> Strength
     entries = [e for e in judge.repository.entries([suite.puzzle.name]) if not e.sealed]
     with progress(f"Judging {suite.puzzle.name}", None):
         passing = [result for result in judge.judge_all(entries) if result.passed]
-    test = _Test(judge, suite)
+    search = _Search(judge, suite)
     for result in sorted(passing, key=lambda result: result.entry.path):
-        test.try_deletions(result, progress)
-        if test.has_enough:
-            test.strength.notes.append("the search stopped there: close these, and verify again")
+        search.try_deletions(result, progress)
+        if search.has_enough:
+            search.strength.notes.append("the search stopped there: close these, and verify again")
             break
-    return test.strength
+    return search.strength
 
 
-class _Test:
+class _Search:
     def __init__(self, judge: Judge, suite: Suite) -> None:
         self.strength = Strength()
         self._judge, self._suite = judge, suite
@@ -85,7 +85,8 @@ class _Test:
         entry, notes = result.entry, self.strength.notes
         if entry.packed or len(entry.source) > _MOST_SOURCE_BYTES:
             why = "packed" if entry.packed else f"over {_MOST_SOURCE_BYTES >> 10} KiB"
-            return notes.append(f"{entry.path} is left out: it is {why}")
+            notes.append(f"{entry.path} is left out: it is {why}")
+            return
         runner = self._judge.runner(result, self._suite)
         cost = 1 if runner.job.engine == "fast" else _SLOW_ENGINE_COST
         is_own_python = runner.job.runtime.build == own_python().build
@@ -110,7 +111,6 @@ class _Test:
                         break
         finally:
             threads.shutdown(wait=False, cancel_futures=True)
-        return None
 
     def _gets_through(self, runner: Runner, mutant: Entry) -> bool:
         """Whether the shared cases accept a mutant, in the entry's shapes."""

@@ -71,7 +71,7 @@ class Watch:
         file: Path,
         puzzle: str | None,
         options: Options,
-        inputs: Sequence[str] = (),
+        inputs: Sequence[str],
     ) -> None:
         self._file, self._puzzle, self._options, self._inputs = file, puzzle, options, inputs
         self._named = repository.entry_at(file, puzzle)
