@@ -206,7 +206,7 @@ CHAIN = "".join(f"a{number}=lambda s:a{number + 1}(s)\n" for number in range(500
 PYTHON_MEANT = {
     "f=lambda s:g(s,-1)\ng=lambda s,n:s[::n]": "ba",
     "f=lambda s:g(s)+'f'\ng=lambda s:h(s)+'g'\nh=lambda s:s": "abgf?",
-    "h=lambda s:s\nf=lambda s:g(h(s))+'f'\nunused=lambda s:0\ng=lambda s:s": "abf?",
+    "h=lambda s:s\nf=lambda s:g(h(s))+'f'\nunused=lambda s:0\ng=lambda s:s": "abf??",
     "def f(s):return s and f(s[1:])+g(s)\ndef g(s):return s[0]": "ba?",
     "f=lambda s:T[0](s)+'f'\ng=lambda s:s\nT=[g]": "abf?",
     "f=lambda s:eval('g(s)')+'f'\ng=lambda s:s": "abf?",
@@ -217,7 +217,15 @@ PYTHON_MEANT = {
     "f=lambda s:s and g(s)\ng=lambda s:f(s[1:])+h(s)\nh=lambda s:s[0]": "ba??",
     "g=lambda s:f(s[1:])\nf=lambda s,g=g:s and g(s)+s[0]": "ba?",
     "def main():print(f(input()))\nf=lambda s:s*2": "abab",
+    "f=lambda s:s*2\ndef main():print(f(input()))": "abab",
+    "f=lambda s:g(s,2)\ng=lambda s,n:s*n\nt=lambda:f('')": "abab",
     "f=lambda s:s*2\nunused=lambda a,b:0": "abab",
+    "f=lambda s:s*2\nunused=lambda a,*,b:0": "abab",
+    "f=lambda s:g(s)*2\ng=lambda s:s\nunused=lambda a,b:g(a)": "abab",
+    "f=lambda s:globals()['g'](s)*2\ng=lambda s:s": "abab?",
+    "def f(s):return s*2\ndef g(s):return s\nf": "abab?",
+    "def m(n):\n def f(s):return s*n\n return f\nm(2)": "abab",
+    "class A:\n def f(s):return s*2\nA.f": "abab",
     "g=lambda s:0\nglobals()['f']=lambda s:s*2": "abab",
     "f=0\ndef g():\n global f;f=lambda s:s*2\ng()": "abab",
     "f=lambda s:U(s)*2\nU=str.upper": "ABAB",
@@ -247,6 +255,9 @@ JAVASCRIPT_MEANT = {
     "m=h=>s=>h(s)+'m';g=s=>s;f=m(g)": "abm",
     "f=s=>s&&g(s);g=s=>f(s.slice(1))+s[0]": "ba?",
     "main=()=>console.log(f(1));f=s=>s+s": "abab",
+    "f=s=>s+s;main=()=>console.log(f(1))": "abab?",
+    "f=s=>s+s;g=s=>s;f": "abab?",
+    "function f(){return arguments[0]+1}": "ab1",
     "f=s=>E(s)+'f';E=escape": "abf",
     "String": "ab",
     "f=String": "ab",
@@ -287,10 +298,16 @@ def test_the_last_function_or_one_that_uses_it_may_be_the_entry_but_no_earlier_h
         "trailing.py": "f=lambda s:s[::-1]\nprint",
         "tested.py": "def test(s):assert f(s)\nf=lambda s:s[::-1]",
         "logged.js": "t=s=>console.log(f(s),1);f=s=>[...s].reverse().join``",
+        "circle.py": "f=lambda s:s[::-1]\nu=lambda s:s and v('')\nv=lambda s:u(s)",
+        "ring.js": "f=s=>[...s].reverse().join``;u=s=>s&&v('');v=s=>u(s)",
         "spoilt.py": "g=lambda s:s[::-1]\nf=lambda s:g(s)+'!'",
+        "spoilt-arity.py": "g=lambda s:s[::-1]\nf=lambda s,n:g(s)",
+        "spoilt-script.js": "g=s=>[...s].reverse().join``;f=s=>g(s)+1;main=()=>f('')",
     }
     verdicts = repo.verdicts(sources, extension="")
-    assert verdicts == {name[:-3]: "wrong" if name == "spoilt.py" else "pass" for name in sources}
+    assert {name for name in verdicts if verdicts[name] != "pass"} == {
+        name[:-3] for name in sources if name.startswith("spoilt")
+    }
 
 
 @pytest.mark.parametrize(

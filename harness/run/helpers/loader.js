@@ -14,6 +14,7 @@ const STARTS_A_FUNCTION = new RegExp(
 const NAME_BEING_BOUND = /[\p{ID_Start}$_][\p{ID_Continue}$]*(?=\s*[=(])/gu;
 const NAME = /(?<![\p{ID_Continue}$]|[^.]\.)[\p{ID_Start}$_][\p{ID_Continue}$]*/gu;
 const NO_PARAMETERS = /^(function[^(]*)?\(\s*\)/;
+const ENDS_IN_A_NAME = /[;\n][ \t]*[\p{ID_Start}$_][\p{ID_Continue}$]*;?$/u;
 const MOST_TRIED = 300;
 
 function compiles(source) {
@@ -71,11 +72,11 @@ function boundFunctions(source, builtIn, lastValue) {
   return found.sort((one, other) => one.place - other.place);
 }
 
-// The last one, and all that use it, directly or not; the latest first.
-function lastAndItsUsers(functions) {
+// One function, and all that use it, directly or not; the latest first.
+function withItsUsers(one, functions) {
   const users = new Map(functions.map(({ name }) => [name, []]));
   for (const each of functions) for (const name of each.uses) users.get(name)?.push(each);
-  const found = new Set(functions.filter(({ isOwn }) => isOwn).slice(-1));
+  const found = new Set(one ? [one] : []);
   for (const { name } of found) for (const user of users.get(name)) found.add(user);
   return functions.filter((each) => found.has(each)).reverse();
 }
@@ -87,20 +88,28 @@ function ranked(source, functions, lastValue, takesArguments) {
   for (const { uses, name } of functions) {
     for (const used of uses) if (used === name) mentions.set(name, mentions.get(name) - 1);
   }
-  const usedInText = new Set(functions.flatMap(({ name, uses }) => uses.filter((used) => used !== name)));
+  const usesOf = ({ name, uses }) => uses.filter((used) => used !== name);
+  const usedInText = new Set(functions.flatMap(usesOf));
   const isUnused = ({ name }) => !(mentions.get(name) > 1) && !usedInText.has(name);
   // A caller without parameters is a way to try the function out.
   const isTrial = ({ value, isOwn }) => takesArguments && isOwn && NO_PARAMETERS.test(value);
-  const related = lastAndItsUsers(functions);
-  const callers = related.filter((each) => !isTrial(each));
+  const helpers = new Set(functions.flatMap((each) => (isTrial(each) ? [] : usesOf(each))));
+  const isFree = ({ name }) => !helpers.has(name);
+  const written = functions.filter(({ isOwn }) => isOwn);
+  const fitting = written.filter((each) => !isTrial(each));
+  const last = fitting.at(-1) ?? written.at(-1);
+  const callers = withItsUsers(last, functions).filter((each) => !isTrial(each));
   const heads = callers.filter(isUnused);
-  const own = heads.length ? heads : callers.length ? callers : related;
-  const last = functions.findLast(({ isOwn }) => isOwn);
+  const own = heads.length ? heads : callers;
   if (last && !own.includes(last)) own.splice(1, 0, last); // What uses it may be only a test of it.
+  // The last that is no helper; and the very last, which may read `arguments`.
+  for (const each of [!heads.length && fitting.findLast(isFree), written.at(-1)]) {
+    if (each && !own.includes(each)) own.push(each);
+  }
   const borrowed = functions.filter((each) => !each.isOwn && isUnused(each) && !own.includes(each));
   const all = [...own, ...borrowed.slice(-1)];
   // A bare expression, such as `Math.max`, or what a packed source evaluates to.
-  const isBare = !all.length || !functions.some(({ value }) => value === lastValue);
+  const isBare = !all.length || ENDS_IN_A_NAME.test(source) || !functions.some(({ value }) => value === lastValue);
   return typeof lastValue === "function" && isBare ? [{ value: lastValue }, ...all] : all;
 }
 

@@ -2,7 +2,7 @@
 
 That is the last bare lambda. Without one it is the last function bound, unless that is a
 helper: then it is the function that uses it. A callable that the entry did not write, such as
-`str.upper`, counts if it wraps one of the entry's, or if there is nothing else.
+`str.upper`, counts if it stands bare, wraps one of the entry's, or if there is nothing else.
 Where that leaves doubt, as between two that call each other, the judge is told of the others.
 
 This module has no `from __future__` import, because an entry's `exec` would inherit it.
@@ -99,7 +99,7 @@ class Loader:
         for name, used in uses.items():
             for each in used:
                 users.setdefault(each, set()).add(name)
-        own = {name for name, value in found.items() if self._own_function(value)}
+        own = {name for name in found if name != _BARE and self._own_function(found[name])}
         on_own = _reach(own, users, set())
         unused = [name for name in found if name not in own and name not in self._spent]
         wrappers = {name for name in unused if name in on_own and not isinstance(found[name], type)}
@@ -108,10 +108,14 @@ class Loader:
         fitting = [name for name in written if self._accepts(found[name], arguments)]
         if not fitting:
             return borrowed or written[-1:]
+        if arguments:  # A function without parameters, such as `main`, only tries the entry out.
+            written = [name for name in written if self._has_parameters(found[name])]
+        helpers = _reach([each for name in written for each in uses[name]], uses, set())
+        free = [name for name in fitting if name not in helpers and name != _BARE][-1:]
         callers = _reach(written[-1:], users, set())
         if callers.isdisjoint(fitting):
             if fitting[-1] in _reach(written[-1:], uses, set()):
-                return written[-1:]  # Its helper takes these arguments, but is not the entry.
+                return free or written[-1:]  # Its helper fits, but is not the entry.
             callers = _reach(fitting[-1:], users, set())
         latest_first = [name for name in reversed(fitting) if name in callers]
         # From both ends, since a function may stand on either side of its helper.
@@ -120,6 +124,7 @@ class Loader:
         ranked = heads + [name for name in latest_first if name in in_a_circle]
         if written[-1] in fitting and written[-1] not in ranked:
             ranked.insert(1, written[-1])  # What uses it may be only a test of it.
+        ranked += [name for name in free if name not in ranked]
         return borrowed + ranked if borrowed == [_BARE] else ranked + borrowed
 
     def _exec(self, source: "Any", /, *scopes: "Any", **options: "Any") -> None:
@@ -157,10 +162,9 @@ class Loader:
                 self._values[name] = bound if callable(bound) else None
                 if name in used or self._own_function(bound):
                     self._note(name, bound, used)
-        own = self._own_function(value)
-        if own and getattr(value, "__name__", "") == "<lambda>":
+        if self._own_function(value) and getattr(value, "__name__", "") == "<lambda>":
             self._bare_lambda = value
-        elif callable(value) and not own:
+        elif callable(value):
             self._uses.pop(_BARE, None)
             self._note(_BARE, value, used)
 
@@ -183,11 +187,17 @@ class Loader:
             value = getattr(value, "__wrapped__", None)
         return None
 
+    def _has_parameters(self, value: object) -> bool:
+        function = self._own_function(value)
+        return not function or function.__code__.co_argcount > 0 or self._accepts(value, 1)
+
     def _accepts(self, value: object, arguments: "int | None") -> bool:
         function = self._own_function(value)
         if arguments is None or function is None:
             return True
         code = function.__code__
+        if code.co_kwonlyargcount > len(function.__kwdefaults__ or ()):
+            return False
         fewest = code.co_argcount - len(function.__defaults__ or ())
         return bool(
             fewest <= arguments and (arguments <= code.co_argcount or code.co_flags & _VARARGS)
@@ -207,7 +217,7 @@ def _names(code: "CodeType") -> "Iterator[str]":
     codes = [code]
     for each in codes:
         yield from each.co_names
-        evaluates = "eval" in each.co_names or "exec" in each.co_names
+        evaluates = not {"eval", "exec", "globals"}.isdisjoint(each.co_names)
         for constant in each.co_consts:
             if isinstance(constant, _CODE):
                 codes.append(constant)
