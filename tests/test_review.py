@@ -73,6 +73,15 @@ def test_a_copy_gains_nothing_and_a_rename_loses_nothing(course):
     assert report["deleted"] == [entry("you")]
 
 
+def test_in_a_tie_of_three_the_second_is_not_said_to_be_first(repo):
+    repo.puzzle()
+    for name in "ann", "bob":
+        commit(repo, {entry(name): LONG})
+    propose(repo, {entry("cy"): LONG})
+
+    assert "to pass bob’s 19, which came earlier." in repo.golf("review", *BRANCHES).stdout
+
+
 @needs("node")
 def test_a_renamed_entry_is_told_of_once_and_a_javascript_error_is_shown(course):
     crashes = {"solutions/reverse/you.js": "console.log(nothing)"}

@@ -262,7 +262,7 @@ def _standing(entry: Submission, score: int) -> str:
         line += f", {old.score - score:,} fewer than {_whose(old)}"
     elif entry.place and (ahead := entry.next_ahead):
         line += f". Save {plural(score - ahead.score + 1, entry.unit)} to pass {_whose(ahead)}"
-        line += ", which came first" * (ahead.score == score)
+        line += ", which came earlier" * (ahead.score == score)
     if entry.par is not None:
         over = score - entry.par
         line += ". That is " + f"{abs(over):,} {'over' if over > 0 else 'under'} " * bool(over)
