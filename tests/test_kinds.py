@@ -288,7 +288,8 @@ def test_a_broken_puzzle_is_refused_by_its_file(repo, files, blamed, cause):
 def test_files_that_look_like_cases_are_read_or_named(repo):
     repo.puzzle()
     strays = ["2.in.txt", "2.out.txt", "x.toml.txt", "more/b.json", "reference.py.txt", "in3.txt"]
-    for name in [*strays, "README.md", "LICENSE.txt", "figure.png"]:
+    strays += ["1.txt", "sample-output.txt", "input1.dat", "tests/01", "tests/01.a", "expected"]
+    for name in [*strays, "README.md", "LICENSE.txt", "figure1.png", "film.mp4"]:
         repo.write(f"cases/reverse/{name}", "x")
     repository, notices = Repository(repo.root), []
     with Judge(repository, Options(cache=False), notices.append) as judge:

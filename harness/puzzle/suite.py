@@ -27,6 +27,7 @@ _SCRIPTS = (REFERENCE_FILE, CHECKER_FILE)
 _LOOKS_MEANT = re.compile(
     r"\.(in|out|ans|toml|json)\b|^(reference|checker)\.py|^(in|out|ans|expected|test|case).*\.txt$"
     r"|\.(input|output|answer|expected|ya?ml|[ct]sv|jsonl|json5)$"
+    r"|^[^.]*(\d|input|output|answer|expected)[^.]*(\.(txt|dat|a|ok|exp|res|sol))?$"
 )
 
 
