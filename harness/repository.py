@@ -175,7 +175,8 @@ class Repository:
                 yield files.printable_name(f"{SOLUTIONS}/{within}"), Path(file.path)
 
     def _no_such_puzzle(self, name: str) -> str:
-        return f"there is no puzzle '{name}' in cases/{did_you_mean(name, self._folders)}"
+        near = did_you_mean(Path(name).name, self._folders)  # A shell completes to `cases/name/`.
+        return f"there is no puzzle '{name}' in cases/{near}"
 
 
 def find_root(start: Path) -> Path | None:

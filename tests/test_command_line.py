@@ -124,6 +124,26 @@ def test_only_a_near_name_is_offered(word, near):
     assert nearest(word, ["par", "title", "memory_mib", "output", "count", "Remind"]) == near
 
 
+def test_a_puzzle_s_folder_leads_to_its_name(repo):
+    repo.puzzle()
+    assert "did you mean 'reverse'?" in repo.golf("score", "cases/reverse/", status=2).stderr
+
+
+@pytest.mark.parametrize(
+    ("setting", "choices"),
+    [
+        ("compare.whitespace = 'x'", "exact, tokens, trailing"),
+        ("forms = ['program', 'x']", "function, program"),
+        ("allow.takes = ['x']", "bytes, grid, lines"),
+        ("points = 'x'", "championship, relative"),
+    ],
+)
+def test_a_wrong_choice_is_told_the_right_ones(repo, setting, choices):
+    repo.write("golf.toml", setting)
+    with pytest.raises(FileError, match=f"'x' is not one of: {choices}$"):
+        Repository(repo.root)
+
+
 @pytest.mark.parametrize(
     ("name", "said"),
     [("golf.toml", "every puzzle's default title"), ("Golf.toml.TXT", "is not read")],

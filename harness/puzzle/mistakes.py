@@ -32,6 +32,9 @@ def of_shape(error: msgspec.ValidationError, shape: type[Any]) -> str:
     place = re.sub(r"^\[(\d+)\]\.?", lambda index: f"item {int(index[1]) + 1} ", place).strip()
     if unknown := re.fullmatch(r"Object contains unknown field `(.*)`", cause, re.DOTALL):
         cause = f"unknown key '{unknown[1]}'{_suggest(unknown[1], shape)}"
+    elif cause.startswith("Invalid enum value "):
+        choices = _choices(msgspec.inspect.type_info(shape), re.findall(r"\w+(?![\w\]])", place))
+        cause = f"{cause.removeprefix('Invalid enum value ')} is not one of: {', '.join(choices)}"
     return f"{place}: {cause}" if place else cause
 
 
@@ -41,6 +44,21 @@ def _with_its_line(path: Path, cause: str, text: str) -> str:
     line = text.split("\n")[int(place[1]) - 1].strip(" \t") if place else ""
     is_shown = 0 < len(line) <= _MOST_QUOTED and not path.is_symlink()  # It may lead to a secret.
     return f"{cause}: {visible(line)}" if is_shown else cause
+
+
+def _choices(shape: msgspec.inspect.Type, keys: list[str]) -> Iterator[str]:
+    """The values that may stand at the end of these keys."""
+    match shape:
+        case msgspec.inspect.LiteralType():
+            yield from map(str, shape.values)
+        case msgspec.inspect.CollectionType():
+            yield from _choices(shape.item_type, keys)
+        case msgspec.inspect.UnionType():
+            yield from (value for each in shape.types for value in _choices(each, keys))
+        case msgspec.inspect.StructType():
+            for field in shape.fields:
+                if [field.encode_name] == keys[:1]:
+                    yield from _choices(field.type, keys[1:])
 
 
 def _suggest(key: str, shape: type[Any]) -> str:
