@@ -51,6 +51,25 @@ def test_a_slow_rival_is_not_waited_for(repo):
     assert "1 at best; 1 rival not judged yet" in repo.golf("check", YOU).stdout
 
 
+@pytest.mark.parametrize(
+    ("source", "told"),
+    [
+        ("print(", "SyntaxError"),
+        ("lambda s:1/0", "ZeroDivisionError"),
+        ("lambda s:[s]", r"expected ·\s+returned \['a'\]"),
+        ("import os;input();os.kill(os.getpid(),11)", "it crashed: a segmentation fault"),
+        ("import os;lambda s:os.abort()", "called again: Abort"),
+        ("a=[];lambda s:a.append(0)or' '*len(a)", "keep state between calls"),
+    ],
+)
+def test_a_failure_names_its_cause_and_blames_no_blank(repo, source, told):
+    repo.puzzle(cases=[("a", " ")])
+    shown = repo.golf("check", repo.write(YOU, source), status=1).stdout
+    assert re.search(told, shown)
+    assert "whitespace" not in shown
+    assert ("keep state" in shown) == ("keep state" in told)
+
+
 def test_input_shows_the_entry_beside_the_reference(repo):
     repo.puzzle(reference=REVERSE_REFERENCE, rules="surprise_cases = 2")
     repo.write(YOU, "print(input()[::-1][:4])")

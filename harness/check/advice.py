@@ -15,10 +15,11 @@ from harness.case.compare import Compare
 from harness.case.kinds import Case, Gives, Takes
 from harness.judge.judge import Judge
 from harness.judge.result import Failure, Result
-from harness.judge.runner import Stop
+from harness.judge.runner import Runner, Stop
 from harness.judge.trial import batches_for
 from harness.puzzle.rules import Allow
 from harness.puzzle.suite import Suite
+from harness.run.facts import HASH_SEEDS
 
 _COUNTING_SECONDS = 2
 # A guess at a setting must not cost the whole time limit.
@@ -42,6 +43,8 @@ class Advice(Struct, frozen=True):
     """Of the shared cases, or of the surprise cases if it passes those."""
     setting: str | None = None
     """What `puzzle.toml` would have to say for the entry to pass."""
+    is_right_alone: bool = False
+    """A function answers the case that it failed, if no other call comes before."""
 
 
 def advise(judge: Judge, result: Result) -> Advice:
@@ -52,6 +55,8 @@ def advise(judge: Judge, result: Result) -> Advice:
     counts = _count(judge, suite, result, case) if case else Advice()
     if result.verdict not in ("wrong", "error", "invalid"):
         return counts
+    if case and result.form == "function" and _is_right_alone(judge.runner(result, suite), case):
+        return replace(counts, is_right_alone=True)
     return replace(counts, setting=_setting(judge, suite, result, case))
 
 
@@ -72,6 +77,11 @@ def _count(judge: Judge, suite: Suite, result: Result, case: Case) -> Advice:
             failed.update(miss.case for miss in run.misses)
         stop.set()
     return Advice(len(failed), len(tried), len(set(cases)))
+
+
+def _is_right_alone(runner: Runner, case: Case) -> bool:
+    runner = runner.within(_SCREENING_SECONDS)
+    return not any(runner.run([case], seed).miss for seed in HASH_SEEDS)
 
 
 def _setting(judge: Judge, suite: Suite, result: Result, case: Case | None) -> str | None:
@@ -103,6 +113,8 @@ def _comparisons(own: Compare, failure: Failure) -> Iterator[tuple[Changes, Comp
     """Each way to compare more freely, those that change the fewest keys first."""
     if failure.compare is None or failure.actual is None:
         return
+    if not failure.actual and (failure.crashed or failure.returned):
+        return  # It gave no answer, even if nothing would pass for a blank one.
     coarse = _COARSE_TOLERANCES * ("." in (failure.expected or ""))
     freer = _FREER | {"tolerance": _FREER["tolerance"] + coarse}
     for keys in (keys for size in (1, 2, 3) for keys in combinations(freer, size)):

@@ -82,6 +82,8 @@ def _answers(
         yield Text(f"Only the first {ACTUAL_KEPT:,} characters are kept; those are right.", "dim")
     elif actual:
         yield labelled(failure.answer_label, excerpt(actual.removesuffix("\n")))
+    elif failure.returned and failure.expected:
+        yield labelled("expected", excerpt(failure.expected))
     for label, text in ("returned", failure.returned), ("printed", failure.printed):
         if text:
             yield from [Text()] * bool(actual)

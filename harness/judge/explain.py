@@ -4,6 +4,7 @@ Nothing here can make an entry pass or fail, so a change to it leaves passes in 
 """
 
 import re
+import signal
 from contextlib import suppress
 
 from msgspec import Struct
@@ -21,6 +22,10 @@ CHECKER_FAILED = "the puzzle's checker failed"
 
 _MOST_QUOTED = 500
 _ERROR_LINE = re.compile(r"^[\w.]*(?:Error|Exception|Exit|Interrupt|Iteration)\b.*", re.MULTILINE)
+_SIGNALS: dict[int, str] = {
+    signal.SIGSEGV: "a segmentation fault, as when very deep recursion overflows the stack",
+    signal.SIGKILL: "it was killed, perhaps by a machine that is short of memory",
+}
 
 
 class Miss(Struct, frozen=True):
@@ -143,6 +148,8 @@ def script_crash(outcome: Outcome, file_name: str, when: str = "") -> str:
 
 
 def _error_line(outcome: Outcome) -> str:
+    if outcome.signal:
+        return f": {_SIGNALS.get(outcome.signal) or signal.strsignal(outcome.signal)}"
     lines = _ERROR_LINE.findall(as_text(outcome.stderr))
     return f": {visible(lines[-1].strip()[:200])}" if lines else ""
 

@@ -33,6 +33,8 @@ def _lines(failure: Failure) -> Iterator[str]:
             yield from _rest(more)
     elif failure.actual:
         yield from _quoted("actual", failure.actual.removesuffix("\n").split("\n"))
+    elif failure.returned:
+        yield from _quoted("expected", (failure.expected or "").splitlines())
     yield from _quoted("returned", failure.returned.splitlines())
     yield from _quoted("printed", failure.printed.splitlines())
     yield from errors

@@ -170,7 +170,7 @@ class Replies:
             crashed=True,
             limit=process.limit,
             process_ended=True,
-            killed=process.was_killed_by_another,
+            signal=process.own_signal,
         )
 
     def _limit_at_end(self) -> Limit | None:

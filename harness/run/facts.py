@@ -1,6 +1,7 @@
 """What goes into a run, and what comes out of it."""
 
 import threading
+from signal import SIGKILL
 from typing import Literal
 
 from msgspec import Struct, structs
@@ -58,10 +59,15 @@ class Outcome(Struct, frozen=True):
     """The start of such a result's repr."""
     process_ended: bool = False
     """The process did not survive the call."""
-    killed: bool = False
-    """SIGKILL came from elsewhere, perhaps from a machine short of memory."""
+    signal: int = 0
+    """The one that ended its process, unless that was for a limit."""
     alternatives: int = 0
     """How many other functions the golfer may have meant. `alternative` picks one, from 1."""
+
+    @property
+    def killed(self) -> bool:
+        """SIGKILL came from elsewhere, perhaps from a machine short of memory."""
+        return self.signal == SIGKILL
 
     @property
     def may_be_the_machine(self) -> bool:

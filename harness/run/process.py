@@ -214,7 +214,7 @@ class Process:
             self.end.status != 0,
             self.limit,
             self.end.cpu_seconds,
-            killed=self.was_killed_by_another,
+            signal=self.own_signal,
         )
 
     def step(self) -> None:
@@ -249,9 +249,10 @@ class Process:
         self._kill()
 
     @property
-    def was_killed_by_another(self) -> bool:
-        by_signal = self.end and os.waitstatus_to_exitcode(self.end.status) == -signal.SIGKILL
-        return bool(by_signal) and not self.limit
+    def own_signal(self) -> int:
+        """The signal that ended it, unless that was for a limit."""
+        code = os.waitstatus_to_exitcode(self.end.status) if self.end and not self.limit else 0
+        return max(0, -code)
 
     def _close(self) -> None:
         for fd in (*self._unsent, *self._outputs):

@@ -147,6 +147,8 @@ def _advice_facts(advice: Advice, is_generated: bool) -> list[Text]:
         cases = plural(advice.cases, "surprise case" if is_generated else "shared case")
         bound = "at least " * (advice.tried < advice.cases)
         facts.append(fact("fails", f"{bound}{advice.failed:,} of {cases}"))
+    if advice.is_right_alone:
+        facts.append(fact("alone", "this case is right; does it keep state between calls?"))
     if advice.setting:
         facts.append(fact("rules", visible(f"it would pass if the puzzle had {advice.setting}")))
     return facts
