@@ -89,7 +89,7 @@ def test_every_pattern_matches_itself_and_names_only_its_own_parts():
         unconditional = Form(before, after, condition="")
         list(form.edits(Finder(program)))
         edits = next(unconditional.edits(Finder(program)), None)
-        assert edits, form.text
+        assert edits and form.needs <= Finder(program).has, form.text
         made = parse(program.text(program.edited(edits)))
         assert made and not any(map(str.isupper, identifiers(made))), form.text
 
@@ -116,6 +116,11 @@ def test_every_pattern_matches_itself_and_names_only_its_own_parts():
         ("a=g(1);f(a)", "f(g(1))", False),
         ("f(2*a if b else c)", "f(a*2if b else c)", False),
         ("n=g(1);f(n if n>1else 0)", "f(n if(n:=g(1))>1else 0)", False),
+        ("s.replace('a','b')", 's.replace(*"ab")', True),
+        ("if a:b=1", "a and(b:=1)", True),
+        ("[s[i]for i in range(len(s))if s[i]]", "[i for i in s if i]", False),
+        ("for p in q:f(p[1],p[0])", "for p,a in q:f(a,p)", False),
+        ("for i in range(9):\n if a:b", 'exec("if a:b\\n"*9)', False),
         ("def f(a):return-a", "f=lambda a:-a", False),
     ],
 )

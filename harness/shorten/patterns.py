@@ -14,6 +14,7 @@ right, so it makes no tip. Capital names stand for parts of the program:
 
 A condition is a Python expression about them, in which N, M, X and Y have their values; `_Match`
 has its words. AFTER may use `fold(such an expression)`, `negated(A)` and `put(part, old, new)`.
+A pattern from `(A for …)` to another generator holds for lists too, and with an `if`.
 """
 
 import ast
@@ -75,6 +76,7 @@ class Form:
         self.before, self.after = _parsed(before), _parsed(after, like=before)
         self.condition = _compiled(condition or "True")
         self.head = _head(listed(self.before)[0])
+        self.needs = _landmarks(self.before) - {ast.Name, ast.MatMult}
         self.is_fresh = any(getattr(node, "id", "") == "Z" for node in walk(self.after))
 
     def edits(self, finder: "Finder") -> Iterator[Edits]:
@@ -97,7 +99,22 @@ def forms(text: str) -> list[Form]:
     rule, _, condition = text.removeprefix("? ").partition(" :: ")
     before, arrow, after = re.split(" (<?->) ", rule)
     ways = [(before, after), (after, before)] if "<" in arrow else [(before, after)]
-    return [Form(*way, condition, seldom=text.startswith("? ")) for way in ways]
+    rules = [each for way in ways for each in _with_relatives(*way, condition)]
+    return [Form(*each, seldom=text.startswith("? ")) for each in rules]
+
+
+def _with_relatives(before: str, after: str, condition: str) -> Iterator[tuple[str, str, str]]:
+    yield before, after, condition
+    old, new = (re.fullmatch(r"\((A |put\(.*\))(for .*)\)", side) for side in (before, after))
+    if old and new and " if " not in before:
+        yield f"[{before[1:-1]}]", f"[{after[1:-1]}]", condition
+        test, condition = new[1].replace("A", "D"), condition.replace(",A)", ",A,D)")
+        for opening, closing in "()", "[]":
+            yield (
+                f"{opening}{before[1:-1]} if D{closing}",
+                f"{opening}{after[1:-1]} if {test}{closing}",
+                condition,
+            )
 
 
 class Finder:
@@ -105,6 +122,7 @@ class Finder:
 
     def __init__(self, program: Program) -> None:
         self.program, self.guesses = program, Guesses(program)
+        self.has = _landmarks(program.tree, is_pattern=False)
         self._by_head: dict[object, list[ast.AST]] = {}
         for node in program.nodes:
             if is_load(node):
@@ -160,6 +178,8 @@ def _parsed(text: str, like: str = "") -> Any:
 
 def _head(node: ast.AST, aliases: dict[str, str] | None = None) -> tuple[type, object]:
     match node:
+        case ast.Name("X") if aliases is None:
+            return ast.Constant, None
         case ast.Call(ast.Name(name)) if aliases is not None or name not in _FITS:
             return ast.Call, (aliases or {}).get(name, name)
         case ast.Call(ast.Attribute(_, name)):
@@ -167,6 +187,22 @@ def _head(node: ast.AST, aliases: dict[str, str] | None = None) -> tuple[type, o
         case ast.BinOp(_, sign) | ast.Compare(_, [sign]) | ast.UnaryOp(sign) | ast.BoolOp(sign):
             return type(node), None if isinstance(sign, ast.MatMult) else type(sign)
     return type(node), None
+
+
+def _landmarks(tree: Any, is_pattern: bool = True) -> set[object]:
+    """Its kinds of node and its words. A pattern matches only where all of its own are found."""
+    found: set[object] = set()
+    for node in walk(tree):
+        word = getattr(node, "id", None) or getattr(node, "attr", None)
+        if not is_pattern:
+            found.add(getattr(node, "name", None))
+        elif _run_name(node) or (word and not word.islower()):
+            continue
+        elif word and (exports(word) or exports(getattr(getattr(node, "value", 0), "id", ""))):
+            continue  # What is in a module can be spelled in several ways.
+        found.update([type(node), word], map(type, getattr(node, "ops", ())))
+        found.add(type(node.op) if hasattr(node, "op") else None)
+    return found - {None}
 
 
 def _run_name(pattern: Any) -> str | None:
@@ -320,10 +356,11 @@ class _Match:
         nodes = (node for part in parts for node in walk(part))
         return sum(isinstance(node, ast.Name) and node.id == name.id for node in nodes)
 
-    def times(self, text: str, part: Any) -> int:
-        """How often an expression, given as an AFTER, occurs in a part."""
+    def times(self, text: str, *parts: Any) -> int:
+        """How often an expression, given as an AFTER, occurs in the parts."""
         wanted = self._program.text(self.filled(_parsed(text)))
-        return sum(isinstance(n, ast.expr) and self._program.text(n) == wanted for n in walk(part))
+        nodes = (node for part in parts for node in walk(part))
+        return sum(isinstance(n, ast.expr) and self._program.text(n) == wanted for n in nodes)
 
     def simple(self, *parts: list[ast.stmt]) -> bool:
         """They fit on one line."""
@@ -341,9 +378,14 @@ class _Match:
     def text(self, part: Any) -> str:
         return self._program.text(part)
 
-    def code(self, *parts: list[ast.stmt]) -> str:
-        """Simple statements as text, which can be repeated."""
-        return "".join(f"{self._program.text(each)};" for part in parts for each in part)
+    def code(self, part: list[ast.stmt], *more: str) -> str:
+        """Statements as text, which can be repeated."""
+        end = ";" if self.simple(part) else "\n"
+        return "".join(each + end for each in [*map(self._program.text, part), *more])
+
+    def ascends(self, text: str) -> bool:
+        """It is a run of the alphabet, or of the digits."""
+        return len(text) > 3 and text in bytes(range(33, 126)).decode()
 
     def has(self, part: Any, node_type: str) -> bool:
         return any(type(node).__name__ == node_type for node in walk(part))

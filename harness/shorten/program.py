@@ -39,8 +39,12 @@ def exports(module: str) -> frozenset[str] | None:
     return frozenset(getattr(loaded, "__all__", [n for n in dir(loaded) if n[0] != "_"]))
 
 
-def children(node: ast.AST) -> Iterator[ast.AST]:
-    return (child for child in ast.iter_child_nodes(node) if not isinstance(child, _SIGNS))
+def children(node: ast.AST) -> list[ast.AST]:
+    found: list[Any] = []
+    for name in node._fields:
+        value = getattr(node, name, None)
+        found += value if type(value) is list else [value]
+    return [each for each in found if isinstance(each, ast.AST) and not isinstance(each, _SIGNS)]
 
 
 def walk(nodes: ast.AST | Sequence[ast.AST]) -> Iterator[ast.AST]:
@@ -48,7 +52,7 @@ def walk(nodes: ast.AST | Sequence[ast.AST]) -> Iterator[ast.AST]:
     stack = [nodes] if isinstance(nodes, ast.AST) else [*nodes][::-1]
     while stack:
         yield (node := stack.pop())
-        stack += [*children(node)][::-1]
+        stack += children(node)[::-1]
 
 
 def pair_up(tree: ast.AST) -> None:
@@ -162,7 +166,7 @@ class Program:
             for word in "".join(c if c.isalnum() else " " for c in text).split()
         )
         pairs = (a + b for a in string.ascii_uppercase for b in string.ascii_letters)
-        return [name for name in (*string.ascii_letters, *pairs) if name not in taken][:4]
+        return [name for name in (*string.ascii_letters, *pairs) if name not in taken][:9]
 
     def only_value(self, variable: Variable) -> ast.expr | None:
         """What a variable is set to, if it is set in just one place."""

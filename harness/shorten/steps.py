@@ -214,6 +214,8 @@ def moves(text: str, goal: Goal, deadline: float = math.inf) -> list[Move]:
     found: dict[str, Move] = {}
     most = _MOST_CHARACTERS_KEPT // len(text or " ") + 1
     for rewrite, find in rewrites.table():
+        if isinstance(find, Form) and not find.needs <= finder.has:
+            continue
         is_demoted = rewrite.trust == "proven" and finder.program.is_opaque
         if ("judged" if is_demoted else rewrite.trust) not in goal.trusts:
             continue

@@ -39,7 +39,7 @@ def drop_statement(finder: Finder) -> Iterator[Edits]:
 def keep_part(finder: Finder) -> Iterator[Edits]:
     """One part of it gives the same answers as the whole."""
     for node in _values(finder):
-        parts = [*children(node)]
+        parts = children(node)
         if isinstance(node, ast.Call):
             parts = [*node.args, *children(node.func)] * (finder.guesses.called(node) != "print")
         for part in parts:
@@ -59,7 +59,7 @@ def drop_item(finder: Finder) -> Iterator[Edits]:
             case ast.List(items) | ast.Tuple(items) if items[1:] and is_load(node):
                 yield from ({each: []} for each in (items[0], items[-1]))
             case ast.Slice() | ast.comprehension():
-                yield from ({each: []} for each in getattr(node, "ifs", [*children(node)]))
+                yield from ({each: []} for each in getattr(node, "ifs", children(node)))
             case ast.Compare(_, [_, _, *_] as signs, values):
                 yield {node: changed(node, ops=signs[:-1], comparators=values[:-1])}
                 yield {node: ast.Compare(values[0], signs[1:], values[1:])}

@@ -26,6 +26,26 @@ def def_to_lambda(finder: Finder) -> Iterator[Edits]:
             yield {function: ast.Assign([ast.Name(function.name)], ast.Lambda(function.args, body))}
 
 
+@rewrite("t=0\nfor n in 1,2:\n print(n)\n if n>1:t+=n;print(t)")
+def block_as_expression(finder: Finder) -> Iterator[Edits]:
+    """With `:=` for its assignments, a block is an expression, and can share a line."""
+
+    def joined(block: list[ast.stmt]) -> ast.expr | None:
+        values = [_as_expression(each) for each in block if not isinstance(each, ast.Return)]
+        if len(found := [*filter(None, values)]) < len(block):
+            return None
+        return ast.Tuple(found) if found[1:] else next(iter(found), None)
+
+    for node in finder.program.nodes:
+        match node:
+            case ast.If(test, body, []) if then := joined(body):
+                yield {node: ast.Expr(ast.BoolOp(ast.And(), [test, then]))}
+            case ast.If(test, body, rest) if (then := joined(body)) and (other := joined(rest)):
+                yield {node: ast.Expr(ast.IfExp(test, then, other))}
+            case ast.For(target, items, body, []) if then := joined(body):
+                yield {node: finder.build("[A for B in C];", A=then, B=target, C=items)}
+
+
 @rewrite("def f(n:int)->int:\n k:int=2;return n*k\nprint(f(1))")
 def no_annotations(finder: Finder) -> Iterator[Edits]:
     """Python does not check types."""

@@ -3,6 +3,7 @@
 import ast
 from collections.abc import Iterator
 from itertools import product
+from typing import Any
 
 from harness.shorten.literals import shared_ends
 from harness.shorten.patterns import Finder, literal
@@ -59,18 +60,44 @@ def factor_branches(finder: Finder) -> Iterator[Edits]:
                 yield from _factored(finder, node, one, other, "[A,B][C]", index)
 
 
+@rewrite("print('to',1,end='!');print('to',2,end='!');print('to',3,end='!')")
+def roll_up(finder: Finder) -> Iterator[Edits]:
+    """Statements that differ in one part are a loop over that part."""
+    program = finder.program
+    for block in program.blocks:
+        for at, first in enumerate(block[:-1]):
+            for part, _ in _differences(program, first, block[at + 1]):
+                values, edits = [part], {}
+                for later in block[at + 1 :]:
+                    if not (value := dict(_differences(program, first, later)).get(part)):
+                        break
+                    values.append(value)
+                    edits[later] = ()
+                body = [program.edited({part: finder.build("Z")}, first)]
+                if _is_value(program, part):
+                    loop = finder.build("for Z in A:BODY", A=ast.Tuple(values), BODY=body)
+                    yield edits | {first: loop}
+
+
+def _differences(program: Program, one: ast.AST, other: ast.AST) -> Iterator[tuple[Any, Any]]:
+    """Ever smaller parts, outside which the two are the same."""
+    while type(one) is type(other):
+        pairs = zip(children(one), children(other), strict=False)
+        differing = [(a, b) for a, b in pairs if program.text(a) != program.text(b)]
+        if len(differing) != 1:
+            return
+        [(a, b)] = differing
+        if program.text(program.edited({a: b}, one)) != program.text(other):
+            return
+        yield a, b
+        one, other = a, b
+
+
 def _factored(
     finder: Finder, node: ast.AST, one: ast.AST, other: ast.AST, choice: str, test: ast.expr
 ) -> Iterator[Edits]:
     program, whole = finder.program, one
-    while True:
-        pairs = list(zip(children(one), children(other), strict=False))
-        differing = [(a, b) for a, b in pairs if program.text(a) != program.text(b)]
-        if len(differing) != 1:
-            break
-        [(a, b)] = differing
-        if program.text(program.edited({a: b}, one)) != program.text(other):
-            break
+    for a, b in _differences(program, one, other):
         one, other = a, b
         if all(_is_value(program, each) for each in (a, b)):
             yield {node: program.edited({a: finder.build(choice, A=a, B=b, C=test)}, whole)}

@@ -1,6 +1,7 @@
 """Imports, and what is in modules."""
 
 import ast
+import math
 import re
 import string
 from collections.abc import Iterator
@@ -80,17 +81,9 @@ def flag_as_number(finder: Finder) -> Iterator[Edits]:
 def constant_written_out(finder: Finder) -> Iterator[Edits]:
     """Written out, it needs no import."""
     for node, (module, name) in finder.program.imported.items():
-        if module == "string" and isinstance(value := getattr(string, name, None), str):
+        value = getattr({"string": string, "math": math}.get(module), name, None)
+        if isinstance(value, str | float) and name != "nan" and name[0] != "_":
             yield {node: ast.Constant(value)}
-
-
-@rewrite("import string\nprint(len({*string.ascii_lowercase}))")
-def alphabet_by_codes(finder: Finder) -> Iterator[Edits]:
-    """A range of character codes is shorter than the alphabet."""
-    codes = {"ascii_lowercase": "97,123", "ascii_uppercase": "65,91"}
-    for node, (module, name) in finder.program.imported.items():
-        if module == "string" and name in codes:
-            yield {node: finder.build(f"map(chr,range({codes[name]}))")}
 
 
 def _flags(program: Program, node: ast.AST) -> int:

@@ -115,6 +115,44 @@ def reorder(finder: Finder) -> Iterator[Edits]:
                 yield {first: [second, first], second: []}
 
 
+@rewrite("for p in'ab','cd':print(p[1],p[0])")
+def unpack_items(finder: Finder) -> Iterator[Edits]:
+    """What is only ever indexed by numbers can be unpacked into a name for each item."""
+    program = finder.program
+    for variable in program.variables:
+        places = {}
+        for use in loads(variable):
+            match program.parent[use]:
+                case ast.Subscript(_, ast.Constant(int(at)), ast.Load()) as item:
+                    places[item] = at
+        match variable.bindings:
+            case [ast.Name() as store] if places and len(places) == len(variable.uses) - 1:
+                *names, rest = map(ast.Name, [variable.name, *program.spare_names])
+                if (most := max(places.values())) < len(names):
+                    edits: Edits = {item: names[at] for item, at in places.items()}
+                    for tail in [], [ast.Starred(rest)]:
+                        yield edits | {store: ast.Tuple([*names[: most + 1], *tail])}
+
+
+@rewrite("a,b='3 4'.split();print(int(a)*int(b))")
+def convert_once(finder: Finder) -> Iterator[Edits]:
+    """`map` converts all the items as they are unpacked."""
+    program = finder.program
+    for statement in program.of_type(ast.Assign):
+        names = [each for each in walk(statement.targets) if isinstance(each, ast.Name)]
+        for function in ("int", "float", "ord") if names[1:] else ():
+            uses = [use for name in names for use in loads(program.variable[name])]
+            calls = {program.parent[use]: use for use in uses}
+            edits: Edits = {
+                call: use
+                for call, use in calls.items()
+                if program.text(call) == f"{function}({use.id})"
+            }
+            if len(edits) > 1:
+                mapped = finder.build(f"map({function},A)", A=statement.value)
+                yield edits | {statement.value: mapped}
+
+
 @rewrite("print(1);print(2);print(3);print(4)", "proven", late=True)
 def alias(finder: Finder) -> Iterator[Edits]:
     """What is written often can be given a letter."""
@@ -200,7 +238,7 @@ def _first(program: Program, nodes: Sequence[Node]) -> Node:
 
     def turns(node: ast.AST) -> Iterator[int]:
         for parent in program.ancestors(node):
-            parts = [*children(parent)]
+            parts = children(parent)
             if isinstance(parent, Comprehension):
                 parts.sort(key=lambda part: not isinstance(part, ast.comprehension))
             elif isinstance(parent, ast.Assign):
