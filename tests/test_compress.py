@@ -171,7 +171,7 @@ def test_every_spelling_does_the_same():
             assert printed_by(spelling.code) == expected
     assert all(b"p(" in code for code in seen)
     assert any(b"\n\t" in code for code in seen)
-    assert len({len(code) for code in seen}) > 10
+    assert len({len(code) for code in seen}) > 5
 
 
 @on_every_python

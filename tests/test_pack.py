@@ -12,8 +12,13 @@ from contextlib import closing
 import pytest
 
 from harness.judge.cache import FILE_NAME
+from harness.puzzle.rules import Count, Rules
+from harness.shorten.steps import Goal, moves
+from harness.shorten.tips import find_tips
 from tests.pythons import OTHERS
 from tests.support import REVERSE_REFERENCE
+from tests.test_hints import entry_of
+from tests.test_rewrites import behaviour
 
 WORDS = ["north", "south", "east", "west", "up", "down", "left", "right", "over", "under", "far"]
 REPETITIVE = "".join(f"if s=='{word}':s='{word}'\n" for word in WORDS)
@@ -184,6 +189,26 @@ def test_a_tip_is_likely_to_be_right_and_comes_once(repo):
         "char",
         'print(*rows[::-1]+rows[:0],sep="")',
     ]
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "for k in range(1,int(input())+1):print(k*k)",
+        "s=[1,2,2]\nfor i in 2,3:s+=[i]*s[i]\nprint(s[3])",
+        "n=int(input())\nprint('none')if n>1else print(n,n)",
+        "b=c=0\nfor x in 1,2:c=max(x,c+x);b=max(b,c)\nprint(b)",
+        "r=[1]\nr=[0]+r+[0];print([r[i]+i for i in range(len(r)-1)])",
+        "p='abc';i=0\nc=p[i];i+=1;print(c,p[i],c,p[i])",
+    ],
+)
+@pytest.mark.filterwarnings("ignore")
+def test_no_tip_is_wrong_whatever_the_values(source):
+    goal = Goal(Count(), sys.version_info[:2])
+    texts = {(move.step.before, move.step.after): move.text for move in moves(source, goal)}
+    for tip in find_tips(entry_of(source), Rules()):
+        text = texts.get((tip.before, tip.after), source)
+        assert behaviour(text, "3\n") == behaviour(source, "3\n"), tip
 
 
 def test_count_takes_several_files_and_gives_tips(repo):

@@ -7,7 +7,7 @@ import ast
 from collections.abc import Iterable
 
 from harness.entry.scopes import Variable
-from harness.shorten.program import Program, loads
+from harness.shorten.program import Program, loads, walk
 
 NUMBERS = (int, bool, float)
 
@@ -23,6 +23,7 @@ _RESULTS: dict[type, str] = {
     dict: "dict Counter defaultdict",
     bytes: "bytes encode",
     range: "range",
+    type(None): "print append extend",
     map: "map filter zip enumerate reversed open iter",
 }
 _CALLS = {name: kind for kind, names in _RESULTS.items() for name in names.split()}
@@ -40,6 +41,7 @@ _DISPLAYS: dict[type, type] = {
 }
 _ITEMS: dict[type | None, type] = {range: int, bytes: int, str: str}
 _ITERATES = "sum min max all any sorted set list tuple map filter zip enumerate join len Counter"
+_CONSUMERS = ("input", "open", "next", "pop", "read", "readline", "print", "random", "randint")
 
 
 class Guesses:
@@ -61,6 +63,10 @@ class Guesses:
             case ast.Call(ast.Attribute(_, name)):
                 return name
         return ""
+
+    def is_consumed(self, value: ast.AST) -> bool:
+        """Working it out again would give something else."""
+        return any(self.called(node) in _CONSUMERS for node in walk(value))
 
     def is_tested(self, node: ast.AST) -> bool:
         """Only its truth counts. For a proof too."""
@@ -110,8 +116,9 @@ class Guesses:
             case ast.Subscript(owner, _, ast.Load()) | ast.Attribute(owner, "index" | "count"):
                 return node is owner
             case ast.Assign([ast.Name() as name]) if not isinstance(node, ast.Name):
-                uses = loads(self._program.variable[name])
-                return all(self.is_indexed(use) or self.is_iterated(use) for use in uses)
+                variable, parent = self._program.variable[name], self._program.parent
+                if not any(isinstance(parent[each], ast.AugAssign) for each in variable.bindings):
+                    return all(self.is_indexed(n) or self.is_iterated(n) for n in loads(variable))
         return False
 
     def is_printed(self, node: ast.AST) -> bool:

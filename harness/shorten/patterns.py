@@ -77,6 +77,8 @@ class Form:
         self.condition = _compiled(condition or "True")
         self.head = _head(listed(self.before)[0])
         self.needs = _landmarks(self.before) - {ast.Name, ast.MatMult}
+        tests = [node.test for node in walk(self.after) if isinstance(node, ast.While)]
+        self._repeated = {getattr(node, "id", "") for node in walk(tests)} & {*"IJK"}
         self.is_fresh = any(getattr(node, "id", "") == "Z" for node in walk(self.after))
 
     def edits(self, finder: "Finder") -> Iterator[Edits]:
@@ -88,7 +90,7 @@ class Form:
                 match.nodes = [*rest[: match.run(self.before, rest, is_open=True) or 0]]
             elif match.one(self.before, node):
                 match.nodes = [node]
-            if match.nodes and match.value(self.condition):
+            if match.nodes and match.value(self.condition) and match.bears(self._repeated):
                 try:
                     yield dict.fromkeys(match.nodes, ()) | {node: match.filled(self.after)}
                 except _Rebound:
@@ -259,6 +261,10 @@ class _Match:
             self._parts = dict(before)
         return None
 
+    def bears(self, repeated: set[str]) -> bool:
+        """These parts can be worked out again and again."""
+        return not any(self._guesses.is_consumed(self._parts[name]) for name in repeated)
+
     def _bind(self, name: str, part: Any) -> bool:
         known: Any = self._parts.setdefault(name, part)
         return known is part or self._program.text(known) == self._program.text(part)
@@ -378,10 +384,10 @@ class _Match:
     def text(self, part: Any) -> str:
         return self._program.text(part)
 
-    def code(self, part: list[ast.stmt], *more: str) -> str:
+    def code(self, part: list[ast.stmt], more: str = "") -> str:
         """Statements as text, which can be repeated."""
-        end = ";" if self.simple(part) else "\n"
-        return "".join(each + end for each in [*map(self._program.text, part), *more])
+        whole = [*part, *ast.parse(more).body]
+        return self._program.printer.quoted(whole) + (";" if self.simple(whole) else "\n")
 
     def ascends(self, text: str) -> bool:
         """It is a run of the alphabet, or of the digits."""

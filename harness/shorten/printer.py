@@ -119,12 +119,16 @@ class Printer:
                 while len(known) > size:
                     known.popitem()
 
-    def _lines(self, body: Sequence[ast.stmt], depth: int) -> str:
+    def quoted(self, body: Sequence[ast.stmt]) -> str:
+        """For code that is to stand in a string, where a line end costs more than a semicolon."""
+        return self._lines(body, 0, is_quoted=True)
+
+    def _lines(self, body: Sequence[ast.stmt], depth: int, is_quoted: bool = False) -> str:
         lines = []
         for stands_alone, run in groupby(body, is_compound):
             texts = [self._statement(each, depth) for each in run]
             # At the margin a line end costs what a semicolon does, and is easier to read.
-            lines += texts if stands_alone or not depth else [";".join(texts)]
+            lines += texts if stands_alone or not (depth or is_quoted) else [";".join(texts)]
         return ("\n" + " " * depth).join(lines)
 
     def _block(self, head: str, body: Sequence[ast.stmt], depth: int) -> str:

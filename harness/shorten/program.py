@@ -19,6 +19,11 @@ Node = TypeVar("Node", bound=ast.AST)
 Edits = dict[Any, Any]
 """For each node, the node that takes its place; or a list of several, or of none."""
 
+
+class Gamble(Edits):
+    """Edits that are worth a try, but make no tip."""
+
+
 LOOPS = (ast.For, ast.While)
 
 _SEES_NAMES = (

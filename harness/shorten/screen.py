@@ -15,6 +15,8 @@ _GLANCE = 3
 _QUICK_SECONDS = 0.008
 # A wrong rewrite may loop for ever, so a case gets only a few times what the original took.
 _SLOWDOWN, _SPARE_SECONDS = 4, 0.04
+_COMPILING_SECONDS = 0.2
+"""For a loop that is written out a thousand times."""
 
 
 class Screen:
@@ -48,7 +50,8 @@ class Screen:
     def _missed(self, source: bytes, closely: bool) -> Case | None:
         # Nor may a rewrite bring an entry so near the limit that it passes only now and then.
         most = max(self._runner.job.limits.seconds / 2, 1.25 * self._slowest)
-        seconds = min(_SLOWDOWN * self._slowest, most) + _SPARE_SECONDS
+        seconds = _SLOWDOWN * self._slowest + _COMPILING_SECONDS * (b"exec(" in source)
+        seconds = min(seconds, most) + _SPARE_SECONDS
         runner = self._runner.of(source).within(seconds)
         cases = self._cases
         runs = [(cases if closely else cases[:_GLANCE], HASH_SEEDS[0])]

@@ -118,7 +118,7 @@ class Spellings:
 
     def _with_edit(self, spelling: Spelling, rng: random.Random) -> Spelling:
         edit = rng.choice(
-            [*spelling.edits] if spelling.edits and rng.random() < 0.2 else self._edits
+            sorted(spelling.edits) if spelling.edits and rng.random() < 0.2 else self._edits
         )
         if not self._are_sound(frozenset([edit])):
             return spelling

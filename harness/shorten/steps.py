@@ -23,7 +23,7 @@ from harness.shorten.literals import Unprintable, shared_ends
 from harness.shorten.names import shortest_names
 from harness.shorten.patterns import Finder, Form
 from harness.shorten.printer import Printer, Version
-from harness.shorten.program import Edits, Program, listed, walk
+from harness.shorten.program import Edits, Gamble, Program, listed, walk
 from harness.shorten.rewrites import Rewrite
 from harness.shorten.self_reading import may_read_itself
 
@@ -74,6 +74,8 @@ class Move(NamedTuple):
     line: int = 1
     is_tip: bool = False
     """It is likely to be right, and changes one place."""
+    part: int = 0
+    """The same for every change of this part."""
 
 
 class Goal(Struct, frozen=True):
@@ -266,12 +268,9 @@ def moves_by(
                 goal.size(text),
                 key,
                 int(min(line, len(text))),
-                is_likely and not isinstance(edits, _Combined),
+                is_likely and not isinstance(edits, Gamble),
+                zlib.crc32(before.encode()),
             )
-
-
-class _Combined(Edits):
-    pass
 
 
 def _with_all_at_once(form: Form, finder: Finder) -> Iterator[Edits]:
@@ -284,7 +283,7 @@ def _with_all_at_once(form: Form, finder: Finder) -> Iterator[Edits]:
         if covered.isdisjoint(nodes := set(walk([*edits]))):
             together, covered, places = together | edits, covered | nodes, places + 1
     if places > 1 and not form.is_fresh:
-        yield _Combined(together)
+        yield Gamble(together)
 
 
 def _printed(program: Program, edits: Edits) -> tuple[str, str]:

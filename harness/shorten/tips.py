@@ -2,6 +2,8 @@
 
 import sys
 import time
+import warnings
+from contextlib import suppress
 
 from harness.entry.entry import Entry
 from harness.puzzle.rules import Rules
@@ -38,15 +40,23 @@ def find_tips(entry: Entry, rules: Rules) -> list[Tip]:
     for move in openings(text, goal):
         if move.step.name in ("join-lines", "drop-brackets", "short-names"):
             tips.append(_tip(move.step, None))
-    found = moves(text, goal, time.monotonic() + _SECONDS)
-    parts: set[object] = set()
-    for move in sorted(found, key=lambda move: not move.step.proven):
+    # A proven tip is given even where a judged one saves more.
+    covered: dict[object, bool] = {}
+    for move in moves(text, goal, time.monotonic() + _SECONDS):
         step = move.step
-        part = {(move.line, step.before), (step.name, step.before), (step.name, move.line)}
-        if step.saving > 0 and move.is_tip and parts.isdisjoint(part):
-            parts |= part
+        keys = (move.line, move.part), (step.name, move.part), (step.name, move.line)
+        is_new = all(step.proven > covered[key] for key in keys if key in covered)
+        if step.saving > 0 and move.is_tip and is_new and _compiles(move.text):
+            covered |= dict.fromkeys(keys, step.proven)
             tips.append(_tip(step, move.line))
     return sorted(tips, key=lambda tip: (not tip.proven, -tip.saving))
+
+
+def _compiles(text: str) -> bool:
+    """The parser lets a `:=` stand in places where the compiler does not."""
+    with warnings.catch_warnings(action="ignore"), suppress(SyntaxError, RecursionError):
+        return bool(compile(text, "<tip>", "exec"))
+    return False
 
 
 def _tip(step: Step, line: int | None) -> Tip:

@@ -9,7 +9,7 @@ from itertools import zip_longest
 from typing import Any
 
 from harness.shorten.patterns import Finder, literal
-from harness.shorten.program import Edits, is_load, loads
+from harness.shorten.program import Edits, Gamble, is_load, loads
 from harness.shorten.rewrites import rewrite
 from harness.shorten.sums import sums
 
@@ -105,9 +105,14 @@ def split_words(finder: Finder) -> Iterator[Edits]:
 @rewrite("for c in('a','b','c'):print(c,[10,20,30,40][ord(c)%4])")
 def string_as_table(finder: Finder) -> Iterator[Edits]:
     """A string is a sequence of characters, and bytes are one of small numbers."""
+
+    def instead(node: ast.AST, text: str | bytes) -> Edits:
+        is_only_read = finder.guesses.is_indexed(node) or finder.guesses.is_iterated(node)
+        return (dict if is_only_read else Gamble)({node: ast.Constant(text)})
+
     for node, words in _tables(finder, str):
         if all(len(word) == 1 for word in words):
-            yield {node: ast.Constant("".join(words))}
+            yield instead(node, "".join(words))
         elif isinstance(finder.program.parent[node], ast.Compare):
             yield from ({node: ast.Constant(gap.join(words))} for gap in ("", " "))
         yield from (
@@ -115,7 +120,7 @@ def string_as_table(finder: Finder) -> Iterator[Edits]:
         )
     for node, numbers in _tables(finder, int):
         if max(numbers) < 256:
-            yield {node: ast.Constant(bytes(numbers))}
+            yield instead(node, bytes(numbers))
             yield {node: finder.build("[*A]", A=ast.Constant(bytes(numbers)))}
         elif max(numbers) < 0xD800:
             yield {node: finder.build("[*map(ord,A)]", A=ast.Constant("".join(map(chr, numbers))))}

@@ -116,8 +116,8 @@ def tighten_code(finder: Finder) -> Iterator[Edits]:
         if finder.guesses.called(call) in ("exec", "eval") and call.args:
             node = getattr(call.args[0], "left", call.args[0])
             if isinstance(node, ast.Constant) and (code := parse(text := str(node.value))):
-                end = text.rstrip(" ")[-1:]
-                yield {node: ast.Constant(finder.program.text(code) + end * (end in ";\n"))}
+                tight, end = finder.program.printer.quoted(code.body), text.rstrip(" ")[-1:]
+                yield {node: ast.Constant(tight + end * (end in ";\n"))}
 
 
 @rewrite("i=0;exec('print(i);i+=1;'*3)", early=True)

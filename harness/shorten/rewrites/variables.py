@@ -11,6 +11,7 @@ from harness.shorten.printer import is_compound
 from harness.shorten.program import (
     LOOPS,
     Edits,
+    Gamble,
     Node,
     Program,
     changed,
@@ -21,7 +22,6 @@ from harness.shorten.program import (
 )
 from harness.shorten.rewrites import rewrite
 
-_CONSUMERS = ("input", "open", "next", "pop", "read", "readline", "print", "random", "randint")
 _MOST_ORDERED = 8
 _NOTHINGS = ("0", "-1", '""', "[]", "()", "None")
 _CHANGERS = ("append", "extend", "insert", "pop", "remove", "add", "update", "sort", "reverse")
@@ -35,15 +35,18 @@ def inline_variable(finder: Finder) -> Iterator[Edits]:
         uses = _uses_after(program, statement, target)
         if not uses or _changes_before(program, statement, value, uses):
             continue
-        if any(_is_changed_in_place(program, use) for use in uses):
+        is_carried = target.id in _named(value) and any(
+            isinstance(n, LOOPS) for n in program.ancestors(value)
+        )
+        if is_carried or any(_is_changed_in_place(program, use) for use in uses):
             continue
-        if not _is_consumed(finder, value) or (
+        if not finder.guesses.is_consumed(value) or (
             len(uses) == 1 and not _repeats(program, statement, uses[0])
         ):
             yield {statement: _without(statement, target)} | put_at(program, value, uses)
     for named in program.of_type(ast.NamedExpr):
         variable = program.variable[named.target]
-        if len(variable.bindings) == 1 and not _is_consumed(finder, named.value):
+        if len(variable.bindings) == 1 and not finder.guesses.is_consumed(named.value):
             yield {named: named.value} | put_at(program, named.value, loads(variable))
 
 
@@ -56,7 +59,7 @@ def walrus(finder: Finder) -> Iterator[Edits]:
         if uses and not _changes_before(
             program, statement, value, [first := _first(program, uses)]
         ):
-            is_made_anew = _is_consumed(finder, value) or any(
+            is_made_anew = finder.guesses.is_consumed(value) or any(
                 _is_changed_in_place(program, use) for use in uses
             )
             if not (is_made_anew and _repeats(program, statement, first)):
@@ -69,7 +72,7 @@ def unused_variable(finder: Finder) -> Iterator[Edits]:
     program = finder.program
     for statement, target, value in _assignments(program):
         if not loads(program.variable[target]) and target.id not in program.keep:
-            if _is_consumed(finder, value) or isinstance(value, ast.Lambda):
+            if finder.guesses.is_consumed(value) or isinstance(value, ast.Lambda):
                 yield {statement: _without(statement, target) or ast.Expr(value)}
             else:
                 yield {statement: _without(statement, target)}
@@ -91,7 +94,9 @@ def chained_assignment(finder: Finder) -> Iterator[Edits]:
     for block in program.blocks:
         firsts: dict[str, ast.Assign] = {}
         for statement in block:
-            if isinstance(statement, ast.Assign) and not _is_consumed(finder, statement.value):
+            if isinstance(statement, ast.Assign) and not finder.guesses.is_consumed(
+                statement.value
+            ):
                 text = program.text(statement.value)
                 first = firsts.setdefault("0" if text in _NOTHINGS else text, statement)
                 joined = changed(first, targets=[*first.targets, *statement.targets])
@@ -177,18 +182,22 @@ def name_repeat(finder: Finder) -> Iterator[Edits]:
     """What is worked out twice can be kept in a variable, or in a `lambda` if it reads input."""
     program, name = finder.program, finder.build("Z")
     for nodes in _repeated(program):
-        if _is_consumed(finder, nodes[0]):
+        if finder.guesses.is_consumed(nodes[0]):
             first, function = program.tree.body[0], finder.build("Z=lambda:A", A=changed(nodes[0]))
             yield dict.fromkeys(nodes, finder.build("Z()")) | {first: [*function, first]}
             continue
         value, named = changed(nodes[0]), dict.fromkeys(nodes, name)
+        are_together = len({*map(program.statement, nodes)}) == 1
+        is_steady = not any(each.bindings[1:] for each in _free(program, nodes[0]))
+        # Far apart, the first may not have run, or what it is made of may have changed.
+        in_place, ahead = dict if are_together else Gamble, dict if is_steady else Gamble
         match program.parent[nodes[0]]:
             case ast.Assign([ast.Name() as target]) | ast.NamedExpr(target):
-                yield dict.fromkeys(nodes[1:], ast.Name(target.id))
-        yield named | {_first(program, nodes): ast.NamedExpr(name, value)}
+                yield ahead(dict.fromkeys(nodes[1:], ast.Name(target.id)))
+        yield in_place(named | {_first(program, nodes): ast.NamedExpr(name, value)})
         for statement in program.ancestors(nodes[0]):
             if isinstance(statement, ast.stmt) and _may_precede(program, statement, nodes):
-                yield named | {statement: [ast.Assign([name], value), statement]}
+                yield ahead(named | {statement: [ast.Assign([name], value), statement]})
 
 
 @rewrite(
@@ -314,11 +323,6 @@ def _uses_after(program: Program, statement: ast.stmt, target: ast.Name) -> list
         if not writes.isdisjoint(nodes):
             break
     return found
-
-
-def _is_consumed(finder: Finder, value: ast.AST) -> bool:
-    """Working it out again would give something else."""
-    return any(finder.guesses.called(node) in _CONSUMERS for node in walk(value))
 
 
 def _is_changed_in_place(program: Program, use: ast.AST) -> bool:
