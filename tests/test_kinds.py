@@ -236,6 +236,22 @@ def test_a_failure_names_its_true_cause(repo):
     assert "3.in ends with a blank line" in blank and "1 of 3 shared cases" in blank
 
 
+@pytest.mark.parametrize("name", ["1.in", "1.out"])
+@pytest.mark.parametrize(
+    ("text", "note"),
+    [
+        *((f"a{end}", "ends with a blank line") for end in ("\n\n", "\r\n\r\n", "\n \t\n", "\n ")),
+        ("a\rb\r", "holds a lone carriage return"),
+        *((text, "") for text in ("a\r\nb\r\n", " \n", "\na")),
+    ],
+)
+def test_what_an_editor_hides_in_a_case_file_is_noted(repo, name, text, note):
+    for each, content in ({"1.in": "a", "1.out": "a"} | {name: text}).items():
+        repo.write(f"cases/echo/{each}", content)
+    [case] = Repository(repo.root).suite("echo").cases
+    assert case.note == (note and f"{name} {note}, which is part of the case")
+
+
 def test_values_are_compared_exactly(repo):
     huge = "1" + "0" * 5000
     repo.write("cases/power/a.json", f'[{{"args": [5000], "returns": {huge}}}]')

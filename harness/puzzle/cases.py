@@ -71,9 +71,9 @@ def from_pair(folder: Path, pair: dict[Path, bytes]) -> tuple[Path, Case]:
     """The `.in` file among those of one name, and the case that it makes with its answer."""
     texts = {path: files.decode(path, data).removesuffix("\n") for path, data in pair.items()}
     notes = [
-        f"{files.printable_name(path.name)} ends with a blank line, which is part of the case"
+        f"{files.printable_name(path.name)} {oddity}, which is part of the case"
         for path, text in texts.items()
-        if text.endswith("\n")
+        if (oddity := _unseen_in_an_editor(text))
     ]
     answers = {texts.pop(path) for path in pair if path.suffix.lower() in ANSWER_SUFFIXES}
     if len(texts) != 1:
@@ -84,3 +84,10 @@ def from_pair(folder: Path, pair: dict[Path, bytes]) -> tuple[Path, Case]:
         raise FileError(path, "has two answers that differ")
     name = files.printable_name(path.relative_to(folder).with_suffix("").as_posix())
     return path, Case(name, text, next(iter(answers), None), TEXT, note="; ".join(notes))
+
+
+def _unseen_in_an_editor(text: str) -> str:
+    _, newline, last = text.rpartition("\n")
+    if newline and not last.strip():
+        return "ends with a blank line"
+    return "holds a lone carriage return" * ("\r" in text)
