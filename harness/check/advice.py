@@ -14,7 +14,7 @@ from msgspec.structs import asdict, replace
 from harness.case.compare import Compare
 from harness.case.kinds import Case, Gives, Takes
 from harness.judge.judge import Judge
-from harness.judge.result import Failure, Result
+from harness.judge.result import ACTUAL_KEPT, Failure, Result
 from harness.judge.runner import Runner, Stop
 from harness.judge.trial import batches_for
 from harness.puzzle.rules import Allow
@@ -113,6 +113,8 @@ def _comparisons(own: Compare, failure: Failure) -> Iterator[tuple[Changes, Comp
     """Each way to compare more freely, those that change the fewest keys first."""
     if failure.compare is None or failure.actual is None:
         return
+    if failure.is_cut or len(failure.expected or "") >= ACTUAL_KEPT:
+        return  # Only its start is kept, and each of some sixty tries would read all the rest.
     if not failure.actual and (failure.crashed or failure.returned):
         return  # It gave no answer, even if nothing would pass for a blank one.
     coarse = _COARSE_TOLERANCES * ("." in (failure.expected or ""))
