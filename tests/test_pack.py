@@ -23,6 +23,8 @@ from tests.test_rewrites import behaviour
 WORDS = ["north", "south", "east", "west", "up", "down", "left", "right", "over", "under", "far"]
 REPETITIVE = "".join(f"if s=='{word}':s='{word}'\n" for word in WORDS)
 BRIEFLY = "--seconds", "1.5", "--jobs", "1"
+TO_THE_END = "--seconds", "100"
+"""For a search that stops by itself, and so finds the same on a slow machine."""
 
 
 def packed(repo, source, *flags, puzzle="reverse"):
@@ -65,7 +67,7 @@ def test_pack_deflates_a_long_entry_and_count_shows_its_inside(repo):
     source += "    return s[::-1]\n"
     original = repo.write("solutions/reverse/you.py", source)
 
-    flags = "-o", "solutions/reverse/you.packed.py", "--proven", "--seconds", "4"
+    flags = "-o", "solutions/reverse/you.packed.py", "--proven", "--seconds", "1.5"
     printed = repo.json("pack", original, *flags)
     counted = repo.json("count", "solutions/reverse/you.packed.py")
 
@@ -82,22 +84,23 @@ def test_pack_takes_a_step_that_costs_bytes_and_explains_each(repo):
     source = "import math as m\nfor n in range(4):print( int(m.pow(n,2)))"
     file = repo.write("solutions/squares/you.py", source)
 
-    shown = repo.golf("pack", file, "-o", file, "--seconds", "5").stdout
+    shown = repo.golf("pack", file, "-o", file, *TO_THE_END).stdout
 
     assert file.read_text() == "for n in 0,1,2,3:print(n*n)"
     assert re.search(r"\d+ +proven +unused-import: Nothing uses it.\s+import math as m →", shown)
     assert re.search(r"1 +judged +range-written-out: .*\s+range\(4\) → 0,1,2,3", shown)
 
 
-def test_pack_looks_into_an_exec_loop_and_prints_a_short_answer_outright(repo):
-    repo.puzzle("steps", [{"output": "\n".join(str(n % 3 == 0) for n in range(30))}])
+def test_pack_prints_a_short_answer_outright(repo):
     repo.puzzle("sum", [{"output": "4950"}])
-    loop = "n=0;exec('print(n%3==0);n=n+1;'*30)"
-    assert packed(repo, loop, "--seconds", "4", puzzle="steps")[1]["score"] <= len(loop) - 2
-    assert packed(repo, "print(sum(range(100)))", puzzle="sum")[2] in (
-        "print(4950)",
-        'print("4950")',
-    )
+    text = packed(repo, "print(sum(range(100)))", "--seconds", "0", puzzle="sum")[2]
+    assert text in ("print(4950)", 'print("4950")')
+
+
+def test_pack_looks_into_an_exec_loop(repo):
+    repo.puzzle("powers", [{"output": "\n".join(str(7**n) for n in range(30))}])
+    loop = "n=1;exec('print(n);n=n*7;'*30)"
+    assert "n*=7" in packed(repo, loop, *TO_THE_END, puzzle="powers")[2]
 
 
 def test_a_rewrite_that_only_a_rare_fresh_input_refutes_is_left_out(repo):
@@ -123,7 +126,7 @@ def test_without_a_generator_no_part_is_dropped_blindly(repo):
 def test_pack_counts_in_the_puzzles_unit(repo):
     text = " ".join(f"{word}{len(word)}" for word in [*WORDS, *sorted(WORDS)[::2]]) + "QZ#@JK"
     repo.puzzle("words", [{"output": text}], "count.unit = 'chars'")
-    _, entry, _ = packed(repo, f"print({text!r})", "--proven", "--seconds", "4", puzzle="words")
+    _, entry, _ = packed(repo, f"print({text!r})", "--proven", *BRIEFLY, puzzle="words")
     assert entry["score"] == entry["chars"] < len(text) < entry["file_bytes"]
 
 

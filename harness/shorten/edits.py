@@ -9,15 +9,8 @@ from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from harness.entry.syntax import identifiers, parse
+from harness.shorten.program import MIRRORED
 
-_MIRRORED: dict[type[ast.AST], type[ast.cmpop]] = {
-    ast.Lt: ast.Gt,
-    ast.Gt: ast.Lt,
-    ast.LtE: ast.GtE,
-    ast.GtE: ast.LtE,
-    ast.Eq: ast.Eq,
-    ast.NotEq: ast.NotEq,
-}
 _PURE = ast.Name | ast.Constant | ast.Subscript | ast.Slice | ast.BinOp | ast.UnaryOp | ast.Tuple
 _PLAIN_MODULES = {"re", "math", "itertools", "sys"}
 _KEYWORDS = re.compile(rb"(?<![a-z])(?:for|in|if|else|or|and|not|return|while|lambda)(?![a-z])")
@@ -48,7 +41,7 @@ def meaning(code: bytes) -> str | None:
             if may_swap and (sides := _swappable(node)) and ast.dump(sides[0]) > ast.dump(sides[1]):
                 if isinstance(node, ast.Compare):
                     node.left, node.comparators = sides[1], [sides[0]]
-                    node.ops = [_MIRRORED[type(node.ops[0])]()]
+                    node.ops = [MIRRORED[type(node.ops[0])]()]
                 elif isinstance(node, ast.BinOp):
                     node.right, node.left = sides
         return ast.dump(tree)
@@ -79,7 +72,7 @@ def _has_plain_types(tree: ast.AST) -> bool:
 
 def _swappable(node: ast.AST) -> tuple[ast.expr, ast.expr] | None:
     match node:
-        case ast.Compare(left, [operator], [right]) if type(operator) in _MIRRORED:
+        case ast.Compare(left, [operator], [right]) if type(operator) in MIRRORED:
             pass
         case ast.BinOp(left, ast.Mult(), right):
             pass

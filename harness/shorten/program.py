@@ -25,6 +25,14 @@ class Gamble(Edits):
 
 
 LOOPS = (ast.For, ast.While)
+MIRRORED: dict[type[ast.AST], type[ast.cmpop]] = {
+    ast.Lt: ast.Gt,
+    ast.Gt: ast.Lt,
+    ast.LtE: ast.GtE,
+    ast.GtE: ast.LtE,
+    ast.Eq: ast.Eq,
+    ast.NotEq: ast.NotEq,
+}
 
 _SEES_NAMES = (
     "exec eval compile vars globals locals dir getattr setattr builtins __builtins__ __dict__ "

@@ -18,7 +18,7 @@ PURE_MODULES = frozenset(
 """They reach no file, and importing one only defines names. Any other might do anything."""
 
 _HARMLESS_MODULES = PURE_MODULES | {"sys", "this", "threading", "resource", "__future__"}
-_HARMLESS_MODULES |= {"pprint", "dataclasses", "contextlib", "abc", "ipaddress"}
+_HARMLESS_MODULES |= {"pprint", "dataclasses", "abc", "ipaddress"}
 _HARMLESS_MEMBERS = {
     "os": {"read", "write", "close", "fdopen", "linesep", "sep", "_exit", "urandom", "environ"},
     "io": {"StringIO", "BytesIO"},

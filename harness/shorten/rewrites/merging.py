@@ -7,12 +7,8 @@ from typing import Any
 
 from harness.shorten.literals import shared_ends
 from harness.shorten.patterns import Finder, literal
-from harness.shorten.program import Edits, Program, changed, children, is_load
+from harness.shorten.program import MIRRORED, Edits, Program, changed, children, is_load
 from harness.shorten.rewrites import rewrite
-
-_MIRRORS: dict[type, type]
-_MIRRORS = {ast.Lt: ast.Gt, ast.LtE: ast.GtE, ast.Eq: ast.Eq, ast.NotEq: ast.NotEq}
-_MIRRORED: dict[type, type] = _MIRRORS | {b: a for a, b in _MIRRORS.items()}
 
 
 @rewrite("for n in range(9):print(n>2 and n<6,n>1 and n%2>0)")
@@ -144,7 +140,7 @@ def _turns(node: ast.expr) -> list[ast.Compare]:
     """A comparison, read from either end."""
     if not isinstance(node, ast.Compare):
         return []
-    if any(type(sign) not in _MIRRORED for sign in node.ops):
+    if any(type(sign) not in MIRRORED for sign in node.ops):
         return [node]
     last, *others = [node.left, *node.comparators][::-1]
-    return [node, ast.Compare(last, [_MIRRORED[type(sign)]() for sign in node.ops[::-1]], others)]
+    return [node, ast.Compare(last, [MIRRORED[type(sign)]() for sign in node.ops[::-1]], others)]
