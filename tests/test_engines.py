@@ -15,7 +15,7 @@ from msgspec.structs import replace
 from harness.puzzle.rules import Limits
 from harness.run.facts import Job
 from harness.run.runtime import own_python, python_at
-from harness.run.worker import leading_imports
+from harness.run.worker import leading_imports, warning_imports
 from tests.pythons import OTHERS, on_every_python
 from tests.support import FIXTURES, PROJECT, needs_sandbox
 
@@ -142,6 +142,17 @@ def test_an_entry_that_fails_only_when_forked_is_judged_on_the_plain_engine(repo
 )
 def test_only_quiet_leading_imports_are_done_ahead(source, modules):
     assert leading_imports(source) == modules
+
+
+@on_every_python
+@pytest.mark.parametrize("start", [b"1 is 1", b"1if 1else 1", b"'\\_'", b"1"])
+def test_what_a_warning_imports_is_imported_ahead_and_nothing_else(on_worker, run, python, start):
+    job = Job(python_at(python), start + b";import sys;print(*sorted(sys.modules))", Limits())
+    stderr = on_worker(lambda worker: worker.inspect(job, b"")).outcome.stderr
+    ahead = replace(job, engine="fast", imports=warning_imports(job.runtime, stderr))
+    loaded = run(job, b"").stdout.split()
+    assert run(ahead, b"").stdout.split() == loaded
+    assert ("tokenize" in ahead.imports) == (b"tokenize" in loaded)
 
 
 @pytest.mark.parametrize("engine", ["fast", "plain"])

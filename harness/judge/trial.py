@@ -17,7 +17,7 @@ from harness.judge.explain import Miss
 from harness.judge.result import Judgement, Reading
 from harness.judge.runner import Run, Runner, Stop
 from harness.run.facts import HASH_SEEDS, Loaded
-from harness.run.worker import Worker
+from harness.run.worker import Worker, warning_imports
 
 # Small enough that a slow entry spreads over all cores, large enough to outweigh a fork.
 _MOST_IN_A_BATCH = 80
@@ -151,6 +151,9 @@ class Trial:
         if loaded.outcome.may_be_the_machine:
             loaded = pool.submit(inspect, alone=True).result()
         self._saw_a_kill |= loaded.outcome.killed
+        self._runner = self._runner.with_job(
+            imports=warning_imports(job.runtime, loaded.outcome.stderr)
+        )
         return loaded
 
     def _on_either_engine(self, forms: list[Form]) -> Judgement:

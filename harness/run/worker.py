@@ -34,6 +34,7 @@ _QUIET_MODULES = frozenset(
 _IMPORT = re.compile(
     rb"(?:#[^\r\n]*|from +(\w+) +import[\w*, ]+|import +([\w, ]+)|)(?: *; *| *[\r\n]|\Z)"
 )
+_WARNING = re.compile(rb"entry\.py:\d+: SyntaxWarning: ")
 _NEEDS_A_FRESH_START = re.compile(
     # A zip archive or bytecode, which a zygote has already taken its file not to be.
     rb"PK\x05\x06|\A(?s:..)\r\n"
@@ -230,6 +231,14 @@ def leading_imports(source: bytes) -> tuple[str, ...]:
             if name not in ("os", "sys", *modules):  # Those two are always loaded.
                 modules.append(name)
     return tuple(modules)
+
+
+def warning_imports(runtime: Runtime, stderr: bytes) -> tuple[str, ...]:
+    """What CPython, from 3.13, imports to warn of `1if` before the first instruction."""
+    if not (runtime.is_python and _WARNING.match(stderr)):
+        return ()
+    is_new = int(runtime.version.split(".")[1]) >= 13
+    return ("warnings", "linecache", "tokenize") if is_new else ()
 
 
 def _was_refused_memory(runtime: Runtime, outcome: Outcome) -> bool:
