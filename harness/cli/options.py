@@ -15,7 +15,7 @@ import typer
 from harness.entry.entry import Entry
 from harness.entry.seal import SUFFIX
 from harness.errors import GolfError
-from harness.judge.judge import Judge, Options
+from harness.judge.judge import Options
 from harness.notices import log
 from harness.repository import SOLUTIONS, Repository, find_root
 from harness.run.runtime import python_at
@@ -31,10 +31,6 @@ def open_repository(near: Path | None = None) -> Repository:
             "name a repository with -C DIR, or start one with `golf init`"
         )
     return Repository(root)
-
-
-def open_judge(repository: Repository, options: Options) -> Judge:
-    return Judge(repository, options)
 
 
 def note_labels(repository: Repository, entries: Iterable[Entry]) -> None:

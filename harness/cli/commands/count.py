@@ -5,7 +5,7 @@ import typer
 
 from harness import files
 from harness.board.document import FORMAT
-from harness.cli.console import notify, out, print_json
+from harness.cli.console import out, print_json
 from harness.cli.options import JsonFlag, PuzzleFlag, open_repository
 from harness.cli.receipt_view import show_hints, show_inner, show_receipt
 from harness.cli.step_view import show_steps
@@ -13,6 +13,7 @@ from harness.entry.entry import UTF16, Entry, name_entry, with_file
 from harness.entry.packed import CannotUnpack, unpack
 from harness.entry.receipt import Receipt
 from harness.errors import FileError
+from harness.notices import log
 from harness.puzzle.config import Config
 from harness.puzzle.puzzle import Puzzle
 from harness.puzzle.rules import Rules
@@ -67,7 +68,7 @@ def _count(file: Path, puzzle: str | None) -> _Counted:
     if entry.receipt is None or entry.fault == UTF16:
         raise FileError(file, entry.fault or "cannot be counted")
     if entry.fault:
-        notify(f"{entry.path} would not be judged: {entry.fault}")
+        log.warning(f"{entry.path} would not be judged: {entry.fault}")
     hints = find_hints(entry, rules.count, home)
     tips = [] if hints.is_delicate else find_tips(entry, rules)
     return _Counted(entry, entry.receipt, _inner(entry), hints, tips)
@@ -97,5 +98,5 @@ def _inner(entry: Entry) -> str | None:
     try:
         return unpack(entry.source) if entry.packed else None
     except CannotUnpack as error:
-        notify(f"The inner source is not shown: {error}.")
+        log.warning(f"The inner source is not shown: {error}.")
         return None

@@ -11,14 +11,15 @@ from rich.text import Text
 from harness import files
 from harness.board.document import document
 from harness.board.placing import rows_of
-from harness.cli.console import notify, out, print_json, progress
-from harness.cli.options import JsonFlag, PuzzleFlag, judging, open_judge, open_repository
+from harness.cli.console import out, print_json, progress
+from harness.cli.options import JsonFlag, PuzzleFlag, judging, open_repository
 from harness.cli.step_view import show_steps
 from harness.cli.verdict_view import amount, fact
 from harness.entry.entry import Entry, with_file
 from harness.errors import FileError, GolfError
 from harness.judge.judge import Judge, Options
 from harness.judge.result import Result
+from harness.notices import log
 from harness.shorten.pack import SECONDS, Packing, pack
 from harness.text import plural, visible
 
@@ -59,7 +60,7 @@ def command(
         raise FileError(output, "is a folder" if output.is_dir() else "its folder does not exist")
     if output.is_symlink() or (output.exists() and not output.is_file()):
         raise FileError(output, "is not a regular file, so it is not replaced")
-    with open_judge(repository, options) as judge:
+    with Judge(repository, options) as judge:
         packing = pack(judge, entry, seconds, proven, progress)
         data = packing.best.data if packing.best.steps else saved or b""
         is_beaten = _holds_better(judge, output, packing.result)
@@ -70,7 +71,7 @@ def command(
         if as_json:
             rows = rows_of(judge, [judge.judge(repository.entry_at(output, entry.puzzle))])
     if (is_beaten and packing.best.steps) or (is_beaten and held != saved):
-        notify(f"{output} passes and is no longer than what was found, so it is left as it is.")
+        log.warning(f"{output} passes and is as short as what was found, so it is left as it is.")
     if as_json:
         details = {
             "original_score": entry.score,
@@ -96,7 +97,7 @@ def _beside(output: Path) -> Path:
     """A free name for the result, since its own file has been saved during the search."""
     names = (f"{output.stem}.packed{number or ''}{output.suffix}" for number in count())
     other = next(path for name in names if not os.path.lexists(path := output.with_name(name)))
-    notify(f"{output} was saved during the search, so it is left as it is. See {other}.")
+    log.warning(f"{output} was saved during the search, so it is left as it is. See {other}.")
     return other
 
 
