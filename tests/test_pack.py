@@ -15,7 +15,7 @@ from harness.judge.cache import FILE_NAME
 from harness.puzzle.rules import Count, Rules
 from harness.shorten.steps import Goal, moves
 from harness.shorten.tips import find_tips
-from tests.pythons import OTHERS
+from tests.pythons import since
 from tests.support import REVERSE_REFERENCE
 from tests.test_hints import entry_of
 from tests.test_rewrites import behaviour
@@ -123,6 +123,21 @@ def test_without_a_generator_no_part_is_dropped_blindly(repo):
     assert "%7" in packed(repo, source, puzzle="twice")[2]
 
 
+@pytest.mark.parametrize(
+    "last",
+    [
+        "if word=='secret':print(Box().show(text=word))\nelse:print(word[::-1])",
+        "print('%(word)s!'%vars()if word=='secret'else word[::-1])",
+    ],
+)
+def test_a_branch_that_none_of_a_few_cases_takes_still_works(repo, last):
+    repo.puzzle()
+    source = f"class Box:\n def show(self,text):return text+'!'\nword=input()\n{last}"
+    text = packed(repo, source)[2]
+    assert len(text) < len(source)
+    assert [behaviour(text, each)[0] for each in ("secret", "tea")] == ["secret!\n", "aet\n"]
+
+
 def test_pack_counts_in_the_puzzles_unit(repo):
     text = " ".join(f"{word}{len(word)}" for word in [*WORDS, *sorted(WORDS)[::2]]) + "QZ#@JK"
     repo.puzzle("words", [{"output": text}], "count.unit = 'chars'")
@@ -165,14 +180,15 @@ def test_ctrl_c_writes_the_best_that_has_passed(repo):
     os.killpg(process.pid, signal.SIGINT)
 
     shown, errors = process.communicate(timeout=60)
-    assert (process.returncode, errors) == (130, "")
+    assert process.returncode == 130
+    assert re.fullmatch("(note: No case reaches .*\n)?", errors)
     assert "interrupted" in shown
     assert len(file.read_bytes()) < len(source)
     repo.golf("check", file)
 
 
 @pytest.mark.skipif(sys.version_info >= (3, 12), reason="needs a Python older than the entry's")
-@pytest.mark.parametrize("python", [each for each in OTHERS if "3.13" in str(each)])
+@pytest.mark.parametrize("python", since(3, 12)[:1])
 def test_syntax_that_is_too_new_to_parse_is_named(repo, python):
     repo.puzzle()
     file = repo.write("solutions/reverse/you.py", 'lambda word: f"{"" + word}"[::-1]')

@@ -39,9 +39,11 @@ from harness.shorten.steps import (
     obstacle_in,
     openings,
     printing,
+    probes,
     renamings,
 )
 from harness.shorten.workers import Workers
+from harness.text import visible
 
 SECONDS = 15.0
 
@@ -148,6 +150,8 @@ class _Packer:
         # One that looks at its own source, or whose checker does, may not bear them all.
         start = next(d for d in start.lineage()[::-1] if d.parent is None or self._holds(d))
         self._offer(start)
+        if self._goal.trusts[-1] == "judged":
+            self._goal = replace(self._goal, untested=self._untested(start))
         written_out = self._written_out(start)
         packed_size = min(estimate(d.text, self._goal.count.unit) for d in [start, *written_out])
         may_pack = packed_size * _WITHIN_REACH < start.size and not self._forbids_wrapping
@@ -163,6 +167,15 @@ class _Packer:
                 self._compress([*spellings, *written_out])
         if may_not_pack:
             self._walk(unpacked, 1, latest=1)
+
+    def _untested(self, start: Draft) -> tuple[str, ...]:
+        """Where cases are few, a branch that none of them takes may well be needed."""
+        found = self._workers.run(probes, start.text, self._goal)
+        missed = {whole: branch for probe, branch, whole in found if self._screen.passes(probe)}
+        if missed:
+            first = visible(next(iter(missed.values()))[:40])
+            log.warning(f"No case reaches `{first}`, so only proven steps change that part.")
+        return tuple(missed)
 
     def _written_out(self, start: Draft) -> list[Draft]:
         """A program that just prints the answer, where there is one answer."""

@@ -208,7 +208,8 @@ class _Walk:
             name = move.step.name
             if name not in self._set_aside:
                 self._set_aside[name] = not self._is_greedy and rng.random() < _SHARE_SET_ASIDE
-            if is_last or not (named(name).late or self._set_aside[name]):
+            is_late = named(name).late or not self._search.goal.spares_untested(move.text)
+            if is_last or not (is_late or self._set_aside[name]):
                 yield move
 
     def _sound_part(self, draft: Draft, since: Draft | None = None) -> Draft:

@@ -8,6 +8,7 @@ import time
 import zlib
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Literal, NamedTuple
 
 from msgspec import Struct
@@ -34,7 +35,7 @@ LONG_SOURCE = 16_384
 
 _MOST_NODES = 6000
 _MOST_CHARACTERS_KEPT = 2_000_000
-_MOST_LITERALS, _MOST_WORDS = 200, 6
+_MOST_LITERALS, _MOST_WORDS, _MOST_PROBES = 200, 6, 40
 _WHOLE_UP_TO, _CONTEXT, _LONGEST_SHOWN = 48, 10, 160
 WHY = {
     "layout": "Python needs none of these spaces, comments and blank lines.",
@@ -87,6 +88,11 @@ class Goal(Struct, frozen=True):
     trusts: tuple[rewrites.Trust, ...] = ("proven", "judged")
     is_packed: bool = False
     """The measure is the size after packing."""
+    untested: tuple[str, ...] = ()
+    """Code for proven steps only, since no case could tell whether a change to it is right."""
+
+    def spares_untested(self, text: str) -> bool:
+        return all(code in _unindented(text) for code in self.untested)
 
     def score(self, text: str) -> int:
         return len(text) if text.isascii() else count(text.encode(), self.count)[1].score
@@ -204,6 +210,28 @@ def respellings(text: str, goal: Goal) -> Iterator[tuple[str, Edit, int]]:
             yield name, Edit(start, end, new), node.lineno
 
 
+def probes(text: str, goal: Goal) -> list[tuple[str, str, str]]:
+    """For each branch: a source that fails if it is taken, its start, and what it is part of."""
+    tree = parse(text) if len(text) < LONG_SOURCE else None
+    if tree is None or not tightened(tree, goal):
+        return []
+    program, found = Program(tree, goal.version), []
+    flat = _unindented(program.tight)
+    trap = ast.parse("exit(print('reached'))", mode="eval").body
+    traps: Edits = {block[0]: ast.Expr(trap) for block in program.blocks[1:]}
+    traps |= {side: trap for n in program.of_type(ast.IfExp) for side in (n.body, n.orelse)}
+    for branch, new in [*traps.items()][:_MOST_PROBES]:
+        with suppress(Unprintable):
+            parts = program.edited({branch: new}), branch, program.parent[branch]
+            probe, start, whole = map(program.text, parts)
+            found += [(probe, start, _unindented(whole))] * (_unindented(whole) in flat)
+    return found
+
+
+def _unindented(text: str) -> str:
+    return re.sub("\n +", "\n", text)
+
+
 def moves(text: str, goal: Goal, deadline: float = math.inf) -> list[Move]:
     """Every rewrite that applies, at each place and at all places at once. The best come first."""
     tree = parse(text)
@@ -248,6 +276,7 @@ def moves_by(
     program = finder.program
     choices = _with_all_at_once(find, finder) if isinstance(find, Form) else find(finder)
     is_likely = not (rewrite.seldom or (isinstance(find, Form) and find.seldom))
+    is_proven = rewrite.trust == "proven" and not program.is_opaque
     repeats: Counter[tuple[str, ...]] = Counter()
     for edits in filter(program.spares_observed, choices):
         try:
@@ -257,8 +286,8 @@ def moves_by(
             continue
         repeats[change := (rewrite.name, before, after)] += 1
         saving = goal.score(program.tight) - goal.score(text)
-        if text != program.tight and (saving >= -MOST_GROWTH or goal.is_packed):
-            is_proven = rewrite.trust == "proven" and not program.is_opaque
+        is_allowed = text != program.tight and (is_proven or goal.spares_untested(text))
+        if is_allowed and (saving >= -MOST_GROWTH or goal.is_packed):
             step = Step(rewrite.name, *excerpts(before, after), saving, rewrite.why, is_proven)
             line = min((getattr(node, "lineno", math.inf) for node in edits), default=1)
             key = hash((zlib.crc32("\0".join(change).encode()), repeats[change]))

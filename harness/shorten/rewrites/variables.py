@@ -296,7 +296,7 @@ def _may_precede(program: Program, statement: ast.stmt, nodes: list[ast.expr]) -
 def _assignments(program: Program) -> Iterator[tuple[ast.Assign, ast.Name, ast.expr]]:
     for statement in program.of_type(ast.Assign):
         for target in statement.targets:
-            if isinstance(target, ast.Name):
+            if isinstance(target, ast.Name) and program.variable[target].scope.kind != "class":
                 yield statement, target, statement.value
 
 
