@@ -30,7 +30,7 @@ verify: .venv/run.ok ## Check the puzzles, and search their cases for holes
 	@$(GOLF) verify
 
 test: .venv/dev.ok ## Run the harness's tests
-	$(BIN)/python -m pytest -n auto
+	$(BIN)/python -m pytest -n auto --dist worksteal
 
 lint: .venv/dev.ok ## Run ruff and mypy
 	$(BIN)/ruff check .

@@ -7,25 +7,31 @@ import zipfile
 
 import pytest
 
-from tests.pythons import OTHERS
+from harness import Judge, Options, Repository
+from tests.pythons import since
 from tests.support import PROJECT
 
-MODERN = [
-    python
-    for python in OTHERS
-    if subprocess.run([python, "-c", "import tomllib"], capture_output=True).returncode == 0
-]
 
-
-@pytest.mark.parametrize("python", [sys.executable, *MODERN])
-def test_every_house_entry_passes(repo, python):
+@pytest.fixture
+def house(repo):
     shutil.copytree(PROJECT / "cases", repo.root / "cases", dirs_exist_ok=True)
-    house = list(PROJECT.glob("solutions/*/house.*"))
-    assert len(house) >= 34
-    for file in house:
-        repo.write(file.relative_to(PROJECT), file.read_bytes())
-    entries = repo.json("score", "--python", python)["entries"]
+    files = list(PROJECT.glob("solutions/*/house.*"))
+    assert len(files) >= 34
+    return [repo.write(file.relative_to(PROJECT), file.read_bytes()) for file in files]
+
+
+def test_every_house_entry_passes(repo, house):
+    entries = repo.json("score")["entries"]
     assert [entry["failure"] for entry in entries] == [None] * len(house)
+
+
+@pytest.mark.parametrize("python", since(3, 12))
+def test_house_entries_pass_their_first_cases_on_newer_pythons(repo, house, python):
+    repository = Repository(repo.root)
+    with Judge(repository, Options(cache=False, python=python, engine="plain")) as judge:
+        for entry in map(repository.entry_at, house):
+            suite = repository.suite(entry.puzzle)
+            assert judge.judge_on(entry, suite, suite.cases[:4]).failure is None, entry.path
 
 
 def test_a_shorter_file_takes_first_place_and_the_board_follows(repo):

@@ -4,15 +4,14 @@ import pytest
 
 from tests.support import FIXTURES, REVERSE_REFERENCE
 
-RULES = (
-    "surprise_cases = 8\n[limits]\nseconds = 0.5\nmemory_mib = 64\noutput_kib = 8\nsource_kib = 1"
-)
+LIMITS = "[limits]\nseconds = 0.5\nmemory_mib = 64\noutput_kib = 8\nsource_kib = 1"
 
 
 @pytest.mark.parametrize("engine", ["fast", "plain"])
 @pytest.mark.parametrize("verdict", sorted(path.name for path in (FIXTURES / "verdicts").iterdir()))
 def test_fixtures_get_the_verdict_they_are_filed_under(repo, verdict, engine):
-    repo.puzzle(rules=RULES, reference=REVERSE_REFERENCE)
+    surprises = 8 if verdict == "wrong" else 0  # They are what catches a hard-coded entry.
+    repo.puzzle(rules=f"surprise_cases = {surprises}\n{LIMITS}", reference=REVERSE_REFERENCE)
     sources = {file.stem: file.read_bytes() for file in (FIXTURES / "verdicts" / verdict).iterdir()}
     sources["honest"] = "print(input()[::-1])"
 

@@ -27,4 +27,4 @@ jobs:
       - uses: actions/setup-python@v6
         with:
           python-version: "3.11"
-      - run: .ci/run
+      - run: .ci/run 3.12 3.13 3.14
