@@ -44,6 +44,7 @@ class Workers:
         self._pool.terminate()
 
     def wait_until_ready(self) -> None:
+        table()  # Left to the search, it would be built by every thread, one after the other.
         self.run(_prepare)
 
     def run(self, function: Callable[..., Made], *arguments: Any) -> Made:
