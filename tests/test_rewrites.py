@@ -121,6 +121,8 @@ def test_every_pattern_matches_itself_and_names_only_its_own_parts():
         ("[s[i]for i in range(len(s))if s[i]]", "[i for i in s if i]", False),
         ("for p in q:f(p[1],p[0])", "for p,a in q:f(a,p)", False),
         ("for i in range(9):\n if a:b", 'exec("if a:b\\n"*9)', False),
+        ("o=''\nfor c in s:o+=c\nprint(o)", "for c in s:print(end=c)", False),
+        ("b=0\nfor w in s:\n if f(w)>f(b):b=w", "b=max(s,key=f)", False),
         ("def f(a):return-a", "f=lambda a:-a", False),
     ],
 )
@@ -158,6 +160,8 @@ def test_one_step_gives(before, after, is_proven):
         "print(['aa','bb','cc','dd','ee','ff'][0]is'aa')",
         "try:list(next(iter(''))for _ in'a')\nexcept RuntimeError:print(1)",
         "print(len('a'),len('b'),len('c'),len('d'),len('e'));del len",
+        "try:list(5)\nexcept TypeError as error:print(error)",
+        "import typing\ndef f(count:int):0\nprint(typing.get_type_hints(f))",
     ],
 )
 def test_no_proven_step_falls_for(source):

@@ -18,7 +18,7 @@ _PRYING |= {"__file__"}
 _ATTRIBUTES = re.compile(
     r"\b(__(code|globals|annotations|annotate|kwdefaults|traceback|getattribute|self)__|"
     r"_getframe|f_(locals|globals|code)|(gi|cr|ag)_(frame|code)|exc_info|excepthook|modules|"
-    r"exception|set(trace|profile)|attrgetter|methodcaller|import_module)\b"
+    r"exception|set(trace|profile)|attrgetter|methodcaller|import_module|get_type_hints)\b"
 )
 _LOOKS_UP = {"exec", "eval", "vars", "locals", "globals", "dir", "getattr", "__import__"}
 # These call a function, or wrap it, and never show its name.

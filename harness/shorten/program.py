@@ -117,6 +117,8 @@ class Program:
         match node:
             case ast.ClassDef() | ast.Match() | ast.Attribute(_, "__name__"):
                 return True
+            case ast.ExceptHandler(_, str()):  # `list(5)` and `[*5]` fail in different words.
+                return bool(self.variable[node].reads)
             case ast.Constant(str(text)):
                 return ".__" in text  # As in "{0.__doc__}".
             case ast.Attribute(ctx=ast.Store()) if node in self.imported:

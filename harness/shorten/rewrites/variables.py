@@ -24,6 +24,11 @@ from harness.shorten.rewrites import rewrite
 
 _MOST_ORDERED = 8
 _NOTHINGS = ("0", "-1", '""', "[]", "()", "None")
+_ALL = ast.Name("o")
+_PRINTINGS = {
+    **dict.fromkeys(("print(o)", 'print("".join(o))', 'print(*o,sep="")'), "print(end=A);"),
+    **dict.fromkeys((r'print("\n".join(o))', r'print(*o,sep="\n")'), "print(A);"),
+}
 _CHANGERS = ("append", "extend", "insert", "pop", "remove", "add", "update", "sort", "reverse")
 
 
@@ -76,6 +81,25 @@ def unused_variable(finder: Finder) -> Iterator[Edits]:
                 yield {statement: _without(statement, target) or ast.Expr(value)}
             else:
                 yield {statement: _without(statement, target)}
+
+
+@rewrite("o=[]\nfor n in 1,2:o.append(str(n))\nprint('\\n'.join(o))", seldom=True)
+def print_at_once(finder: Finder) -> Iterator[Edits]:
+    """What is gathered only to be printed can be printed piece by piece."""
+    program = finder.program
+    for statement, target, value in _assignments(program):
+        reads = loads(program.variable[target]) if program.text(value) in ('""', "[]") else []
+        last = program.statement(reads[-1]) if reads else statement
+        if way := reads and _PRINTINGS.get(program.text(program.edited({reads[-1]: _ALL}, last))):
+            edits: Edits = {statement: _without(statement, target)}
+            for use in program.variable[target].uses:
+                match user := program.statement(use.node):
+                    case ast.AugAssign(ast.Name(target.id), _, ast.Tuple([piece]) | piece):
+                        edits[user] = finder.build(way, A=piece)
+                    case ast.Expr(ast.Call(ast.Attribute(ast.Name(target.id), "append"), [piece])):
+                        edits[user] = finder.build(way, A=piece)
+            yield edits | {last: []}
+            yield edits | {last: finder.build("print();")}
 
 
 @rewrite("def f():\n 'Says one.'\n print(1)\nf()", "proven")
