@@ -138,6 +138,14 @@ def test_a_branch_that_none_of_a_few_cases_takes_still_works(repo, last):
     assert [behaviour(text, each)[0] for each in ("secret", "tea")] == ["secret!\n", "aet\n"]
 
 
+def test_an_operand_that_no_case_reaches_is_kept_and_named_in_its_authors_words(repo):
+    repo.puzzle()
+    source = "word=input()\nprint(word=='secret'and str(len(word)==0)or word[::-1])"
+    file = repo.write("solutions/reverse/you.py", source)
+    assert "reaches `str(len(word)==0)`" in repo.golf("pack", file, "-o", file, *TO_THE_END).stderr
+    assert "==0" in file.read_text()
+
+
 def test_pack_counts_in_the_puzzles_unit(repo):
     text = " ".join(f"{word}{len(word)}" for word in [*WORDS, *sorted(WORDS)[::2]]) + "QZ#@JK"
     repo.puzzle("words", [{"output": text}], "count.unit = 'chars'")

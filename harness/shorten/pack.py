@@ -43,7 +43,7 @@ from harness.shorten.steps import (
     renamings,
 )
 from harness.shorten.workers import Workers
-from harness.text import visible
+from harness.text import clip, visible
 
 SECONDS = 15.0
 
@@ -151,7 +151,7 @@ class _Packer:
         start = next(d for d in start.lineage()[::-1] if d.parent is None or self._holds(d))
         self._offer(start)
         if self._goal.trusts[-1] == "judged":
-            self._goal = replace(self._goal, untested=self._untested(start))
+            self._goal = replace(self._goal, untested=self._untested(start, given))
         written_out = self._written_out(start)
         packed_size = min(estimate(d.text, self._goal.count.unit) for d in [start, *written_out])
         may_pack = packed_size * _WITHIN_REACH < start.size and not self._forbids_wrapping
@@ -168,14 +168,21 @@ class _Packer:
         if may_not_pack:
             self._walk(unpacked, 1, latest=1)
 
-    def _untested(self, start: Draft) -> tuple[str, ...]:
+    def _untested(self, start: Draft, given: Draft) -> tuple[str, ...]:
         """Where cases are few, a branch that none of them takes may well be needed."""
-        found = self._workers.run(probes, start.text, self._goal)
-        missed = {whole: branch for probe, branch, whole in found if self._screen.passes(probe)}
-        if missed:
-            first = visible(next(iter(missed.values()))[:40])
-            log.warning(f"No case reaches `{first}`, so only proven steps change that part.")
-        return tuple(missed)
+        found, own = (self._workers.run(probes, each.text, self._goal) for each in (start, given))
+        screen, cores, deadline = self._screen, self._workers.count, self._deadline(1)
+        missed = [
+            (whole, branch)
+            for (probe, _, whole), (_, branch, _) in zip(found, own, strict=False)
+            if whole
+            if time.monotonic() > deadline
+            or (screen.passes(probe) and screen.passes_more(probe, cores, deadline))
+        ]
+        if missed and time.monotonic() < deadline:
+            first = visible(clip(missed[0][1].split("\n")[0], 48))
+            log.warning(f"No case reaches `{first}`, so the code around it gets only proven steps.")
+        return tuple(whole for whole, _ in missed)
 
     def _written_out(self, start: Draft) -> list[Draft]:
         """A program that just prints the answer, where there is one answer."""

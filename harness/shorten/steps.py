@@ -24,7 +24,7 @@ from harness.shorten.literals import Unprintable, shared_ends
 from harness.shorten.names import shortest_names
 from harness.shorten.patterns import Finder, Form
 from harness.shorten.printer import Printer, Version
-from harness.shorten.program import Edits, Gamble, Program, listed, walk
+from harness.shorten.program import Edits, Gamble, Program, children, listed, walk
 from harness.shorten.rewrites import Rewrite
 from harness.shorten.self_reading import may_read_itself
 
@@ -219,12 +219,13 @@ def probes(text: str, goal: Goal) -> list[tuple[str, str, str]]:
     flat = _unindented(program.tight)
     trap = ast.parse("exit(print('reached'))", mode="eval").body
     traps: Edits = {block[0]: ast.Expr(trap) for block in program.blocks[1:]}
-    traps |= {side: trap for n in program.of_type(ast.IfExp) for side in (n.body, n.orelse)}
+    choices = (n for n in program.nodes if isinstance(n, ast.IfExp | ast.BoolOp | ast.Lambda))
+    traps |= {side: trap for each in choices for side in children(each)[1:]}
     for branch, new in [*traps.items()][:_MOST_PROBES]:
         with suppress(Unprintable):
             parts = program.edited({branch: new}), branch, program.parent[branch]
             probe, start, whole = map(program.text, parts)
-            found += [(probe, start, _unindented(whole))] * (_unindented(whole) in flat)
+            found.append((probe, start, _unindented(whole) * (_unindented(whole) in flat)))
     return found
 
 
