@@ -24,7 +24,7 @@ from harness.shorten.literals import Unprintable, shared_ends
 from harness.shorten.names import shortest_names
 from harness.shorten.patterns import Finder, Form
 from harness.shorten.printer import Printer, Version
-from harness.shorten.program import Edits, Gamble, Program, children, listed, walk
+from harness.shorten.program import Edits, Gamble, Program, changed, children, listed, walk
 from harness.shorten.rewrites import Rewrite
 from harness.shorten.self_reading import may_read_itself
 
@@ -223,8 +223,11 @@ def probes(text: str, goal: Goal) -> list[tuple[str, str, str]]:
     traps |= {side: trap for each in choices for side in children(each)[1:]}
     for branch, new in [*traps.items()][:_MOST_PROBES]:
         with suppress(Unprintable):
-            parts = program.edited({branch: new}), branch, program.parent[branch]
-            probe, start, whole = map(program.text, parts)
+            owner = program.parent[branch]
+            probe, start, whole = map(program.text, [program.edited({branch: new}), branch, owner])
+            if isinstance(owner, ast.If) and owner.orelse and branch is owner.body[0]:
+                # The other branches may change, as long as they stay other branches.
+                whole = program.text(changed(owner, orelse=[])) + "\nel"
             found.append((probe, start, _unindented(whole) * (_unindented(whole) in flat)))
     return found
 
