@@ -226,6 +226,9 @@ def test_a_tip_is_likely_to_be_right_and_comes_once(repo):
         "n=int(input())\nprint('none')if n>1else print(n,n)",
         "b=c=0\nfor x in 1,2:c=max(x,c+x);b=max(b,c)\nprint(b)",
         "r=[1]\nr=[0]+r+[0];print([r[i]+i for i in range(len(r)-1)])",
+        "r=''\nfor c in'ab':r=c+r\nprint(r)",
+        "print(len([w[0]for w in('ab','cd')]))",
+        "o='';i=0;o+='a';i+=1;print(o,o,i,i)",
         "p='abc';i=0\nc=p[i];i+=1;print(c,p[i],c,p[i])",
     ],
 )

@@ -106,6 +106,8 @@ class Guesses:
                 return node is items and self.type_of(target) in (list, None)
             case ast.Compare(_, [ast.In() | ast.NotIn()], [items]):
                 return node is items
+            case ast.Call(ast.Name("len")) if isinstance(node, ast.ListComp):
+                return False  # A generator has no length.
             case ast.Call(_, args):
                 return node in args and self.called(parent) in _ITERATES.split()
         return False

@@ -125,9 +125,10 @@ def chained_assignment(finder: Finder) -> Iterator[Edits]:
                 first = firsts.setdefault("0" if text in _NOTHINGS else text, statement)
                 joined = changed(first, targets=[*first.targets, *statement.targets])
                 if first is not statement:
-                    yield {first: joined, statement: []}
-                    yield {first: [], statement: changed(joined, value=statement.value)}
-                    yield {first: changed(joined, value=statement.value), statement: []}
+                    kind = dict if text == program.text(first.value) != "[]" else Gamble
+                    yield kind({first: joined, statement: []})
+                    yield kind({first: [], statement: changed(joined, value=statement.value)})
+                    yield kind({first: changed(joined, value=statement.value), statement: []})
 
 
 @rewrite("for n in 1,2:\n a=n\n if n>1:print(a)\n b=n\nprint(b)", seldom=True)
@@ -159,8 +160,9 @@ def unpack_items(finder: Finder) -> Iterator[Edits]:
                 *names, rest = map(ast.Name, [variable.name, *program.spare_names])
                 if (most := max(places.values())) < len(names):
                     edits: Edits = {item: names[at] for item, at in places.items()}
-                    for tail in [], [ast.Starred(rest)]:
-                        yield edits | {store: ast.Tuple([*names[: most + 1], *tail])}
+                    unpacked = names[: most + 1]
+                    yield (dict if most else Gamble)(edits | {store: ast.Tuple([*unpacked])})
+                    yield edits | {store: ast.Tuple([*unpacked, ast.Starred(rest)])}
 
 
 @rewrite("a,b='3 4'.split();print(int(a)*int(b))")
