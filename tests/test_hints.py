@@ -88,6 +88,7 @@ def test_what_is_needed_or_broken_gets_no_hint(source):
         "from fileinput import*;print( *input('entry.py'))",
         "from fileinput import input as f;print( *f('entry.py'))",
         "print( *type(open(0,'rb',0))('entry.py'))",
+        "import sys;print( *type(sys.stdin.buffer.raw)(__file__))",
         "print( *eval('op'+'en')('entry.py'))",
         "exec( bytes.fromhex('%s'))" % b"print(*open(__file__))".hex(),  # noqa: UP031
     ],
@@ -106,6 +107,7 @@ def test_a_source_that_may_read_itself_is_left_alone(source):
         "dis=glob=help=1;print( dis,glob,help)",
         "import sys;print( *sys.argv[1:],*sys.stdin)",
         "import os;print( os.read(0,9))",
+        "import io,sys;print( *io.TextIOWrapper(sys.stdin.buffer))",
         "import fileinput;print( *fileinput.input())",
         "exec( 'print(*open(0));'*2)",
         "from fileinput import*;print( *input())",

@@ -21,7 +21,7 @@ _HARMLESS_MODULES = PURE_MODULES | {"sys", "this", "threading", "resource", "__f
 _HARMLESS_MODULES |= {"pprint", "dataclasses", "abc", "ipaddress"}
 _HARMLESS_MEMBERS = {
     "os": {"read", "write", "close", "fdopen", "linesep", "sep", "_exit", "urandom", "environ"},
-    "io": {"StringIO", "BytesIO"},
+    "io": {"StringIO", "BytesIO", "TextIOWrapper"},
     "codecs": {"encode", "decode"},
     "fileinput": {"input"},
 }
@@ -69,7 +69,8 @@ class _Reader:
         texts = [n.value for n in self._parent if isinstance(n, ast.Constant)]
         words = identifiers(self._tree)
         # The type of a stream opens files too.
-        if words & {*_LOOKS_UP_TEXT, "type", "__class__"} and any(map(_names_a_source, texts)):
+        has_its_name = "__file__" in words or any(map(_names_a_source, texts))
+        if has_its_name and words & {*_LOOKS_UP_TEXT, "type", "__class__"}:
             return True
         return bool(words & _LOOKS_UP_TEXT) and any(map(_text_may_read, texts))
 
