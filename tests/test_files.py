@@ -119,7 +119,7 @@ def test_clutter_is_ignored_and_strays_are_invalid(repo):
         ("z.json", '[{"args": [], "returns": null}]', "differ in kind"),
         ("z.json", '[{"args": 1, "returns": 1}]', "args must be a list"),
         ("z.json", '[{"returns": 1, "args": ' + "[" * 101 + "]" * 101 + "}]", "100 levels"),
-        ("z.json", '[{"args": ' + "[" * 10**5, "100 levels"),
+        ("z.json", '[{"returns": 1, "args": ' + "[" * 10**5 + "]" * 10**5 + "}]", "100 levels"),
         ("z.json", json.dumps([{"input": "", "output": "x" * (1 << 21)}]), "1024 KiB"),
         ("z.json", " " * (MOST_FILE_MIB << 20) + "[]", "32 MiB"),
         ("lone.in", "a", "has no answer"),

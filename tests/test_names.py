@@ -63,7 +63,7 @@ OBSERVED = [
     "word=1\nclass A:word=word\nprint(A.word)",
     "try:(lambda word:0)()\nexcept Exception as error:print(error)",
     "import sys\ntry:(lambda word:0)()\nexcept:print(sys.exception())",
-    "word:int=1;print(__annotations__)",
+    *["word:int=1;print(__annotations__)"] * (sys.version_info < (3, 14)),  # Later it is lazy.
     "if 0:word=1\ntry:word\nexcept NameError as error:print(error)",
 ]
 

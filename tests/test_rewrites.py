@@ -266,7 +266,7 @@ TIGHT = [
 
 @pytest.mark.parametrize("source", TIGHT)
 def test_the_printer_gives_back_what_is_already_tight(source):
-    assert tight(ast.unparse(parse(source))) == source
+    assert tight(ast.unparse(parse(source)), (3, 11)) == source
 
 
 @pytest.mark.parametrize("module", [random, re, subprocess])
