@@ -20,8 +20,8 @@ from bench.measure import (
     side_by_side,
     two_cores,
 )
-from harness.create.arc import Grid, puzzle_name
-from harness.create.sources import read_sources
+from harness.features.create.arc import Grid, puzzle_name
+from harness.features.create.sources import read_sources
 from harness.text import plural
 
 _PUZZLES, _SAMPLE = 400, 60

@@ -8,7 +8,7 @@ from functools import cache
 from pathlib import Path
 from statistics import NormalDist
 
-from harness.create.arc import Grid
+from harness.features.create.arc import Grid
 
 CASES = 254
 MEDIAN_SECONDS = 1e-4

@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from bench.measure import Finding, golf, run, two_cores
-from harness.create.arc import puzzle_name
-from harness.create.sources import read_sources
-from harness.entry.packed import is_packed, plain
-from harness.entry.syntax import parse
+from harness.features.create.arc import puzzle_name
+from harness.features.create.sources import read_sources
+from harness.pysource.packed import is_packed, plain
+from harness.pysource.syntax import parse
 from harness.shorten.names import find_names
 
 _FUNCTION = "p"

@@ -13,20 +13,20 @@ if sys.platform == "win32":
 if TYPE_CHECKING:
     from harness.board.board import Board, Position, Ranking, make_board
     from harness.board.history import History, PuzzleHistory, Record
-    from harness.board.placing import judge_board, read_history
     from harness.board.ranking import Past, Row, Standing, rank, standings
-    from harness.case.compare import Compare
-    from harness.case.kinds import Case, Form, Kind
     from harness.entry.entry import Entry
     from harness.entry.receipt import Receipt, WideCharacter, count
     from harness.entry.round import Round, RoundStanding
     from harness.errors import FileError, GolfError, MachineError
+    from harness.features.score.disk import write_board
+    from harness.features.score.placing import judge_board, read_history
     from harness.judge.judge import Judge, Options
     from harness.judge.result import Failure, Fresh, Judgement, Reading, Result, Verdict
     from harness.language import Language
-    from harness.pages.disk import write_board
     from harness.pages.scoreboard import render
+    from harness.puzzle.compare import Compare
     from harness.puzzle.config import Config
+    from harness.puzzle.kinds import Case, Form, Kind
     from harness.puzzle.puzzle import Puzzle
     from harness.puzzle.rules import Allow, Count, Limits, Rules
     from harness.puzzle.suite import Suite
@@ -86,7 +86,7 @@ _HOMES = (
     "errors",
     "entry.receipt",
     "language",
-    "case.kinds",
+    "puzzle.kinds",
     "puzzle.puzzle",
     "puzzle.rules",
     "puzzle.config",
@@ -99,8 +99,8 @@ _HOMES = (
     "board.board",
     "board.history",
     "board.ranking",
-    "board.placing",
-    "pages.disk",
+    "features.score.placing",
+    "features.score.disk",
     "pages.scoreboard",
 )
 

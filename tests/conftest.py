@@ -8,7 +8,7 @@ from hypothesis import settings
 pytest.register_assert_rewrite("tests.support")
 
 from harness import Judge, Options, Repository  # noqa: E402
-from harness.review import review  # noqa: E402
+from harness.features.review import review  # noqa: E402
 from tests.git_support import commit  # noqa: E402
 from tests.review_support import KEEPER, LONG, LONGER, entry, propose  # noqa: E402
 from tests.support import Repo, Stranger  # noqa: E402

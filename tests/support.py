@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 import rich
 
-from harness.sandbox.support import detect
+from harness.run.sandbox.support import detect
 
 PROJECT = Path(__file__).parent.parent
 FIXTURES = Path(__file__).parent / "fixtures"

@@ -13,10 +13,10 @@ from contextlib import suppress
 from typing import TypeGuard
 
 from harness.entry.entry import Entry
-from harness.entry.packed import CannotUnpack, plain
-from harness.entry.scopes import Scope, Scopes, Variable
-from harness.entry.syntax import parse
 from harness.language import PYTHON
+from harness.pysource.packed import CannotUnpack, plain
+from harness.pysource.scopes import Scope, Scopes, Variable
+from harness.pysource.syntax import parse
 
 _GRAMMAR = (3, 11)
 _MOST_PARSED_CHARS = 1 << 17

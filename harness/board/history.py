@@ -183,7 +183,9 @@ def _shapes(entries: Iterable[Entry], cache: Cache | None) -> dict[Work, int]:
     """
     distinct = {work(entry): entry for entry in entries}
     sources = (part for e in distinct.values() for part in (e.language or "", e.seal or e.source))
-    key = key_of("shapes", sys.version, *sources, code=("board/fingerprint.py", "entry"))
+    key = key_of(
+        "shapes", sys.version, *sources, code=("board/fingerprint.py", "entry", "pysource")
+    )
 
     def numbered() -> list[int]:
         from harness.board.fingerprint import fingerprint

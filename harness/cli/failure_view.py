@@ -9,10 +9,10 @@ from rich.segment import Segment
 from rich.table import Table
 from rich.text import Text
 
-from harness.case.difference import Difference, Grid, look_alike
 from harness.cli.console import out
 from harness.cli.grid_view import draw_grids
 from harness.judge.result import ACTUAL_KEPT, Failure
+from harness.puzzle.difference import Difference, Grid, look_alike
 from harness.text import plural, visible
 
 _LINES_SHOWN = 12

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from rich.text import Text
 
-from harness.case.difference import Grid, is_cell
+from harness.puzzle.difference import Grid, is_cell
 from harness.text import plural
 
 _MOST_ROWS = 40

@@ -10,10 +10,10 @@ from harness.cli.board_view import show_board
 from harness.cli.console import err, print_json
 from harness.entry.seal import KEYS_VARIABLE
 from harness.errors import MachineError
+from harness.features.score.disk import pages_of, stale_pages, write_pages
 from harness.judge.cache import Cache
 from harness.notices import log
 from harness.pages import SCOREBOARD
-from harness.pages.disk import pages_of, stale_pages, write_pages
 from harness.text import plural
 
 StrictFlag = Annotated[bool, typer.Option("--strict", help="Exit 1 unless all entries pass.")]

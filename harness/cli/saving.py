@@ -5,10 +5,10 @@ from typing import Any
 
 from rich.text import Text
 
-from harness.case.kinds import Case
 from harness.cli.console import out, progress_or_spinner, say, verdict_text
-from harness.hunt.saving import Saved, save_cases
+from harness.features.hunt.saving import Saved, save_cases
 from harness.judge.judge import Judge
+from harness.puzzle.kinds import Case
 from harness.text import plural, visible
 
 

@@ -7,11 +7,11 @@ from pathlib import Path
 from rich.console import Group, RenderableType
 from rich.text import Text
 
-from harness.board.placing import Place
-from harness.check.sample import Sample
 from harness.cli.console import verdict_text
 from harness.cli.failure_view import failure_view
 from harness.entry.entry import Entry
+from harness.features.check.sample import Sample
+from harness.features.score.placing import Place
 from harness.judge.result import Result
 from harness.puzzle.rules import Rules
 from harness.text import plural, visible

@@ -14,16 +14,16 @@ from rich.styled import Styled
 from rich.text import Text
 
 from harness.board.document import document
-from harness.board.placing import place_of
 from harness.board.ranking import Row
 from harness.cli.console import err, out, print_json
 from harness.cli.failure_view import failure_view
 from harness.cli.verdict_view import fact, headline, named, place_facts, sample_view, size_of
+from harness.features.score.placing import place_of
+from harness.features.watch.watch import Snapshot, Watch
 from harness.judge.judge import Options
 from harness.notices import listening
 from harness.repository import Repository
 from harness.text import visible
-from harness.watch.watch import Snapshot, Watch
 
 # The status, the verdict and the facts, above a failure.
 _TOP_LINES = 6

@@ -9,12 +9,12 @@ from pathlib import Path
 from msgspec import Struct, structs
 
 from harness import files
-from harness.entry.packed import is_packed
 from harness.entry.receipt import Receipt, count, source_text
 from harness.entry.seal import SUFFIX, BrokenSeal, bytes_inside, ciphertext_of, unseal
 from harness.errors import FileError, did_you_mean
 from harness.language import PYTHON, Language
 from harness.puzzle.rules import Count, Rules
+from harness.pysource.packed import is_packed
 
 SYMLINK = "it is a symbolic link; an entry is a plain file"
 UTF16 = "the file is saved as UTF-16; save it as UTF-8"

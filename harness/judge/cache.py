@@ -22,7 +22,7 @@ FILE_NAME = "verdicts.sqlite3"
 FOLDER_VARIABLE = "GOLF_CACHE_DIR"
 
 VERDICT_CODE = (
-    *("run", "sandbox", "case/kinds.py", "case/compare.py", "files.py"),
+    *("run", "puzzle/kinds.py", "puzzle/compare.py", "files.py"),
     *("puzzle/cases.py", "puzzle/suite.py", "puzzle/documents.py"),
     *("judge/trial.py", "judge/runner.py", "judge/checker.py", "judge/reference.py"),
     "judge/judge.py",
@@ -32,7 +32,7 @@ FAILURE_CODE = (
     "judge/explain.py",
     "judge/secrecy.py",
     "judge/result.py",
-    "case/difference.py",
+    "puzzle/difference.py",
     "text.py",
 )
 """What words a failure, which is kept with its words."""

@@ -7,7 +7,7 @@ from contextlib import suppress
 from msgspec import Struct
 from msgspec.structs import replace
 
-from harness.case.kinds import Case
+from harness.puzzle.kinds import Case
 from harness.run.facts import Job, Outcome
 from harness.run.pool import Pool
 from harness.run.worker import Worker

@@ -9,9 +9,9 @@ from contextlib import suppress
 
 from msgspec import Struct
 
-from harness.case.compare import parse_value
-from harness.case.kinds import Case, Form, Gives, shape_name
 from harness.judge.result import ACTUAL_KEPT, Failure, Judgement, Substitutes, Verdict, not_run
+from harness.puzzle.compare import parse_value
+from harness.puzzle.kinds import Case, Form, Gives, shape_name
 from harness.puzzle.puzzle import CHECKER_FILE
 from harness.puzzle.rules import Limits, Rules
 from harness.run import scratch

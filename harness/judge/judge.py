@@ -14,7 +14,6 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from harness.case.kinds import Case
 from harness.entry.entry import Entry
 from harness.entry.seal import KEYS_VARIABLE
 from harness.errors import FileError, GolfError, MachineError
@@ -23,14 +22,15 @@ from harness.judge.result import Fresh, Judgement, Result, not_run
 from harness.judge.runtimes import Runtimes
 from harness.judge.secrecy import concealed, secret_scratch_folder
 from harness.notices import listening, log
+from harness.puzzle.kinds import Case
 from harness.puzzle.puzzle import CHECKER_FILE, REFERENCE_FILE, Puzzle
 from harness.puzzle.rules import Limits
 from harness.puzzle.suite import Suite
 from harness.repository import Repository
 from harness.run.facts import Engine, Job, Stopped, limits_for
 from harness.run.runtime import Runtime, own_python
+from harness.run.sandbox.support import detect
 from harness.run.scratch import scratch_folder, sweep_stale
-from harness.sandbox.support import detect
 
 # What runs entries is imported on first use: a run with nothing changed needs none of it.
 if TYPE_CHECKING:

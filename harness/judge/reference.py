@@ -10,9 +10,9 @@ from typing import Any, Self
 import msgspec
 from msgspec import Raw, Struct
 
-from harness.case.kinds import Case
 from harness.errors import FileError
 from harness.judge.explain import past_limit, script_crash
+from harness.puzzle.kinds import Case
 from harness.puzzle.puzzle import REFERENCE_FILE
 from harness.puzzle.suite import Suite
 from harness.run.facts import Job, Outcome

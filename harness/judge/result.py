@@ -5,10 +5,10 @@ from typing import Literal
 
 from msgspec import Struct
 
-from harness.case.compare import Compare
-from harness.case.difference import Difference, Given
-from harness.case.kinds import CALL, KINDS, TEXT, Case, Form, Gives, Kind, Takes, shape_name
 from harness.entry.entry import Entry
+from harness.puzzle.compare import Compare
+from harness.puzzle.difference import Difference, Given
+from harness.puzzle.kinds import CALL, KINDS, TEXT, Case, Form, Gives, Kind, Takes, shape_name
 
 Verdict = Literal[
     "pass", "wrong", "error", "timeout", "memory", "output-limit", "invalid", "skipped", "sealed"

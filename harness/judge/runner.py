@@ -16,10 +16,10 @@ from typing import Any, Self
 from msgspec import Struct
 from msgspec.structs import replace
 
-from harness.case.kinds import Case, Form
 from harness.judge.checker import Checker, is_accepted
 from harness.judge.explain import Miss, explain
 from harness.judge.result import Failure, Judgement, Reading, Substitutes
+from harness.puzzle.kinds import Case, Form
 from harness.puzzle.suite import Suite
 from harness.run.facts import HASH_SEEDS, Job, Outcome, Stopped
 from harness.run.pool import Pool

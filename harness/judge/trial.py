@@ -11,11 +11,11 @@ from itertools import cycle, islice, takewhile
 from msgspec import Struct
 from msgspec.structs import replace
 
-from harness.case.kinds import Case, Form
 from harness.judge import explain
 from harness.judge.explain import Miss
 from harness.judge.result import Judgement, Reading
 from harness.judge.runner import Run, Runner, Stop
+from harness.puzzle.kinds import Case, Form
 from harness.run.facts import HASH_SEEDS, Loaded
 from harness.run.worker import Worker, warning_imports
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Iterator
 
-from harness.case.difference import Line
 from harness.judge.result import Failure
 from harness.pages import markdown as md
+from harness.puzzle.difference import Line
 from harness.text import RUNNER_COMMAND, clip, plural, visible
 
 _LINES_SHOWN = 8

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from harness.board.ranking import Row
-from harness.case.kinds import Kind
-from harness.entry.packed import CannotUnpack, unpack
 from harness.language import Language
 from harness.pages import markdown
 from harness.pages.puzzle import can_be_copied
+from harness.puzzle.kinds import Kind
 from harness.puzzle.rules import Rules
+from harness.pysource.packed import CannotUnpack, unpack
 from harness.text import plural
 
 _BYTES_PER_LINE = 16

@@ -9,10 +9,10 @@ from urllib.parse import quote
 from harness.board.board import Position, Ranking
 from harness.board.ranking import Row
 from harness.entry.entry import Entry
-from harness.entry.packed import CannotUnpack, unpack
 from harness.pages import markdown as md
 from harness.pages.layout import Links, link, top_table, url
 from harness.puzzle.puzzle import Puzzle
+from harness.pysource.packed import CannotUnpack, unpack
 from harness.text import clip, plural, visible
 
 _MEDALS = "🥇🥈🥉"

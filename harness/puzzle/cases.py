@@ -6,9 +6,9 @@ from pathlib import Path
 from msgspec import Raw, Struct
 
 from harness import files
-from harness.case.kinds import KINDS, NO_INPUT, TEXT, Case
 from harness.errors import FileError, did_you_mean
 from harness.puzzle.documents import TOO_DEEP, parse_json, parse_toml
+from harness.puzzle.kinds import KINDS, NO_INPUT, TEXT, Case
 
 MOST_FILE_MIB = 32
 ANSWER_SUFFIXES = (".out", ".ans")

@@ -9,9 +9,9 @@ from typing import Any, TypeVar
 import msgspec
 
 from harness import files
-from harness.case.kinds import MOST_NESTING
 from harness.errors import FileError
 from harness.puzzle import mistakes
+from harness.puzzle.kinds import MOST_NESTING
 
 MOST_SETTINGS_MIB = 1
 TOO_DEEP = f"is nested deeper than the limit of {MOST_NESTING} levels"

@@ -6,8 +6,8 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from harness import files
-from harness.case.compare import Compare
 from harness.errors import FileError
+from harness.puzzle.compare import Compare
 from harness.puzzle.config import Config
 from harness.puzzle.documents import read_settings
 from harness.puzzle.rules import Rules, override

@@ -6,10 +6,10 @@ from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct, field, to_builtins
 
-from harness.case.compare import Compare
-from harness.case.kinds import Form, Gives, Takes
 from harness.errors import FileError, did_you_mean
+from harness.puzzle.compare import Compare
 from harness.puzzle.documents import convert
+from harness.puzzle.kinds import Form, Gives, Takes
 
 Character = Annotated[str, Meta(min_length=1, max_length=1)]
 Nonempty = Annotated[str, Meta(min_length=1)]

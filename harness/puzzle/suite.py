@@ -13,9 +13,9 @@ import msgspec
 from msgspec.structs import replace
 
 from harness import files
-from harness.case.kinds import Case, Kind
 from harness.errors import FileError
 from harness.puzzle.cases import ANSWER_SUFFIXES, MOST_FILE_MIB, PARSERS, from_pair
+from harness.puzzle.kinds import Case, Kind
 from harness.puzzle.puzzle import CHECKER_FILE, REFERENCE_FILE, RULES_FILE, Puzzle
 from harness.puzzle.rules import Rules
 

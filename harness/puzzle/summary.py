@@ -3,8 +3,8 @@
 import json
 from collections.abc import Iterator
 
-from harness.case.compare import Compare
-from harness.case.kinds import shape_name
+from harness.puzzle.compare import Compare
+from harness.puzzle.kinds import shape_name
 from harness.puzzle.puzzle import CHECKER_FILE, Puzzle
 from harness.puzzle.rules import Allow, Count, Limits, Rules
 

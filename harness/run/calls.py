@@ -31,7 +31,7 @@ from typing import Any, Literal
 import msgspec
 from msgspec.structs import replace
 
-from harness.case.compare import parse_value
+from harness.puzzle.compare import parse_value
 from harness.puzzle.rules import Limits
 from harness.run.facts import STDERR_KEPT, Job, Limit, Loaded, Outcome
 from harness.run.process import MAXRSS_UNIT, Process

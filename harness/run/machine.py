@@ -19,8 +19,8 @@ from harness.errors import MachineError
 from harness.run import limits
 from harness.run.facts import Job
 from harness.run.runtime import Runtime
-from harness.sandbox import readable, seccomp
-from harness.sandbox.support import Support
+from harness.run.sandbox import readable, seccomp
+from harness.run.sandbox.support import Support
 
 _INSIDE = Path(__file__).with_name("inside")
 _ENVIRONMENT = {"LC_ALL": "C.UTF-8", "TZ": "UTC"}

@@ -191,7 +191,7 @@ class Worker:
         """Landlock's descriptor, if there is Landlock."""
         key, abi = (runtime.language.name, runtime.executable), self._machine.support.landlock
         if abi and key not in self._rulesets:
-            from harness.sandbox import landlock
+            from harness.run.sandbox import landlock
 
             grants = self._machine.installation(runtime).grants
             self._rulesets[key] = landlock.ruleset(abi, grants, self._folder.path)

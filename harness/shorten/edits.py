@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
-from harness.entry.syntax import identifiers, parse
+from harness.pysource.syntax import identifiers, parse
 from harness.shorten.program import MIRRORED
 
 _PURE = ast.Name | ast.Constant | ast.Subscript | ast.Slice | ast.BinOp | ast.UnaryOp | ast.Tuple

@@ -6,7 +6,7 @@ Guesses keep hopeless rewrites from the judge and from the tips. No proof rests 
 import ast
 from collections.abc import Iterable
 
-from harness.entry.scopes import Variable
+from harness.pysource.scopes import Variable
 from harness.shorten.program import Program, loads, walk
 
 NUMBERS = (int, bool, float)

@@ -7,15 +7,15 @@ from collections.abc import Container, Iterator
 from msgspec import Struct
 from msgspec.structs import replace
 
-from harness.case.difference import look_alike
 from harness.entry.entry import Entry
-from harness.entry.packed import CannotUnpack, unpack
 from harness.entry.receipt import count
-from harness.entry.syntax import identifiers, parse, shape
 from harness.language import PYTHON
+from harness.puzzle.difference import look_alike
 from harness.puzzle.puzzle import Puzzle
 from harness.puzzle.rules import Count
 from harness.puzzle.suite import Suite
+from harness.pysource.packed import CannotUnpack, unpack
+from harness.pysource.syntax import identifiers, parse, shape
 from harness.shorten.layout import Edit, Kind, edited, slack
 from harness.shorten.self_reading import may_read_itself
 from harness.text import name_of

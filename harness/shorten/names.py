@@ -9,8 +9,8 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from itertools import chain, count, filterfalse, islice, product
 
-from harness.entry.scopes import Scope, Variable
-from harness.entry.syntax import parse
+from harness.pysource.scopes import Scope, Variable
+from harness.pysource.syntax import parse
 from harness.shorten.observed import Observed, executed_code
 
 LETTERS = string.ascii_letters + "_"

@@ -6,8 +6,8 @@ import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 
-from harness.entry.scopes import Function, Scope, Scopes, Variable, parameters
-from harness.entry.syntax import identifiers, parse
+from harness.pysource.scopes import Function, Scope, Scopes, Variable, parameters
+from harness.pysource.syntax import identifiers, parse
 
 # With any of these a program can reach every name that it has, or its own text.
 _MODULES = {"inspect", "dis", "traceback", "gc", "pdb", "code", "timeit", "doctest", "unittest"}

@@ -17,7 +17,6 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from harness.entry.entry import Entry
-from harness.entry.packed import CannotUnpack, plain
 from harness.entry.receipt import count, declared_encoding
 from harness.errors import FileError
 from harness.extra import need
@@ -26,6 +25,7 @@ from harness.judge.result import Result
 from harness.judge.runner import Stop
 from harness.language import PYTHON
 from harness.notices import Progress, log, no_progress
+from harness.pysource.packed import CannotUnpack, plain
 from harness.shorten.compress import compressed, estimate
 from harness.shorten.rewrites import Trust
 from harness.shorten.screen import Screen

@@ -10,8 +10,8 @@ from functools import cache, cached_property, reduce
 from importlib import import_module
 from typing import Any, TypeVar
 
-from harness.entry.scopes import Scopes, Variable
-from harness.entry.syntax import identifiers
+from harness.pysource.scopes import Scopes, Variable
+from harness.pysource.syntax import identifiers
 from harness.shorten.printer import Printer, Version
 from harness.shorten.self_reading import PURE_MODULES, may_read_itself
 

@@ -5,8 +5,8 @@ import time
 from collections.abc import Sequence
 from itertools import starmap
 
-from harness.case.kinds import Case
 from harness.judge.runner import Runner
+from harness.puzzle.kinds import Case
 from harness.run.facts import HASH_SEEDS
 
 _SECONDS = 0.1

@@ -3,8 +3,8 @@
 import ast
 import re
 
-from harness.entry.scopes import Scopes, Variable
-from harness.entry.syntax import identifiers, parse
+from harness.pysource.scopes import Scopes, Variable
+from harness.pysource.syntax import identifiers, parse
 
 PURE_MODULES = frozenset(
     re.findall(

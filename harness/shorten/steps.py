@@ -14,8 +14,8 @@ from typing import Literal, NamedTuple
 from msgspec import Struct
 
 from harness.entry.receipt import count
-from harness.entry.syntax import identifiers, parse, shape
 from harness.puzzle.rules import Count
+from harness.pysource.syntax import identifiers, parse, shape
 from harness.shorten import literals, rewrites
 from harness.shorten.compress import estimate
 from harness.shorten.hints import layout_hints

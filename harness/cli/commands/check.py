@@ -7,9 +7,6 @@ from rich.console import Group
 from rich.text import Text
 
 from harness.board.document import document
-from harness.board.placing import may_precede, place_of, rows_of, with_rivals
-from harness.check.advice import Advice, advise
-from harness.check.sample import sample, typed_case
 from harness.cli.console import out, print_json, progress
 from harness.cli.failure_view import failure_view
 from harness.cli.options import (
@@ -30,12 +27,15 @@ from harness.cli.verdict_view import (
 )
 from harness.entry.entry import Entry, name_entry
 from harness.errors import FileError, GolfError
+from harness.features.check.advice import Advice, advise
+from harness.features.check.sample import sample, typed_case
+from harness.features.score.placing import may_precede, place_of, rows_of, with_rivals
+from harness.features.watch.kept import Kept, by_score, first_passing
 from harness.judge.judge import Judge, Options, outcome_of
 from harness.judge.result import Result
 from harness.notices import collected, log
 from harness.shorten.hints import find_hints
 from harness.text import plural, visible
-from harness.watch.kept import Kept, by_score, first_passing
 
 # With no rival's verdict for this long, the rank is given as a bound.
 _PATIENCE_SECONDS = 3

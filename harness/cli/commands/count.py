@@ -10,13 +10,13 @@ from harness.cli.options import JsonFlag, PuzzleFlag, open_repository
 from harness.cli.receipt_view import show_hints, show_inner, show_receipt
 from harness.cli.step_view import show_steps
 from harness.entry.entry import UTF16, Entry, name_entry, with_file
-from harness.entry.packed import CannotUnpack, unpack
 from harness.entry.receipt import Receipt
 from harness.errors import FileError
 from harness.notices import log
 from harness.puzzle.config import Config
 from harness.puzzle.puzzle import Puzzle
 from harness.puzzle.rules import Rules
+from harness.pysource.packed import CannotUnpack, unpack
 from harness.repository import find_root
 from harness.shorten.hints import Hints, find_hints
 from harness.shorten.tips import Tip, find_tips

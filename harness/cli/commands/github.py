@@ -4,15 +4,15 @@ from typing import Annotated
 
 import typer
 
-from harness.board.shards import suggest_shards
 from harness.cli.options import open_repository
 from harness.errors import FileError, GolfError
+from harness.features.github import comment, publish, summary
+from harness.features.github.api import Api
+from harness.features.review.findings import Review
+from harness.features.score.shards import suggest_shards
 from harness.git import commit_of
-from harness.github import comment, publish, summary
-from harness.github.api import Api
 from harness.judge.cache import FILE_NAME, Cache, cache_path
 from harness.notices import log
-from harness.review.findings import Review
 
 command = typer.Typer(
     no_args_is_help=True,

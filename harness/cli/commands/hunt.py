@@ -6,7 +6,6 @@ import typer
 from rich.text import Text
 
 from harness.board.document import document
-from harness.board.placing import rows_of
 from harness.cli.console import (
     out,
     print_json,
@@ -18,9 +17,10 @@ from harness.cli.console import (
 from harness.cli.failure_view import failure_view
 from harness.cli.options import JsonFlag, PuzzleFlag, judging, open_repository
 from harness.cli.saving import save_and_rejudge, saved_object, show_saved
-from harness.hunt.examine import Luck
-from harness.hunt.hunt import Hunt, hunt
-from harness.hunt.saving import Saved
+from harness.features.hunt.examine import Luck
+from harness.features.hunt.hunt import Hunt, hunt
+from harness.features.hunt.saving import Saved
+from harness.features.score.placing import rows_of
 from harness.judge.judge import Judge, Options
 from harness.text import plural, visible
 

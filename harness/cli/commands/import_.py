@@ -6,14 +6,14 @@ from typing import Annotated
 import typer
 
 from harness.cli.console import out, progress
-from harness.create.arc import read_tasks
-from harness.create.code_golf import read_holes
-from harness.create.draft import Draft, LeftOut
-from harness.create.exercism import read_exercise
-from harness.create.importing import Entries, Imported, run_import
-from harness.create.kattis import read_packages
-from harness.create.staging import ExistsError
 from harness.errors import GolfError
+from harness.features.create.arc import read_tasks
+from harness.features.create.code_golf import read_holes
+from harness.features.create.draft import Draft, LeftOut
+from harness.features.create.exercism import read_exercise
+from harness.features.create.importing import Entries, Imported, run_import
+from harness.features.create.kattis import read_packages
+from harness.features.create.staging import ExistsError
 from harness.notices import log
 from harness.puzzle.config import load_config
 from harness.repository import CASES, SOLUTIONS, find_root

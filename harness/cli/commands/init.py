@@ -6,9 +6,15 @@ import typer
 from rich.text import Text
 
 from harness.cli.console import out
-from harness.create.init import FIRST_KIND, FIRST_PUZZLE, REQUIREMENTS, Started, start_repository
-from harness.create.new import example_of
-from harness.create.origin import is_local, own_origin, stated_origin
+from harness.features.create.init import (
+    FIRST_KIND,
+    FIRST_PUZZLE,
+    REQUIREMENTS,
+    Started,
+    start_repository,
+)
+from harness.features.create.new import example_of
+from harness.features.create.origin import is_local, own_origin, stated_origin
 from harness.notices import log
 from harness.puzzle.config import CONFIG_FILE
 from harness.text import visible

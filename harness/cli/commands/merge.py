@@ -4,7 +4,6 @@ from typing import Annotated
 import typer
 
 from harness.board.document import board_document
-from harness.board.shards import join
 from harness.cli.options import JsonFlag, open_repository
 from harness.cli.publishing import (
     CheckFlag,
@@ -13,6 +12,7 @@ from harness.cli.publishing import (
     publish,
     refuse_skipped,
 )
+from harness.features.score.shards import join
 
 
 def command(

@@ -6,7 +6,7 @@ from rich.text import Text
 
 from harness.cli.console import out, table
 from harness.cli.options import open_repository
-from harness.create.new import example_of, examples, start_puzzle
+from harness.features.create.new import example_of, examples, start_puzzle
 from harness.puzzle.puzzle import CHECKER_FILE, REFERENCE_FILE, RULES_FILE, STATEMENT_FILE
 from harness.text import visible
 

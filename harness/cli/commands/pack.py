@@ -10,13 +10,13 @@ from rich.text import Text
 
 from harness import files
 from harness.board.document import document
-from harness.board.placing import rows_of
 from harness.cli.console import out, print_json, progress
 from harness.cli.options import JsonFlag, PuzzleFlag, judging, open_repository
 from harness.cli.step_view import show_steps
 from harness.cli.verdict_view import amount, fact
 from harness.entry.entry import Entry, with_file
 from harness.errors import FileError, GolfError
+from harness.features.score.placing import rows_of
 from harness.judge.judge import Judge, Options
 from harness.judge.result import Result
 from harness.notices import log

@@ -5,11 +5,11 @@ from typing import Annotated
 import typer
 
 from harness.board.document import document
-from harness.board.placing import rows_of
 from harness.cli.console import err, print_json, progress
 from harness.cli.failure_view import failure_view
 from harness.cli.options import JsonFlag, PuzzleFlag, judging, open_repository
 from harness.cli.verdict_view import headline
+from harness.features.score.placing import rows_of
 from harness.judge.judge import Judge, Options
 from harness.notices import log
 from harness.pages.post import answer

@@ -7,14 +7,14 @@ import typer
 from harness.cli.console import print_json, progress
 from harness.cli.options import JsonFlag, judging
 from harness.errors import FileError
+from harness.features.review.page import render
+from harness.features.review.pull_request import find_checkout
+from harness.features.review.review import review
 from harness.files import printable_name
 from harness.git import is_modified
 from harness.judge.judge import Options
 from harness.notices import log
 from harness.repository import CASES, SOLUTIONS
-from harness.review.page import render
-from harness.review.pull_request import find_checkout
-from harness.review.review import review
 
 
 @judging

@@ -14,10 +14,10 @@ from harness.cli.verdict_view import headline
 from harness.entry.round import ROUNDS, moment
 from harness.entry.seal import KEYS_VARIABLE
 from harness.errors import GolfError
+from harness.features.rounds.steps import close_round, open_round
 from harness.judge.judge import Judge, Options
 from harness.notices import log
 from harness.repository import CASES, SOLUTIONS, Repository
-from harness.rounds.steps import close_round, open_round
 from harness.text import plural, visible
 
 command = typer.Typer(

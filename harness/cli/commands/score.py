@@ -3,7 +3,6 @@ from typing import Annotated
 import typer
 
 from harness.board.document import board_document
-from harness.board.placing import judge_board
 from harness.cli.console import out, progress
 from harness.cli.options import (
     JsonFlag,
@@ -20,6 +19,7 @@ from harness.cli.publishing import (
     refuse_skipped,
 )
 from harness.errors import GolfError
+from harness.features.score.placing import judge_board
 from harness.judge.judge import Judge, Options
 from harness.notices import log
 
@@ -45,7 +45,7 @@ def command(
     """
     shard = None
     if part is not None:
-        from harness.board import shards
+        from harness.features.score import shards
 
         shard = shards.Shard.parse(part)
     if check and (names or shard):

@@ -7,9 +7,9 @@ from harness.cli.console import out
 from harness.cli.failure_view import failure_view
 from harness.cli.options import PuzzleFlag, judging, open_repository
 from harness.cli.verdict_view import fact, headline
+from harness.features.rounds.steps import seal_file
 from harness.judge.judge import Judge, Options
 from harness.notices import log
-from harness.rounds.steps import seal_file
 from harness.text import visible
 
 

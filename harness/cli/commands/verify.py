@@ -12,13 +12,13 @@ from harness.cli.failure_view import excerpt, labelled
 from harness.cli.options import JsonFlag, PuzzleNames, judging, open_repository
 from harness.cli.saving import save_and_rejudge, saved_object, show_saved
 from harness.cli.verdict_view import amount
-from harness.hunt.saving import Saved
+from harness.features.hunt.saving import Saved
+from harness.features.verify.strength import Strength, Survivor
+from harness.features.verify.verify import Findings, verify
 from harness.judge.explain import as_text
 from harness.judge.judge import Judge, Options
 from harness.notices import log
 from harness.text import visible
-from harness.verify.strength import Strength, Survivor
-from harness.verify.verify import Findings, verify
 
 _STYLES = {"ok": "green", "fault": "bold red", "skipped": "yellow"}
 _MOST_DETAILS = 10

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from functools import reduce
 from itertools import groupby
 
-from harness.entry.syntax import parse
+from harness.pysource.syntax import parse
 from harness.shorten.patterns import Finder
 from harness.shorten.program import Edits, changed
 from harness.shorten.rewrites import rewrite

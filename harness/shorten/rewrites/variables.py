@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import pairwise, permutations
 
-from harness.entry.scopes import Comprehension, Variable
+from harness.pysource.scopes import Comprehension, Variable
 from harness.shorten.patterns import Finder
 from harness.shorten.printer import is_compound
 from harness.shorten.program import (

@@ -1,1 +1,0 @@
-"""What a case is: its kinds, how an answer is compared, and how a difference is told."""

@@ -1,0 +1,175 @@
+"""Following up a miss: is it the entry's fault, is it luck, and what is its simplest form?"""
+
+import random
+import time
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+from typing import Literal
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from harness.features.hunt.shrink import shrink
+from harness.judge.judge import Judge
+from harness.judge.result import Result
+from harness.judge.runner import Run, Runner
+from harness.puzzle.kinds import Case
+from harness.puzzle.suite import Suite
+from harness.run.facts import HASH_SEEDS
+
+Cause = Literal["hash-seed", "random", "order"]
+"""`random` stands for all that differs between two runs alike, the clock and `id` too."""
+_Plan = tuple[Sequence[Case], int]
+"""Cases, and a hash seed."""
+
+_REPEATS = 16
+_SECONDS_PER_QUESTION = 2
+_MOST_RUNS = 100
+_MOST_CALLS_BEFORE = 20
+# While a timeout is shrunk, this stands in for the limit. The result must then miss the real one.
+_BRIEF_SECONDS = 0.1
+
+
+class Find(Struct, frozen=True):
+    """A run that ended in a miss."""
+
+    run: Run
+    seed: str | None = None
+    """From which its last case was generated."""
+    cause: Cause | None = None
+    """Once the miss is known to hang on more than its input."""
+
+
+class Luck(Struct, frozen=True):
+    cause: Cause
+    passes: int
+    runs: int
+    cases: int
+    """How many a run must get right to pass: the shared ones, and those that showed the luck."""
+
+
+class Examiner:
+    """Of one entry that the judge has run. Its `runner` has the reading that it is held to."""
+
+    def __init__(self, judge: Judge, suite: Suite, result: Result) -> None:
+        self._judge, self._suite, self._entry = judge, suite, result.entry
+        self._cases = list(suite.cases)
+        self.runner = judge.runner(result, suite)
+
+    def confirm(self, find: Find) -> Find | None:
+        """The find with any other cause. None if the judge would not count the miss."""
+        run = find.run
+        if _is_timeout(run) and run.miss:
+            # Asking more would cost the whole limit each time.
+            if self.runner.run([run.last], run.hash_seed).miss:
+                return None if self._is_excused(run.last) else find
+            if run.miss.outcome.limit == "wall":
+                return None  # The machine was busy.
+        if cause := self._cause(run):
+            return replace(find, cause=cause)
+        return None if self._is_excused(run.last) else find
+
+    def measure(self, run: Run, cause: Cause, seconds: float) -> Luck:
+        """How often the entry passes all its cases, when nothing changes but the cause."""
+        witnesses = run.cases if cause == "order" else [run.last]
+        cases = [*witnesses, *(case for case in self._suite.cases if case not in witnesses)]
+        plans = (
+            (
+                shuffled(cases) if cause == "order" else cases,
+                new_hash_seed() if cause == "hash-seed" else run.hash_seed,
+            )
+            for _ in range(_MOST_RUNS)
+        )
+        runs = list(_runs(self.runner, plans, seconds))
+        return Luck(cause, sum(not each.miss for each in runs), len(runs), len(cases))
+
+    def shrunk(self, find: Find, seconds: float) -> Run:
+        """The simplest steady miss to which a confirmed one leads."""
+        run = find.run
+        if find.seed is None:
+            return run
+        reference = self._judge.reference(self._suite)
+        start = reference.record(find.seed)
+        if start is None or start.case.input != run.last.input:
+            return run
+        runner = self.runner.within(_BRIEF_SECONDS) if _is_timeout(run) else self.runner
+        deadline = time.monotonic() + seconds
+
+        def first_miss(cases: Sequence[Case]) -> Case | None:
+            tried = runner.run(cases, run.hash_seed, deadline)
+            return tried.last if tried.miss else None
+
+        case = shrink(start, reference.replay, first_miss, deadline)
+        if case.input == run.last.input:
+            return run
+        # A fresh interpreter also gives a program's whole traceback.
+        small = self.runner.with_job(engine="plain").run([case], run.hash_seed)
+        if not small.miss:
+            return run
+        return small if _is_timeout(small) or self.confirm(Find(small)) == Find(small) else run
+
+    def _cause(self, run: Run) -> Cause | None:
+        """What a run's miss hangs on. None if its case fails whatever else changes."""
+        runner, alone, seed = self.runner, [run.last], run.hash_seed
+        repeats = list(_runs(runner, [(alone, seed)] * _REPEATS))
+        if not any(again.miss for again in repeats) and runner.form == "function":
+            replays = _runs(runner, [(run.cases, seed)] * 3)
+            is_same = all(again.miss and again.cases == run.cases for again in replays)
+            return "order" if is_same else "random"
+        if _first_pass(repeats):
+            return "random"
+        if runner.job.runtime.is_python:
+            seeds = [*HASH_SEEDS, *(new_hash_seed() for _ in range(_REPEATS))]
+            if lucky := _first_pass(_runs(runner, [(alone, other) for other in seeds])):
+                fresh = _runs(
+                    runner.with_job(engine="plain"), [(alone, lucky.hash_seed)] * _REPEATS
+                )
+                return "random" if any(again.miss for again in fresh) else "hash-seed"
+        if runner.form == "function":
+            sizes = (random.randint(1, _MOST_CALLS_BEFORE) for _ in range(_REPEATS))
+            plans = [(shuffled(self._suite.cases)[:size] + alone, seed) for size in sizes]
+            if _first_pass(_runs(runner, plans)):
+                return "order"
+        return None
+
+    def _is_excused(self, case: Case) -> bool:
+        """Whether the entry passes with this case too, read or run in another way.
+
+        If so, it is held to that way from now on.
+        """
+        cases = [*self._cases, case]
+        result = self._judge.trial(self._entry, self._suite, cases, first=case).decide()
+        if result.verdict != "pass" or result.form is None:
+            return False
+        self._cases, old = cases, self.runner
+        self.runner = replace(old, form=result.form, reading=result.reading)
+        if self.runner == old:
+            self.runner = old.with_job(engine="plain")
+        return True
+
+
+def new_hash_seed() -> int:
+    return random.randrange(max(HASH_SEEDS) + 1, 1 << 32)
+
+
+def shuffled(cases: Sequence[Case]) -> list[Case]:
+    return random.sample(cases, len(cases))
+
+
+def _runs(
+    runner: Runner, plans: Iterable[_Plan], seconds: float = _SECONDS_PER_QUESTION
+) -> Iterator[Run]:
+    """No run is cut short when time is up: that would favour the quick ones, which fail."""
+    deadline, waiting = time.monotonic() + seconds, iter(plans)
+    while wave := [runner.start(*plan) for plan in islice(waiting, runner.pool.size)]:
+        yield from (future.result() for future in wave)
+        if time.monotonic() > deadline:
+            return
+
+
+def _first_pass(runs: Iterable[Run]) -> Run | None:
+    return next((run for run in runs if not run.miss), None)
+
+
+def _is_timeout(run: Run) -> bool:
+    return run.miss is not None and run.miss.outcome.limit in ("cpu", "wall")

@@ -1,0 +1,1 @@
+"""This feature judges a repository, ranks the results and writes the board."""

@@ -1,0 +1,130 @@
+import os
+import re
+import shutil
+import subprocess
+
+import pytest
+
+from harness.judge import cache
+from tests.support import GOLF, PROJECT, REVERSE_REFERENCE, needs_sandbox
+
+# Its failure holds a new number each time that it really runs.
+WITNESS = {"witness": "import os;print(os.urandom(9).hex())"}
+
+
+def witnessed(repo, *flags, **options):
+    return repo.judge(WITNESS, *flags, **options)["witness"]["failure"]["actual"]
+
+
+@needs_sandbox
+def test_an_entry_runs_again_exactly_when_something_that_matters_changes(repo, tmp_path):
+    repo.puzzle()
+    seen = [witnessed(repo)]
+    repo.puzzle(rules='title = "New"\n[par]\npython = 9')
+    repo.write("cases/reverse/README.md", "A statement.")
+    assert witnessed(repo) == seen[0]
+
+    seen.append(witnessed(repo, "--no-cache"))
+    seen.append(witnessed(repo, "--engine", "plain"))
+    seen.append(witnessed(repo, env={"GOLF_LANDLOCK_ABI": "0"}))
+    shutil.copytree(PROJECT / "harness", tmp_path / "other/harness")
+    with open(tmp_path / "other/harness/judge/explain.py", "a") as code:
+        code.write("# changed\n")
+    other = {"PYTHONPATH": str(tmp_path / "other")}
+    seen.append(witnessed(repo, env=other))
+    (tmp_path / "other/harness/.#errors.py").symlink_to("an editor's lock")
+    assert witnessed(repo, env=other) == seen[-1]
+    assert witnessed(repo) == seen[0]
+    for name, content in [
+        ("puzzle.toml", "[limits]\nseconds = 4"),
+        ("more.json", '[{"input": "a", "output": "a"}]'),
+        ("reference.py", REVERSE_REFERENCE),
+    ]:
+        repo.write(f"cases/reverse/{name}", content)
+        seen.append(witnessed(repo))
+    assert len(set(seen)) == len(seen)
+
+
+def test_a_pass_outlives_any_change_of_wording(repo, tmp_path):
+    repo.puzzle()
+    flag = repo.write("flag", "")
+    source = {"a": f"import os\nlambda s:s[::-os.path.exists({str(flag)!r})|1]"}
+    package = shutil.copytree(PROJECT / "harness", tmp_path / "other/harness")
+
+    def verdict_after_changing(*names):
+        for name in names:
+            with open(package / name, "a") as code:
+                code.write("# changed\n")
+        return repo.verdicts(source, env={"PYTHONPATH": str(package.parent)})["a"]
+
+    assert verdict_after_changing() == "pass"
+    flag.unlink()
+    wording = "judge/explain.py", "puzzle/difference.py", "cli/app.py", "pages/failure.py"
+    assert verdict_after_changing(*wording) == "pass"
+    assert verdict_after_changing("puzzle/compare.py") == "wrong"
+
+
+@pytest.mark.parametrize("kept", [0, 100, 4096])
+def test_a_damaged_cache_is_rebuilt(repo, kept):
+    repo.puzzle()
+    before = witnessed(repo)
+    file = repo.cache / "verdicts.sqlite3"
+    file.write_bytes(file.read_bytes()[:kept].ljust(file.stat().st_size, b"\xa5"))
+    assert before != witnessed(repo) == witnessed(repo)
+
+
+def test_an_unusable_cache_is_only_a_notice(repo):
+    repo.puzzle()
+    repo.cache.write_text("a file where its folder should be")
+    assert repo.golf("score").stderr.count("judging without it") == 1
+
+
+def test_two_runs_can_share_the_cache(repo):
+    repo.puzzle()
+    for number in range(8):
+        repo.write(f"solutions/reverse/{number}.py", f"lambda s:s[::-1]#{number}")
+    command = [*GOLF, "score", "--strict", "--json"]
+    runs = [
+        subprocess.Popen(command, cwd=repo.root, env=repo.env, stdout=-1, stderr=-1) for _ in "ab"
+    ]
+    (first, notes), (second, more_notes) = (run.communicate() for run in runs)
+    assert [run.returncode for run in runs] == [0, 0]
+    assert first == second
+    assert b"cache" not in notes + more_notes
+
+
+def test_the_cache_is_bounded_and_drops_the_oldest(tmp_path, monkeypatch):
+    monkeypatch.setattr(cache, "MOST_MIB", 1)
+    store = cache.Cache(tmp_path / "cache")
+    for number in range(40):
+        store.put(bytes([number]), os.urandom(60_000).hex())
+    store.close()
+    store = cache.Cache(tmp_path / "cache")
+    kept = [number for number in range(40) if store.get(bytes([number]), str)]
+    store.close()
+    assert kept == list(range(kept[0], 40))
+    assert len(kept) < 18
+
+
+def test_a_death_by_sigkill_is_not_kept(repo):
+    """It may be the kernel's answer to a machine short of memory."""
+    repo.puzzle()
+    source = {"a": "import os;print(os.urandom(9).hex(),flush=1);os.kill(os.getpid(),9)"}
+    assert repo.judge(source) != repo.judge(source)
+
+
+def test_all_that_the_verdict_code_imports_is_accounted_for():
+    """A new module that helps to decide must join the key, or old verdicts would outlive it."""
+    keyed = cache.VERDICT_CODE + cache.FAILURE_CODE + cache.SEAL_CODE
+    keyed_by_value = ("language.py", "puzzle/rules.py", "puzzle/puzzle.py", "repository.py")
+    deciding_nothing = ("errors.py", "notices.py", "puzzle/mistakes.py")
+    deciding_nothing += ("judge/cache.py", "judge/runtimes.py")
+    package, imported = PROJECT / "harness", set()
+    for place in map(package.joinpath, cache.VERDICT_CODE):
+        for file in place.rglob("*.py") if place.is_dir() else [place]:
+            for module, names in re.findall(r"from harness(\S*) import (.*)", file.read_text()):
+                stem = module.replace(".", "/")
+                imported |= {stem, *(f"{stem}/{name}" for name in names.split(", "))}
+    files = {f"{stem[1:]}.py" for stem in imported if (package / f"{stem[1:]}.py").exists()}
+    assert "judge/explain.py" in files
+    assert [f for f in files if not f.startswith(keyed + keyed_by_value + deciding_nothing)] == []
