@@ -11,7 +11,16 @@ from harness.puzzle.difference import Difference, Given
 from harness.puzzle.kinds import CALL, KINDS, TEXT, Case, Form, Gives, Kind, Takes, shape_name
 
 Verdict = Literal[
-    "pass", "wrong", "error", "timeout", "memory", "output-limit", "invalid", "skipped", "sealed"
+    "pass",
+    "wrong",
+    "error",
+    "timeout",
+    "memory",
+    "output-limit",
+    "invalid",
+    "skipped",
+    "sealed",
+    "unjudged",
 ]
 
 Substitutes = tuple[tuple[str, str], ...]

@@ -16,6 +16,8 @@ from harness.puzzle.rules import Rules, override
 CONFIG_FILE = "golf.toml"
 
 Points = Literal["relative", "championship"]
+Copies = Literal["no-points", "count"]
+Site = bool | Literal["public"]
 
 
 class Config(Struct, frozen=True):
@@ -26,7 +28,14 @@ class Config(Struct, frozen=True):
     standings: tuple[str, ...] = (PYTHON,)
     languages: dict[str, Language] = field(default_factory=BUILT_IN.copy)
     name: str | None = None
-    """The board's heading."""
+    """This is the board's heading."""
+    copies: Copies = "no-points"
+    order: tuple[str, ...] = ()
+    """These puzzles are played first, in this order. The rest follow by name."""
+    auto_merge: bool = False
+    site: Site = False
+    repository: str | None = None
+    """The site sends entries to this address on GitHub."""
 
 
 class _Written(Rules, frozen=True):
@@ -36,6 +45,11 @@ class _Written(Rules, frozen=True):
     standings: tuple[str, ...] = (PYTHON,)
     languages: dict[str, dict[str, Any]] = field(default_factory=dict)
     name: str | None = None
+    copies: Copies = "no-points"
+    order: tuple[str, ...] = ()
+    auto_merge: bool = False
+    site: Site = False
+    repository: str | None = None
 
 
 def load_config(root: Path) -> Config:
@@ -70,6 +84,11 @@ def load_config(root: Path) -> Config:
         standings=written.standings,
         languages=languages,
         name=written.name,
+        copies=written.copies,
+        order=written.order,
+        auto_merge=written.auto_merge,
+        site=written.site,
+        repository=written.repository,
     )
 
 

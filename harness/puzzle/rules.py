@@ -27,6 +27,7 @@ class Allow(_Table, frozen=True):
     takes: tuple[Takes, ...] = ()
     gives: tuple[Gives, ...] = ()
     read_source: bool = True
+    endless: bool = False
 
 
 class Count(_Table, frozen=True):
@@ -51,6 +52,7 @@ class Rules(_Table, frozen=True):
     source: str | None = None
     function: Nonempty | None = None
     forms: Annotated[tuple[Form, ...], Meta(min_length=1)] = ("program", "function")
+    complete: bool = False
     surprise_cases: Annotated[int, Meta(ge=0, le=100_000)] = 100
     allow: Allow = Allow()
     count: Count = Count()

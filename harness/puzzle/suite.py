@@ -78,6 +78,11 @@ class Suite:
         return self.cases[0].kind
 
     @property
+    def is_complete(self) -> bool:
+        """Tell whether the shared cases are the whole task, so that no other input matters."""
+        return self.rules.complete or not self.kind.has_input
+
+    @property
     def allows_substitutes(self) -> bool:
         return self.kind.allows_substitutes and self.checker is None
 
