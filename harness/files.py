@@ -1,13 +1,11 @@
 """Reading files as people save them, and replacing files whole."""
 
-import fcntl
 import os
 import stat
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from pathlib import Path
 
-from harness.errors import FileError, GolfError, MachineError
+from harness.errors import FileError, MachineError
 
 _WIDE_MARKS = (b"\xff\xfe", b"\xfe\xff", b"\0\0\xfe\xff")
 _BACKUP_ENDINGS = ("~", ".bak", ".orig", ".rej", ".swp", ".swo", ".tmp", ".pyc", ".save")
@@ -83,22 +81,6 @@ def replace(path: Path, data: bytes) -> None:
         raise MachineError(f"{path}: cannot be written: {error.strerror}") from error
     finally:
         draft.unlink(missing_ok=True)
-
-
-@contextmanager
-def locked(folder: Path, wait: bool = True) -> Iterator[None]:
-    """Keep other commands from writing in a folder, where its file system has locks."""
-    descriptor = os.open(folder, os.O_RDONLY)
-    try:
-        try:
-            fcntl.flock(descriptor, fcntl.LOCK_EX | (0 if wait else fcntl.LOCK_NB))
-        except BlockingIOError as error:
-            raise GolfError(f"{folder.absolute()}: another golf command is writing here") from error
-        except OSError:
-            pass
-        yield
-    finally:
-        os.close(descriptor)
 
 
 def printable_name(name: str) -> str:

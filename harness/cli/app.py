@@ -18,9 +18,13 @@ from harness.notices import Listener, log
 
 # Each is the `command` of its module in `commands/`.
 _COMMANDS = {
-    "For golfers": ["check", "score", "count", "hunt", "pack", "post", "seal"],
+    "For golfers": ["list", "check", "score", "play", "count", "hunt", "pack", "post", "seal"],
     "For puzzle authors": ["new", "import", "verify"],
-    "For organisers": ["init", "round", "review", "merge", "doctor", "github"],
+    "For organisers": ["init", "round", "review", "merge", "site", "upgrade", "doctor", "github"],
+}
+_COMMANDS = {
+    heading: [name for name in names if any(Path(__file__).parent.glob(f"commands/{name}*.py"))]
+    for heading, names in _COMMANDS.items()
 }
 _HELP = ["-h", "--help"]
 _INTERRUPTED = 130

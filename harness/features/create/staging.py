@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-from harness import files
+from harness import files, writing
 from harness.errors import FileError, MachineError
 
 _FOLDER = ".golf.tmp"
@@ -70,7 +70,7 @@ def staged(root: Path, overwrite: bool = False) -> Iterator[Staging]:
     folder = root / _FOLDER
     try:
         root.mkdir(parents=True, exist_ok=True)
-        with files.locked(root, wait=False):
+        with writing.locked(root, wait=False):
             shutil.rmtree(folder, ignore_errors=True)  # A killed command leaves it behind.
             try:
                 folder.mkdir()

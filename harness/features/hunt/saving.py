@@ -7,7 +7,7 @@ from pathlib import Path
 from msgspec import Struct
 from msgspec.structs import replace
 
-from harness import files
+from harness import files, writing
 from harness.errors import FileError
 from harness.judge.judge import Judge
 from harness.judge.result import Result
@@ -38,7 +38,7 @@ def save_cases(judge: Judge, puzzle: Puzzle, cases: Sequence[Case]) -> Saved:
 
 def save_case(puzzle: Puzzle, case: Case) -> Path | None:
     """The file that now holds the case, or None if a shared case already has its input."""
-    with files.locked(puzzle.folder):  # Two hunts may end together.
+    with writing.locked(puzzle.folder):  # Two hunts may end together.
         shared = Suite(puzzle).cases
         if case.identity in (each.identity for each in shared):
             return None
