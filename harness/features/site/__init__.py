@@ -1,0 +1,1 @@
+"""This folder builds the site: static pages that show the board and judge entries."""
