@@ -1,11 +1,11 @@
-"""Talking to a driver: the code in an entry's process that calls its function.
+"""The harness's side of the talk with a driver, which calls a function in its entry's process.
 
 Descriptor 3 brings the driver a header, then one line of JSON arguments per call; Python's
 driver gets the same values by `marshal`, which needs no import. It replies once when the source
 is loaded and once per call. A reply goes down the same pipe as standard output, so whatever came
 before it is what that call printed:
 
-    <marker><kind> <CPU seconds> <ru_maxrss> <JSON>\\n
+    <marker><kind> <CPU seconds> <peak memory in KiB> <JSON>\\n
 
 | kind | JSON |
 |---|---|
@@ -26,7 +26,7 @@ import re
 from collections import deque
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple, Protocol
 
 import msgspec
 from msgspec.structs import replace
@@ -34,150 +34,224 @@ from msgspec.structs import replace
 from harness.puzzle.compare import parse_value
 from harness.puzzle.rules import Limits
 from harness.run.facts import STDERR_KEPT, Job, Limit, Loaded, Outcome
-from harness.run.process import MAXRSS_UNIT, Process
 
 Task = Literal["inspect", "text", "call", "reference"]
 
-_REPLY = re.compile(rb"(loaded|value|other|large|crash) (\d{1,9}(?:\.\d+)?) (\d{1,15}) ")
+_REPLY_HEAD = re.compile(rb"(loaded|value|other|large|crash) (\d{1,9}(?:\.\d+)?) (\d{1,15}) ")
 _JSON_GROWTH = 6  # A byte of a string takes at most this many in JSON.
 _MARSHAL_VERSION = 2  # Every CPython reads it, and it never makes two values one object.
+_MOST_CAUSE = 200
 _MOST_SHOWN = 1000
 _MOST_ALTERNATIVES = 3
+_MOST_ERRORS_WAITING = 100_000
 
 
-class _Facts(msgspec.Struct):
+class Running(Protocol):
+    """A driver's run, as `Replies` reads it. A finished run has nothing to do in the methods."""
+
+    stdout: bytearray
+    stderr: bytearray
+    """These hold what has arrived. `Replies` removes what it has read."""
+    limit: Limit | None
+
+    @property
+    def has_ended(self) -> bool: ...
+
+    @property
+    def own_signal(self) -> int:
+        """Return the signal that ended it, or 0 if none did or that was for a limit."""
+
+    def step(self) -> None:
+        """Wait until there is news, and take it in."""
+
+    def start_next_case(self) -> None:
+        """Start the clocks of the time limit anew."""
+
+    def exceed(self, limit: Limit) -> None:
+        """End the run, and set `limit` unless it is set."""
+
+
+class Requests(NamedTuple):
+    marker: bytes
+    data: bytes
+    """This is all that the driver is to read."""
+
+
+class _Reply(NamedTuple):
+    kind: bytes
+    """It is empty when no proper reply came."""
+    payload: bytes
+    outcome: Outcome
+
+
+class _LoadedReply(msgspec.Struct):
     has_function: bool = False
     read_input: bool = False
     crash: str = ""
     alternatives: int = 0
 
 
-def write_requests(
-    job: Job, task: Task, requests: Sequence[str], **options: object
-) -> tuple[bytes, bytes]:
-    """A fresh marker, and all that the driver is to read."""
+def write_requests(job: Job, task: Task, requests: Sequence[str], **options: object) -> Requests:
+    """Write a driver's input under a fresh marker. The options go into its header."""
     marker = os.urandom(16).hex()
     header = {
         "task": task,
         "marker": marker,
         "function": job.function,
-        "arguments": len(_value_of(requests[0])) if requests else None,
+        "arguments": None,
         "most_output": job.limits.output_kib << 10,
         "stdin_bytes": 0,
         "alternative": 0,
         **options,
     }
+    if requests:
+        header["arguments"] = len(_value_of(requests[0]))
     if not job.runtime.is_python:
         first_line = msgspec.json.encode(header).decode()
-        return marker.encode(), "\n".join([first_line, *requests]).encode()
+        return Requests(marker.encode(), "\n".join([first_line, *requests]).encode())
     calls = [marshal.dumps(_value_of(request), _MARSHAL_VERSION) for request in requests]
-    return marker.encode(), marshal.dumps((header, calls), _MARSHAL_VERSION)
+    return Requests(marker.encode(), marshal.dumps((header, calls), _MARSHAL_VERSION))
 
 
 class Replies:
-    def __init__(self, process: Process, marker: bytes, limits: Limits, task: Task) -> None:
-        self._process, self._marker, self._limits, self._task = process, marker, limits, task
+    """Reads one driver's replies. Call either `loaded` or `calls`, once."""
+
+    def __init__(self, run: Running, marker: bytes, limits: Limits, task: Task) -> None:
+        self._run = run
+        self._marker = marker
+        self._limits = limits
+        self._task = task
+        self._most_output = limits.output_kib << 10
         self._errors: deque[bytes] = deque()
         self._alternatives = 0
-        self._most_output = limits.output_kib << 10
-        self._most_rss = (limits.memory_mib << 20) // MAXRSS_UNIT
+        self._divide_errors()
 
     def loaded(self) -> Loaded:
+        """Read what running the source's top level showed."""
         kind, payload, outcome = self._next()
+        if kind != b"loaded":
+            return Loaded(outcome=replace(outcome, crashed=True))
         try:
-            facts = msgspec.json.decode(payload, type=_Facts) if kind == b"loaded" else None
+            facts = msgspec.json.decode(payload, type=_LoadedReply)
         except (ValueError, RecursionError):
-            facts = None
-        if facts is None:
             return Loaded(outcome=replace(outcome, crashed=True))
         self._alternatives = min(facts.alternatives, _MOST_ALTERNATIVES)
         if facts.crash:
             outcome = _crashed(outcome, facts.crash)
         return Loaded(facts.has_function, facts.read_input, facts.crash, outcome)
 
-    def outcomes(self, calls: int) -> Iterator[Outcome]:
-        """One per call, or fewer when the process does not live to answer them all."""
-        for remaining in reversed(range(calls)):
-            kind, payload, outcome = self._next()
-            if kind != b"value" or len(payload) > self._most_output:
-                outcome = self._read(kind, payload, outcome)
-            if not remaining and not outcome.limit:
+    def calls(self, count: int) -> Iterator[Outcome]:
+        """Yield each call's outcome. They end early when the run does; the last then says why."""
+        loaded = self.loaded()
+        if loaded.outcome.crashed or loaded.outcome.limit or not loaded.has_function:
+            yield replace(loaded.outcome, crashed=True, process_ended=True)
+            return
+        for number in range(1, count + 1):
+            outcome = self._outcome_of(self._next())
+            if number == count and not outcome.limit:
                 outcome = replace(outcome, limit=self._limit_at_end())
-            yield (
-                replace(outcome, alternatives=self._alternatives) if self._alternatives else outcome
-            )
+            if self._alternatives:
+                outcome = replace(outcome, alternatives=self._alternatives)
+            yield outcome
             if outcome.limit or outcome.process_ended:
                 return
 
-    def _read(self, kind: bytes, payload: bytes, outcome: Outcome) -> Outcome:
+    def _outcome_of(self, reply: _Reply) -> Outcome:
+        kind, payload, outcome = reply
+        if kind == b"value" and not self._is_too_large(payload):
+            return replace(outcome, returned=payload)
+        if kind in (b"value", b"large"):
+            return replace(outcome, limit=outcome.limit or "output")
         if kind == b"crash":
             return _crashed(outcome, string_of(payload))
         if kind == b"other":
-            said = _forgeable(payload)
-            cause, shown = said if isinstance(said, list) and len(said) == 2 else (said, "")
-            return replace(outcome, unusable=_brief(cause, 200), shown=_brief(shown, _MOST_SHOWN))
-        if kind == b"large" or (kind == b"value" and self._size_of(payload) > self._most_output):
-            return replace(outcome, limit=outcome.limit or "output", returned=None)
+            return _unusable(outcome, payload)
         return outcome
 
-    def _size_of(self, payload: bytes) -> int:
-        return len(encode_text(string_of(payload)) if self._task == "text" else payload)
+    def _is_too_large(self, payload: bytes) -> bool:
+        if len(payload) <= self._most_output:
+            return False
+        if self._task == "text":  # The limit is on the text, not on its escapes.
+            return len(encode_text(string_of(payload))) > self._most_output
+        return True
 
-    def _next(self) -> tuple[bytes, bytes, Outcome]:
-        process, stream = self._process, self._process.stdout
+    def _next(self) -> _Reply:
+        stream = self._run.stdout
         while True:
             start = stream.find(self._marker)
-            if start >= 0 and (end := stream.find(b"\n", start)) >= 0:
-                return self._take_reply(start, end)
-            if len(stream) > (1 + (start >= 0) * _JSON_GROWTH) * self._most_output + STDERR_KEPT:
-                process.exceed("output")
-            if process.end:
-                return b"", b"", self._last_words(stream[:start] if start >= 0 else stream)
+            room = self._most_output + STDERR_KEPT
+            if start >= 0:
+                end = stream.find(b"\n", start)
+                if end >= 0:
+                    return self._take_reply(start, end)
+                room += _JSON_GROWTH * self._most_output
+            if len(stream) > room:
+                self._run.exceed("output")
+            if self._run.has_ended:
+                return _Reply(b"", b"", self._last_words())
             self._step()
 
     def _step(self) -> None:
-        self._process.step()
-        *whole, rest = bytes(self._process.stderr).split(self._marker)
-        if len(self._errors) < 100_000:
-            self._errors += [each[-STDERR_KEPT:] for each in whole]
-        self._process.stderr[:] = rest[-STDERR_KEPT:]
+        self._run.step()
+        self._divide_errors()
 
-    def _take_reply(self, start: int, end: int) -> tuple[bytes, bytes, Outcome]:
-        stream = self._process.stdout
-        frame = bytes(stream[:end])
-        del stream[: end + 1]
-        self._process.start_next_case()
-        errors = self._errors.popleft() if self._errors else b""
-        head = _REPLY.match(frame, start + len(self._marker))
+    def _divide_errors(self) -> None:
+        """Set aside each finished call's standard error, until its reply is read."""
+        *whole, rest = bytes(self._run.stderr).split(self._marker)
+        if len(self._errors) < _MOST_ERRORS_WAITING:
+            self._errors += [each[-STDERR_KEPT:] for each in whole]
+        self._run.stderr[:] = rest[-STDERR_KEPT:]
+
+    def _take_reply(self, start: int, end: int) -> _Reply:
+        """Take from the stream the reply between these positions, and all printed before it."""
+        frame = bytes(self._run.stdout[:end])
+        del self._run.stdout[: end + 1]
+        self._run.start_next_case()
+        printed, errors = frame[:start], b""
+        if self._errors:
+            errors = self._errors.popleft()
+        head = _REPLY_HEAD.match(frame, start + len(self._marker))
         if not head:
-            return b"", b"", Outcome(frame[:start], errors, crashed=True)
-        kind, cpu_seconds, payload = head[1], float(head[2]), frame[head.end() :]
+            return _Reply(b"", b"", Outcome(printed, errors, crashed=True))
+        kind, cpu_seconds, peak_kib = head[1], float(head[2]), int(head[3])
         limit: Limit | None = None
-        if start > self._most_output:
-            limit, start = "output", self._most_output
-        elif int(head[3]) > self._most_rss:
+        if len(printed) > self._most_output:
+            limit, printed = "output", printed[: self._most_output]
+        elif peak_kib > self._limits.memory_mib << 10:
             limit = "memory"
         elif cpu_seconds > self._limits.seconds:
             limit = "cpu"
-        returned = payload if kind == b"value" else None
-        return kind, payload, Outcome(frame[:start], errors, False, limit, cpu_seconds, returned)
+        outcome = Outcome(printed, errors, limit=limit, cpu_seconds=cpu_seconds)
+        return _Reply(kind, frame[head.end() :], outcome)
 
-    def _last_words(self, printed: bytearray) -> Outcome:
-        process = self._process
+    def _last_words(self) -> Outcome:
+        printed, _, _ = self._run.stdout.partition(self._marker)
         return Outcome(
             bytes(printed[: self._most_output]),
-            bytes(process.stderr),
+            bytes(self._run.stderr),
             crashed=True,
-            limit=process.limit,
+            limit=self._run.limit,
             process_ended=True,
-            signal=process.own_signal,
+            signal=self._run.own_signal,
         )
 
     def _limit_at_end(self) -> Limit | None:
-        while not self._process.end:
+        while not self._run.has_ended:
             self._step()
-            self._process.stdout.clear()
-        return self._process.limit
+            self._run.stdout.clear()
+        return self._run.limit
+
+
+def string_of(payload: bytes) -> str:
+    """Return the text of a JSON string."""
+    text = _forgeable(payload)
+    if isinstance(text, str):
+        return text
+    return payload.decode(errors="replace")
+
+
+def encode_text(text: str) -> bytes:
+    return text.encode(errors="surrogatepass")
 
 
 def _crashed(outcome: Outcome, traceback: str) -> Outcome:
@@ -185,16 +259,23 @@ def _crashed(outcome: Outcome, traceback: str) -> Outcome:
     return replace(outcome, crashed=True, stderr=stderr)
 
 
+def _unusable(outcome: Outcome, payload: bytes) -> Outcome:
+    cause, shown = _forgeable(payload), ""
+    if isinstance(cause, list) and len(cause) == 2:
+        cause, shown = cause
+    return replace(outcome, unusable=_brief(cause, _MOST_CAUSE), shown=_brief(shown, _MOST_SHOWN))
+
+
 def _value_of(text: str | bytes) -> Any:
     try:
         return msgspec.json.decode(text)
     except ValueError:
-        # Surrogates, or thousands of digits. `Decimal` knows no limit to those.
+        # It holds surrogates, or thousands of digits. `Decimal` knows no limit to those.
         return json.loads(text, parse_int=lambda digits: int(Decimal(digits)))
 
 
 def _forgeable(payload: bytes) -> object:
-    """A payload's value. What is not JSON is forged, and is taken as it stands."""
+    """Return a payload's value. What is not JSON is forged, and is taken as it stands."""
     try:
         return parse_value(payload)
     except ValueError:
@@ -202,14 +283,6 @@ def _forgeable(payload: bytes) -> object:
 
 
 def _brief(said: object, most: int) -> str:
-    return said[:most].encode(errors="backslashreplace").decode() if isinstance(said, str) else "?"
-
-
-def string_of(payload: bytes) -> str:
-    """A JSON string's text."""
-    text = _forgeable(payload)
-    return text if isinstance(text, str) else payload.decode(errors="replace")
-
-
-def encode_text(text: str) -> bytes:
-    return text.encode(errors="surrogatepass")
+    if not isinstance(said, str):
+        return "?"
+    return said[:most].encode(errors="backslashreplace").decode()

@@ -240,6 +240,10 @@ class Process:
         while self.end and received >= _PIPE_BYTES:  # Pipes are larger where pages are.
             received = self._drain()
 
+    @property
+    def has_ended(self) -> bool:
+        return self.end is not None
+
     def start_next_case(self) -> None:
         self._start = None
 

@@ -11,30 +11,15 @@ from msgspec.structs import replace
 from harness.run import limits
 from harness.run.calls import Replies, Task, write_requests
 from harness.run.facts import HASH_SEEDS, Job, Loaded, Outcome
+from harness.run.imports import leading_imports, warning_imports  # noqa: F401
 from harness.run.inside import REQUESTS, SOURCE
 from harness.run.machine import Machine, as_word, callers_library_path
 from harness.run.process import Launcher, Process, Server
 from harness.run.runtime import Runtime, own_python
 from harness.run.scratch import Folder
+from harness.run.tidying import tidied
 
 _MOST_TEMPLATES = 24
-_PYTHON_OUT_OF_MEMORY = re.compile(
-    rb"^(?:MemoryError\b|OSError: \[Errno 12\]).*\n?\Z", re.MULTILINE
-)
-# Importing these prints nothing, reads nothing, and keeps no state that a fork would share;
-# `random` reseeds itself after a fork.
-_QUIET_MODULES = frozenset(
-    """
-    array ast base64 binascii bisect bz2 calendar cmath codecs collections copy datetime decimal
-    difflib enum fnmatch fractions functools gzip hashlib heapq io itertools json keyword lzma
-    math numbers operator os pprint random re statistics string struct sys textwrap time typing
-    unicodedata zlib
-    """.split()  # noqa: SIM905
-)
-_IMPORT = re.compile(
-    rb"(?:#[^\r\n]*|from +(\w+) +import[\w*, ]+|import +([\w, ]+)|)(?: *; *| *[\r\n]|\Z)"
-)
-_WARNING = re.compile(rb"entry\.py:\d+: SyntaxWarning: ")
 _NEEDS_A_FRESH_START = re.compile(
     # A zip archive or bytecode, which a zygote has already taken its file not to be.
     rb"PK\x05\x06|\A(?s:..)\r\n"
@@ -86,13 +71,8 @@ class Worker:
         """
         marker, data = write_requests(job, task, requests, takes=takes, gives=gives, **header)
         with self._start(job, b"", (), data, cases=len(requests) + 1) as process:
-            replies = Replies(process, marker, job.limits, task)
-            loaded = replies.loaded()
-            if loaded.outcome.crashed or loaded.outcome.limit or not loaded.has_function:
-                yield self._tidied(job, replace(loaded.outcome, crashed=True, process_ended=True))
-            else:
-                for outcome in replies.outcomes(len(requests)):
-                    yield self._tidied(job, outcome)
+            for outcome in Replies(process, marker, job.limits, task).calls(len(requests)):
+                yield self._tidied(job, outcome)
 
     def hang_up(self) -> None:
         self._leave_folder()
@@ -208,41 +188,6 @@ class Worker:
     def _tidied(self, job: Job, outcome: Outcome) -> Outcome:
         if outcome.crashed and not outcome.limit:
             limits.check_blame(job.source, outcome.stderr)
-        if not outcome.stderr:
-            return outcome
         if b"No space left" in outcome.stderr:
             self._folder.check_disk()
-        if not outcome.limit and _was_refused_memory(job.runtime, outcome):
-            outcome = replace(outcome, limit="memory")
-        folder = os.fsencode(os.path.join(self._folder.path, ""))
-        return replace(outcome, stderr=outcome.stderr.replace(folder, b""))
-
-
-def leading_imports(source: bytes) -> tuple[str, ...]:
-    """The standard modules that a source imports before it does anything else."""
-    modules: list[str] = []
-    position = 0
-    while position < len(source) and (statement := _IMPORT.match(source, position)):
-        position = statement.end()
-        for clause in filter(bytes.strip, (statement[1] or statement[2] or b"").split(b",")):
-            name = clause.split()[0].decode()
-            if name not in _QUIET_MODULES:
-                return tuple(modules)
-            if name not in ("os", "sys", *modules):  # Those two are always loaded.
-                modules.append(name)
-    return tuple(modules)
-
-
-def warning_imports(runtime: Runtime, stderr: bytes) -> tuple[str, ...]:
-    """What CPython, from 3.13, imports to warn of `1if` before the first instruction."""
-    if not (runtime.is_python and _WARNING.match(stderr)):
-        return ()
-    is_new = int(runtime.version.split(".")[1]) >= 13
-    return ("warnings", "linecache", "tokenize") if is_new else ()
-
-
-def _was_refused_memory(runtime: Runtime, outcome: Outcome) -> bool:
-    """A request far past the limit fails at once, so only the error that follows shows it."""
-    if runtime.is_python:
-        return outcome.crashed and bool(_PYTHON_OUT_OF_MEMORY.search(outcome.stderr))
-    return any(words.encode() in outcome.stderr for words in runtime.language.out_of_memory)
+        return tidied(outcome, job.runtime, str(self._folder.path))

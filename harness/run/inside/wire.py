@@ -4,7 +4,6 @@ import builtins
 import sys
 from marshal import loads
 from os import dup2, write
-from resource import RUSAGE_SELF, getrusage
 
 from .results import as_json
 
@@ -13,6 +12,25 @@ __builtins__ = dict(vars(builtins))  # type: ignore[assignment]
 
 _REQUESTS, _REPLIES, _ERRORS = 3, 200, 201
 _MOST_FRAMES_SHOWN = 8
+_OWN_FOLDER = __file__.rpartition("/")[0] + "/"
+_MAXRSS_IN_A_KIB = 1
+if sys.platform == "darwin":
+    _MAXRSS_IN_A_KIB = 1024
+
+try:
+    from resource import RUSAGE_SELF, getrusage
+except ImportError:
+    from time import perf_counter
+
+    def _usage() -> "tuple[float, int]":
+        """A browser has only a wall clock, and its engine measures memory itself."""
+        return perf_counter(), 0
+else:
+
+    def _usage() -> "tuple[float, int]":
+        """Return this process's CPU seconds, and its peak memory in KiB."""
+        usage = getrusage(RUSAGE_SELF)
+        return usage.ru_utime + usage.ru_stime, usage.ru_maxrss // _MAXRSS_IN_A_KIB
 
 
 class Line:
@@ -27,7 +45,7 @@ class Line:
         # Copies, because golfers close the standard streams in passing.
         dup2(1, _REPLIES)
         dup2(2, _ERRORS)
-        self._cpu_before = 0.0
+        self._cpu_before, _ = _usage()
 
     def reply(self, kind: bytes, json: bytes) -> None:
         is_replaced = sys.stdout is not self._streams[0]
@@ -36,11 +54,10 @@ class Line:
                 stream.flush()
             except Exception:
                 pass
-        usage = getrusage(RUSAGE_SELF)
-        cpu = usage[0] + usage[1]
+        cpu, peak_kib = _usage()
         spent, self._cpu_before = cpu - self._cpu_before, cpu
         write(_ERRORS, self._marker)
-        frame = b"%b%b %f %d %b\n" % (self._marker, kind, spent, usage[2], json)
+        frame = b"%b%b %f %d %b\n" % (self._marker, kind, spent, peak_kib, json)
         while frame:
             frame = frame[write(_REPLIES, frame) :]
 
@@ -57,7 +74,7 @@ def traceback_of(error: BaseException) -> str:
     trace = error.__traceback__
     while trace:
         code = trace.tb_frame.f_code
-        if "/sitecustomize/" not in code.co_filename:
+        if not code.co_filename.startswith(_OWN_FOLDER):
             lines.append(f'  File "{code.co_filename}", line {trace.tb_lineno}, in {code.co_name}')
         trace = trace.tb_next
     try:
