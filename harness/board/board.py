@@ -7,6 +7,7 @@ from itertools import groupby
 from msgspec import Struct, field
 
 from harness.board.history import History, PuzzleHistory, Record
+from harness.board.prospect import GolferScore, Target
 from harness.board.ranking import (
     Past,
     Row,
@@ -165,6 +166,17 @@ class Board(Struct, frozen=True, dict=True):
         """The language is named unless the board has only the one."""
         is_alone = self.config.standings == (ranking.language.name,)
         return ranking.puzzle.title + ("" if is_alone else f" ({ranking.language.title})")
+
+    def target(self, ranking: Ranking) -> Target:
+        """Return what there is to beat in a ranking."""
+        positions = ranking.positions.values()
+        return Target(
+            scores=tuple(GolferScore(each.row.entry.golfer, each.row.score) for each in positions),
+            par=ranking.par,
+            noun=ranking.noun,
+            language=ranking.language.title,
+            earns_points=ranking.language.name in self.config.standings,
+        )
 
     def card(self, golfer: str) -> list[Position | None]:
         """A golfer's position in each hole; None where they have not played."""
