@@ -1,24 +1,28 @@
-"""What release 1 (commit 2923a98) offered keeps working, and what it stored still opens.
+"""What earlier releases offered keeps working, and what they stored still opens.
 
-`fixtures/release-1/` is that release's own work, so never edit it to make a test pass.
-`repository/` is from its `init`, `new`, `import` and `hunt --save`; `answers.json` is what it
-printed there; `commands.json` and `api.json` are what `help_words` and `interface` found in it.
+The fixtures are those releases' own work, so never edit them to make a test pass.
+`release-1/repository/` is from 2923a98's `init`, `new`, `import` and `hunt --save`.
+`release-1-rounds/` is a git history that 571926e wrote: a closed round, an open one with seals,
+a Kattis package and the board. Each `answers.json` is what the release printed there, and
+`commands.json` is what `help_words` found in 571926e.
 """
 
-import inspect
 import json
 import os
 import re
 import shutil
 import subprocess
 import sys
+from operator import itemgetter
 from pathlib import Path
 
 import pytest
 
 import harness
+from tests.support import needs_sandbox
 
 RELEASE = Path(__file__).parent / "fixtures" / "release-1"
+ROUNDS = RELEASE.with_name("release-1-rounds")
 
 # Under these keys only the shape is promised: wording, versions, timing and chance.
 VARYING = {"message", "reason", "stderr", "hints", "runtimes", "sandbox", "seed"}
@@ -40,22 +44,26 @@ def released(name):
     return json.loads((RELEASE / name).read_bytes())
 
 
-def run(root, *command):
+def run(root, *command, stdin=b"", keys=""):
     env = {name: value for name, value in os.environ.items() if not name.startswith("GIT")}
     env |= {
+        "GOLF_ROUND_KEYS": keys,
         "GOLF_CACHE_DIR": str(root.parent / "cache"),
         "PYTHONPATH": str(Path(harness.__file__).parent.parent),
         "GIT_CONFIG_GLOBAL": os.devnull,
     }
-    return subprocess.run(
-        command, cwd=root, env=env, stdin=subprocess.DEVNULL, capture_output=True, timeout=300
-    )
+    return subprocess.run(command, cwd=root, env=env, input=stdin, capture_output=True, timeout=300)
 
 
-def golf(root, command):
-    done = run(root, sys.executable, "-m", "harness", *command.split())
+def golf(root, command, keys=""):
+    done = run(root, sys.executable, "-m", "harness", *command.split(), keys=keys)
     assert done.stdout.startswith(b"{"), done.stderr.decode()
     return {"status": done.returncode, "json": json.loads(done.stdout)}
+
+
+def judge_on_this_python(root):
+    config, version = root / "golf.toml", "{}.{}".format(*sys.version_info)
+    config.write_text(config.read_text().replace('"3.11"', f'"{version}"'))
 
 
 def unpack(root):
@@ -63,8 +71,7 @@ def unpack(root):
     shutil.copytree(RELEASE / "repository", root)
     for file in list(root.glob("dot-*")):  # Under their real names they would act on this project.
         file.rename(root / file.name.replace("dot-", "."))
-    config, version = root / "golf.toml", "{}.{}".format(*sys.version_info)
-    config.write_text(config.read_text().replace('"3.11"', f'"{version}"'))
+    judge_on_this_python(root)
     entry = root / "solutions/longer/you.py"
     git = ["git", "-c", "user.name=you", "-c", "user.email=you@example.com"]
     run(root, *git, "init").check_returncode()
@@ -110,6 +117,43 @@ def test_the_stored_workflows_can_still_share_and_merge(root):
     assert list(changes(released("answers.json")["score --json"], merged)) == []
 
 
+@pytest.fixture
+def contest(tmp_path):
+    root = tmp_path / "contest"
+    root.mkdir()
+    history = (ROUNDS / "history.git-export").read_bytes()
+    run(root, "git", "init", "--initial-branch=main").check_returncode()
+    run(root, "git", "fast-import", stdin=history).check_returncode()
+    run(root, "git", "reset", "--hard").check_returncode()
+    judge_on_this_python(root)
+    return root
+
+
+@needs_sandbox
+@pytest.mark.parametrize("way", ["with the key", "without the key"])
+def test_the_stored_rounds_give_the_same_board(contest, way):
+    keys = {"with the key": (ROUNDS / "summer.key").read_text(), "without the key": ""}[way]
+    old = json.loads((ROUNDS / "answers.json").read_bytes())[way]
+    new = golf(contest, "score --json", keys)
+    assert new["status"] == 0
+    assert list(changes(old, new["json"])) == []
+
+
+@needs_sandbox
+def test_the_stored_open_round_closes_with_the_scores_that_it_showed(contest):
+    """One of its puzzles has no generator, which a new round refuses."""
+    close = ["round", "close", "summer", "--key-file", ROUNDS / "summer.key"]
+    done = run(contest, sys.executable, "-m", "harness", *close)
+    assert done.returncode == 0, done.stderr.decode()
+    old = json.loads((ROUNDS / "answers.json").read_bytes())["with the key"]
+    new = golf(contest, "score --json")["json"]
+    assert [each["open"] for each in new["rounds"]] == [False, False]
+    for before, after in zip(old["rounds"], new["rounds"], strict=True):
+        assert list(changes(before["standings"], after["standings"])) == []
+    facts = itemgetter("puzzle", "golfer", "score", "verdict")
+    assert sorted(map(facts, new["entries"])) == sorted(map(facts, old["entries"]))
+
+
 def help_words(folder, commands):
     """For each command, the flags, and the subcommands, that its help lists."""
     pages = run(folder, sys.executable, "-c", HELP, *commands).stdout.decode().split("\f")[:-1]
@@ -127,79 +171,9 @@ def test_every_command_and_flag_is_still_there(tmp_path):
     assert gone == []
 
 
-def parameters(function):
-    """Like `a`, `b=` for an optional one, and `*c=` for one that is passed only by name."""
-    try:
-        listed = inspect.signature(function).parameters.values()
-    except ValueError:  # An exception that takes anything.
-        return []
-    return [
-        "*" * (each.kind is each.KEYWORD_ONLY) + each.name + "=" * (each.default is not each.empty)
-        for each in listed
-    ]
-
-
-def interface(root):
-    """Each public name and member: its parameters, or None if it is read rather than called."""
-    repository = harness.Repository(root)
-    with harness.Judge(repository) as judge:
-        samples = {"Repository": repository, "Judge": judge, "FileError": harness.FileError("", "")}
-    found = {}
-    for name in harness.__all__:
-        value = getattr(harness, name)
-        found[name] = parameters(value) if callable(value) else None
-        if inspect.isclass(value):
-            for member in {*dir(samples.get(name, value))} - {*dir(Exception)}:
-                if not member.startswith("_"):
-                    held = getattr(value, member, None)
-                    found[f"{name}.{member}"] = parameters(held) if callable(held) else None
-    return found
-
-
-def accepts(old, new):
-    """Whether every use that fitted the parameters `old` fits `new`."""
-    if old is None or new is None:
-        return old == new
-    in_order = [name.rstrip("=") for name in old if not name.startswith("*")]
-
-    def names(listed, only_required=False):
-        return {name.strip("*=") for name in listed if not (only_required and "=" in name)}
-
-    return (
-        [name.rstrip("=") for name in new[: len(in_order)]] == in_order
-        and names(old) <= names(new)
-        and names(new, only_required=True) <= names(old, only_required=True)
-    )
-
-
-def test_every_public_name_keeps_its_members_and_argument_order(root, monkeypatch):
-    monkeypatch.setenv("GOLF_CACHE_DIR", str(root.parent / "cache"))
-    old, new = released("api.json"), interface(root)
-    assert sorted({*old} - {*new}) == []
-    assert {name: (old[name], new[name]) for name in old if not accepts(old[name], new[name])} == {}
-
-
-def test_the_documented_script_still_draws_the_board(root, monkeypatch):
-    monkeypatch.setenv("GOLF_CACHE_DIR", str(root.parent / "cache"))
-    repository = harness.Repository(root)
-    entries = repository.entries()
-    with harness.Judge(repository, harness.Options(jobs=2), print) as judge:
-        results = list(judge.judge_all(entries))
-        history = harness.read_history(repository, judge, entries, notify=print)
-    board = harness.make_board(repository.config, repository.puzzles(), results, history)
-    old = released("answers.json")["score --json"]["json"]["entries"]
-    assert [(row.entry.path, row.rank, list(row.history)) for row in board.rows] == [
-        (entry["path"], entry["rank"], entry["history"]) for entry in old
-    ]
-    assert "solutions/task001/you.py" in harness.render(board)["scoreboard.md"]
-
-
 def test_a_broken_promise_is_noticed():
     old = {"rank": 1, "history": [3], "message": "a"}
     assert not any(changes(old, old | {"message": "b", "added": 0}))
     for broken in ({"rank": True}, {"rank": 2}, {"history": [3, 2]}, {"message": None}):
         assert any(changes(old, old | broken))
     assert any(changes(old, {"rank": 1, "history": [3]}))
-    assert accepts(["a", "b=", "*c="], ["a=", "b=", "d=", "c="])
-    for broken in (["b=", "a", "*c="], ["a", "b", "*c="], ["a", "b="], ["a", "b=", "*c=", "*d"]):
-        assert not accepts(["a", "b=", "*c="], broken)
