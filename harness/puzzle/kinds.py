@@ -19,7 +19,7 @@ from harness.text import quoted
 
 Form = Literal["program", "function"]
 Takes = Literal["lines", "grid", "bytes"]
-Gives = Literal["lines", "grid", "bytes", "number", "iterator"]
+Gives = Literal["lines", "grid", "bytes", "number", "iterator", "truthy"]
 
 MOST_NESTING = 100
 # Linux passes no longer argument, and with the usual stack at most 2 MiB of them.

@@ -1,73 +1,191 @@
-"""What goes into a run, and what comes out of it."""
+"""What goes into a run, and what comes out of it. All of it is plain data."""
 
-import threading
-from signal import SIGKILL
+import re
+from collections.abc import Sequence
+from itertools import islice
 from typing import Literal
 
 from msgspec import Struct, structs
 
+from harness.errors import MachineError
+from harness.puzzle.kinds import Gives, Takes
 from harness.puzzle.rules import Limits
 from harness.run.runtime import Runtime
 
-Engine = Literal["fast", "plain"]
+EngineName = Literal["fast", "plain"]
+Engine = EngineName
 Limit = Literal["cpu", "wall", "memory", "output", "disk"]
 
 HASH_SEEDS = (1, 2, 3, 4)
 STDERR_KEPT = 4096
+MOST_FOLDER_MIB = 32
+MOST_FOLDER_FILES = 2048
+
+_SIGKILL = 9
+_ENDS = {"lines": re.compile(rb"\n"), "words": re.compile(rb"\S\s")}
+
+
+class Stop:
+    """Setting a stop ends the runs that hold it, and those that hold a stop made from it."""
+
+    def __init__(self, parent: "Stop | None" = None) -> None:
+        self._parent = parent
+        self._is_set = False
+
+    def set(self) -> None:
+        self._is_set = True
+
+    def is_set(self) -> bool:
+        return self._is_set or (self._parent is not None and self._parent.is_set())
+
+    _flag = property(is_set)
+
+
+class Stopped(Exception):
+    """The result is no longer wanted."""
+
+
+class Withheld(MachineError):
+    """This machine denies one entry what it asks for. Other entries can still be judged."""
 
 
 class Job(Struct, frozen=True):
-    """A source, and how to run it."""
+    """A job is a source, and how to run it."""
 
     runtime: Runtime
     source: bytes
     limits: Limits
-    engine: Engine = "plain"
+    engine: EngineName = "plain"
     hash_seed: int = HASH_SEEDS[0]
     function: str | None = None
-    """The name that the function must have."""
+    """The function must have this name."""
     imports: tuple[str, ...] = ()
-    """Standard modules that the fast engine may load ahead, besides the source's own."""
-    stop: threading.Event | None = None
-    """Set it to end the job with `Stopped`."""
+    """The fast engine may load these standard modules ahead, besides the source's own."""
+    stop: Stop | None = None
+    """An engine notes here the stop that it was given. The judge leaves it empty."""
     read_source: bool = True
-    """False keeps its own file from it, where `Runtime.can_hide_source`."""
+    """False keeps the source's own file from it, where `Runtime.can_hide_source`."""
+    is_endless: bool = False
+    """The source may never end, so what it prints must not wait in a buffer."""
 
     @property
     def file_name(self) -> str:
         return f"entry{self.runtime.language.extension}"
 
 
+class Enough(Struct, frozen=True):
+    """An endless source is stopped once it has given this much.
+
+    Of an iterator that a function returns, `count` items are taken, whatever the unit.
+    """
+
+    count: int
+    unit: Literal["lines", "words", "items"] = "lines"
+
+    def end_in(self, printed: bytes | bytearray) -> int | None:
+        """Return where the wanted output ends, or None while some of it is still to come."""
+        if self.unit == "items":
+            return None
+        if self.count == 0:
+            return 0
+        ends = _ENDS[self.unit].finditer(printed)
+        last = next(islice(ends, self.count - 1, None), None)
+        if last is None:
+            return None
+        return last.end()
+
+
+class Input(Struct, frozen=True):
+    """One run of a program is given this."""
+
+    stdin: bytes = b""
+    argv: tuple[str, ...] = ()
+    enough: Enough | None = None
+
+
+class Call(Struct, frozen=True):
+    """One call of a function is given this."""
+
+    arguments: str
+    """They are written as a JSON list."""
+    gives: Gives | None = None
+    """The result is read in this shape. None means a string, or in a "call" task any JSON value."""
+    enough: Enough | None = None
+
+
+class Programs(Struct, frozen=True):
+    """Run the source as a program, in a fresh interpreter for each input."""
+
+    job: Job
+    inputs: Sequence[Input]
+
+
+class Calls(Struct, frozen=True):
+    """Load the source once, and call its function for each call in turn.
+
+    After a call that was stopped for having printed enough, the source is loaded anew.
+    """
+
+    job: Job
+    task: Literal["text", "call"]
+    """The answer is a text or a JSON value."""
+    calls: Sequence[Call]
+    takes: Takes | None = None
+    """The text argument is passed in this shape."""
+    alternative: int = 0
+    """This picks another function than the likeliest. See `Outcome.alternatives`."""
+
+
+class Questions(Struct, frozen=True):
+    """Load a puzzle's reference or checker once, and put each request to it in turn.
+
+    `harness.run.inside.reference` lists the requests, and reads the other fields from its header.
+    """
+
+    job: Job
+    requests: Sequence[str]
+    generates_text: bool = False
+    solves_to_text: bool = False
+    must_solve: bool = False
+    source: bytes = b""
+    """A checker is shown this as the entry's source."""
+
+
+Order = Programs | Calls | Questions
+
+
 class Outcome(Struct, frozen=True):
-    """One run of a program, or one call of a function."""
+    """This came of one run of a program, or of one call of a function."""
 
     stdout: bytes = b""
     stderr: bytes = b""
-    """Its last `STDERR_KEPT` bytes."""
+    """Only its last `STDERR_KEPT` bytes are kept."""
     crashed: bool = False
     limit: Limit | None = None
     cpu_seconds: float = 0
     returned: bytes | None = None
-    """A call's result as JSON; for a text case, only a string is one.
+    """This is a call's result as JSON. In a text case, only a string counts as a result.
 
     An integer may have any number of digits, and a surrogate may be there as `surrogatepass`
     writes it, so that two of them stay apart from the character that their escapes would mean.
     """
     unusable: str = ""
-    """Why a call's result is no answer: its type's name, or the cause."""
+    """This says why a call's result is no answer, by its type's name or in a clause."""
     shown: str = ""
-    """The start of such a result's repr."""
+    """This is the start of such a result's repr."""
     process_ended: bool = False
     """The process did not survive the call."""
     signal: int = 0
-    """The one that ended its process, unless that was for a limit."""
+    """This signal ended the process. One that enforced a limit is not given."""
     alternatives: int = 0
-    """How many other functions the golfer may have meant. `alternative` picks one, from 1."""
+    """The golfer may have meant this many other functions. They are numbered from 1."""
+    had_enough: bool = False
+    """The engine stopped it for having printed `Enough`, which is no crash and no limit."""
 
     @property
     def killed(self) -> bool:
         """SIGKILL came from elsewhere, perhaps from a machine short of memory."""
-        return self.signal == SIGKILL
+        return self.signal == _SIGKILL
 
     @property
     def may_be_the_machine(self) -> bool:
@@ -76,7 +194,7 @@ class Outcome(Struct, frozen=True):
 
 
 class Loaded(Struct, frozen=True):
-    """What running a source's top level showed."""
+    """Running a source's top level showed this."""
 
     has_function: bool = False
     read_input: bool = False
@@ -84,12 +202,8 @@ class Loaded(Struct, frozen=True):
     outcome: Outcome = Outcome()
 
 
-class Stopped(Exception):
-    """The result is no longer wanted."""
-
-
 def limits_for(runtime: Runtime, limits: Limits) -> Limits:
-    """A puzzle's limits, with room for what the runtime takes for itself."""
+    """Return a puzzle's limits, with room for what the runtime takes for itself."""
     own = runtime.language
     seconds, memory_mib = limits.seconds + own.own_seconds, limits.memory_mib + own.own_mib
     return structs.replace(limits, seconds=seconds, memory_mib=memory_mib)
