@@ -7,7 +7,8 @@ GRASS = "."
 
 # Simplest first, here and in every draw below: a failure is shrunk by shrinking the draws.
 LONGEST_SIDE = (3, 5, 6, 8, 8, 10, 12, 16)
-POSTS_IN_TEN = (1, 2, 2, 3, 3, 4, 6)
+POSTS_IN_FIFTY = (5, 10, 10, 15, 15, 20, 30, 1)
+LARGEST_FIELDS = ((24, 25), (5, 120), (120, 5))
 
 
 def between_posts(line: str, at: int) -> bool:
@@ -37,9 +38,11 @@ def solve(text: str) -> str:
 
 
 def generate(rng: Random) -> str:
-    """Return a field, mostly of grass, now and then of one row or one column."""
-    height = rng.randint(1, rng.choice(LONGEST_SIDE))
-    width = rng.randint(1, rng.choice(LONGEST_SIDE))
-    posts = rng.choice(POSTS_IN_TEN)
-    cells = GRASS * (10 - posts) + POST * posts
+    """Return a field, mostly of grass, now and then of one row or one column, and seldom large."""
+    tallest, widest = rng.choice(LONGEST_SIDE), rng.choice(LONGEST_SIDE)
+    if rng.random() > 0.92:
+        tallest, widest = rng.choice(LARGEST_FIELDS)
+    height, width = rng.randint(1, tallest), rng.randint(1, widest)
+    posts = rng.choice(POSTS_IN_FIFTY)
+    cells = GRASS * (50 - posts) + POST * posts
     return "\n".join("".join(rng.choice(cells) for _ in range(width)) for _ in range(height))

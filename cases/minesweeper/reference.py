@@ -8,6 +8,7 @@ EMPTY = " "
 # Simplest first, here and in every draw below: a failure is shrunk by shrinking the draws.
 LONGEST_SIDE = (1, 3, 4, 5, 5, 6, 6, 8, 8, 10, 12, 20)
 MINES_IN_TEN = (1, 2, 3, 4, 5, 6, 7, 8, 8, 9)
+LARGEST_BOARDS = ((30, 30), (3, 257), (120, 7))
 
 
 def mines_around(board: list[str], y: int, x: int) -> int:
@@ -34,8 +35,10 @@ def solve(text: str) -> str:
 
 def generate(rng: Random) -> str:
     """Return a board, from nearly empty to nearly full, often of one row or one column."""
-    height = rng.randint(1, rng.choice(LONGEST_SIDE))
-    width = rng.randint(1, rng.choice(LONGEST_SIDE))
+    tallest, widest = rng.choice(LONGEST_SIDE), rng.choice(LONGEST_SIDE)
+    if rng.random() > 0.95:
+        tallest, widest = rng.choice(LARGEST_BOARDS)
+    height, width = rng.randint(1, tallest), rng.randint(1, widest)
     mines = rng.choice(MINES_IN_TEN)
     cells = EMPTY * (10 - mines) + MINE * mines
     return "\n".join("".join(rng.choice(cells) for _ in range(width)) for _ in range(height))

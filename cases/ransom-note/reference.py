@@ -5,7 +5,7 @@ from random import Random
 # Simplest first, here and in every draw below: a failure is shrunk by shrinking the draws.
 COMMON_IN_CODE = "aceilnprst ()[]'\",.:=%\\"
 PRINTABLE = "".join(map(chr, range(ord(" "), ord("~") + 1)))
-LONGEST = (3, 10, 30, 60, 120)
+LONGEST = (3, 10, 10, 30, 30, 60, 60, 120, 120, 2500)
 
 
 def generate(rng: Random) -> str:

@@ -5,6 +5,7 @@ from string import ascii_lowercase
 
 POSITIVE = ("happy", "good", "passed")
 NEGATIVE = ("test", "fail", "homework")
+LONGEST = 1100
 
 # Simplest first, here and in every draw below: a failure is shrunk by shrinking the draws.
 KEYWORDS = ("good", "test", "fail", "happy", "passed", "homework")
@@ -72,4 +73,6 @@ def generate(rng: Random) -> str:
     for _ in range(rng.choice((0, 1, 1, 1, 2, 2, 2, 2, 3, 3, 3, 3, 4, 4, 4, 5, 5, 6, 8, 12))):
         word = recase(rng, piece(rng)) + rng.choice(SEPARATORS)
         message += word * rng.choice((1, 1, 1, 1, 1, 1, 2, 3))
-    return message
+        if rng.random() > 0.98:
+            message += rng.choice(FILLERS) * rng.randrange(LONGEST // 4)
+    return message[:LONGEST]

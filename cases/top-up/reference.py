@@ -16,8 +16,13 @@ def solve(glasses: list[int], jug: int) -> list[float]:
     return [max(glass, level) for glass in glasses]
 
 
+def amount(rng: Random, most: int) -> int:
+    """Return from nothing to the most, and each of those two fairly often."""
+    return rng.choices((0, rng.randint(0, most), most), weights=(1, 18, 1))[0]
+
+
 def generate(rng: Random) -> list[object]:
     """Return glasses, often some alike, and a jug that holds from nothing to plenty."""
     most = rng.choice(MOST)
-    glasses = [rng.randint(0, most) for _ in range(rng.randint(1, 9))]
-    return [glasses, rng.randint(0, rng.choice((most, most, *MOST)))]
+    glasses = [amount(rng, most) for _ in range(rng.randint(1, 9))]
+    return [glasses, amount(rng, rng.choice((most, most, *MOST)))]

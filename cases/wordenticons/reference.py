@@ -6,7 +6,8 @@ from string import ascii_lowercase
 BAR = "\N{HORIZONTAL BAR}"
 
 # Simplest first, here and in every draw below: a failure is shrunk by shrinking the draws.
-LONGEST = (3, 3, 5, 5, 8, 8, 12, 12, 20, 40)
+MOST_LETTERS = 120
+LONGEST = (3, 3, 3, 5, 5, 5, 8, 8, 8, 12, 12, 12, 20, 20, 40, MOST_LETTERS)
 
 
 def cell(row: str, column: str) -> str:
@@ -33,5 +34,5 @@ def generate(rng: Random) -> str:
     length = rng.randint(1, rng.choice(LONGEST))
     word = "".join(rng.choice(letters) for _ in range(length))
     ascending = "".join(sorted(word))
-    palindrome = word + word[-2::-1]
+    palindrome = (word + word[-2::-1])[:MOST_LETTERS]
     return rng.choice((word, word, word, word, word, ascending, ascending[::-1], palindrome))
