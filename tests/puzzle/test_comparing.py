@@ -1,4 +1,5 @@
 import re
+from itertools import product
 
 import pytest
 from hypothesis import given
@@ -24,8 +25,12 @@ def test_only_one_final_newline_is_forgiven(expected, extra):
 def test_the_difference_is_where_the_outputs_first_part(expected, actual):
     if EXACT.same_text(expected, actual):
         return
-    found = re.match(r"line (\d+), column (\d+)", of_texts(expected, actual, EXACT).message)
+    found = re.match(r"line (\d+)(?:, column (\d+))?", of_texts(expected, actual, EXACT).message)
     wanted, got = (text.split("\n") for text in (expected, actual.removesuffix("\n")))
+    if found[2] is None:
+        fewer, more = sorted([wanted, got], key=len)
+        assert fewer == more[: int(found[1]) - 1] != more
+        return
     line, column = int(found[1]) - 1, int(found[2]) - 1
     assert wanted[:line] == got[:line]
     assert wanted[line][:column] == got[line][:column]
@@ -45,6 +50,9 @@ def test_the_difference_is_where_the_outputs_first_part(expected, actual):
         ("a b", "a\xa0b", "look-alike: <U+00A0>"),
         ("a b", "a\tb", "expected a space, got a tab"),
         ("a", "", "got no output"),
+        ("a", "a\nb\n", "line 2: expected the end of the output, got the line 'b'"),
+        ("a", "a\n\nb", "line 2: expected the end of the output, got an empty line"),
+        ("a\nb\nc", "a\n", "line 2: expected the line 'b', got the end of the output"),
         ("a", "\x1b[2J", "␛ (U+001B)"),
         ("a", "\udcff", "the byte 0xFF"),
     ],
@@ -88,6 +96,24 @@ LINES, NEAR = Compare(any_order="\n"), Compare(tolerance=0.1)
         (Compare("tokens", any_order="\n"), "a b\nc", "b a\nc", "'a b' is missing"),
         (Compare("tokens", any_order=","), "a,b", " b ,\na", None),
         (Compare("tokens", any_order=","), "a,b", "b,,a", "an empty part is not expected"),
+        (Compare("tokens", any_order=" "), "1 2 3", "1\n2\n3\n", None),
+        (Compare("tokens", any_order=" "), "1 2\n3", "3\t1\n2\n", None),
+        (Compare("tokens", any_order=" "), "1 2 3", "1\n2\n4", "the part '3' is missing"),
+        (Compare("tokens", any_order="\n"), "1\n2\n3", "3 1 2", None),
+        (Compare("tokens", any_order="\n"), "a b\nc d", "c d a\nb", None),
+        (Compare("tokens", any_order="\n"), "a b\nc d", "a c b d", "'a b' is missing"),
+        (Compare("tokens", any_order=", "), "a, b", "b,\na", None),
+        (Compare("tokens", any_order=", "), "a, b", "b,a", "'a' is missing"),
+        (Compare(ignore_case=True, any_order=" and "), "a and b", "B AND A", None),
+        (Compare(ignore_case=True, any_order=" and "), "a and b", "C AND A", "'C' is not expected"),
+        (Compare(ignore_case=True), "#ffffff", "#ﬀﬀﬀ", "column 2"),
+        (Compare(ignore_case=True), "STRASSE", "straße", "column 5"),
+        (Compare(ignore_case=True), "s", "ſ", "column 1"),
+        (Compare(ignore_case=True), "k", "\u212a", "column 1"),
+        (Compare("tokens", True), "fi", "ﬁ", "word 1"),
+        (Compare(ignore_case=True), "Éß", "éẞ", None),
+        (Compare(ignore_case="ascii"), "Éa", "ÉA", None),
+        (Compare(ignore_case="ascii"), "Éa", "éa", "letter case"),
         (LINES, "", "a", "order: the line 'a' is not expected"),
         (NEAR, "1 x 1000 0", "1.1\nx 1.1e3 -.1", None),
         (NEAR, "1", "1.1001", "which is 0.1001 off; the tolerance is 0.1"),
@@ -110,6 +136,39 @@ def test_the_answer_shown_as_expected_is_a_right_one(compare, expected, actual):
         shown = of_texts(expected, actual, compare)
         assert compare.same_text(expected, shown.expected + "\n")
         assert shown.message
+
+
+SEPARATORS = [" ", "\n", "\n\n", ",", ", ", "a", "aa", " a "]
+
+
+def loosenings(separator):
+    """Each rule, with every rule that is one step freer."""
+    steps = [["exact", "trailing", "tokens"], [False, "ascii", True]]
+    steps.append([("", 0), (separator, 0)] if separator else [("", 0), ("", 0.1), ("", 2)])
+    rules = {
+        place: Compare(steps[0][place[0]], steps[1][place[1]], *steps[2][place[2]])
+        for place in product(*(range(len(step)) for step in steps))
+    }
+    for (a, b, c), rule in rules.items():
+        freer = [(a + 1, b, c), (a, b + 1, c), (a, b, c + 1)]
+        yield rule, [rules[place] for place in freer if place in rules]
+
+
+@given(
+    st.sampled_from(["", *SEPARATORS]),
+    st.lists(st.text("aAéÉ1, \n", max_size=3), max_size=4),
+    st.randoms(use_true_random=False),
+)
+def test_loosening_a_rule_never_rejects_what_passed(separator, parts, rng):
+    expected = separator.join(parts)
+    for text in (expected, separator.join(rng.sample(parts, len(parts)))):
+        respaced = re.sub(r"\s", lambda _: rng.choice([" ", "\n", " \n"]), text)
+        for actual in (text, text.swapcase(), respaced, text.replace("\n", " \n") + " \n\n"):
+            for rule, freer in loosenings(separator):
+                if rule.same_text(expected, actual):
+                    assert all(each.same_text(expected, actual) for each in freer)
+                else:
+                    assert not of_texts(expected, actual, rule).message.endswith(": ")
 
 
 def test_nothing_that_the_rules_forgive_is_shown_as_a_difference():
