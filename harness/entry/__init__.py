@@ -1,1 +1,1 @@
-"""Entries as files: finding them, and what of them is counted. Knows nothing of running."""
+"""This folder reads and counts entries, and knows their seals and rounds. It runs nothing."""

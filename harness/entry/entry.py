@@ -1,4 +1,4 @@
-"""An entry: one golfer's file for one puzzle."""
+"""An entry is one golfer's file for one puzzle."""
 
 import hashlib
 import os
@@ -8,12 +8,12 @@ from pathlib import Path
 
 from msgspec import Struct, structs
 
-from harness import files
-from harness.entry.receipt import Receipt, count, source_text
+from harness.entry.receipt import Receipt, count
 from harness.entry.seal import SUFFIX, BrokenSeal, bytes_inside, ciphertext_of, unseal
 from harness.errors import FileError, did_you_mean
 from harness.language import PYTHON, Language
 from harness.puzzle.rules import Count, Rules
+from harness.pysource.encoding import source_text
 from harness.pysource.packed import is_packed
 
 SYMLINK = "it is a symbolic link; an entry is a plain file"
@@ -21,23 +21,26 @@ UTF16 = "the file is saved as UTF-16; save it as UTF-8"
 
 _NO_RECEIPT = count(b"", Count())[1]
 _SEAL_SLACK_BYTES = 1024
-"""What a seal may hold beyond the source: its first line, and what an editor adds."""
+"""A seal may hold this much beyond the source: its first line, and what an editor adds."""
+_WIDE_MARKS = (b"\xff\xfe", b"\xfe\xff", b"\0\0\xfe\xff")
 
 
 class Entry(Struct, frozen=True):
     path: str
-    """From the repository's root, with forward slashes; as given for a file from elsewhere."""
+    """The path starts at the repository's root. That of a file from elsewhere is as given."""
     puzzle: str
     golfer: str
     language: str | None
     source: bytes = b""
-    """What is counted, and what is run."""
+    """These bytes are counted, and these are run."""
     receipt: Receipt | None = None
-    """None when the file was not read."""
+    """This is None when the file was not read."""
     fault: str | None = None
-    """Why the entry cannot run."""
+    """This says why the entry cannot run."""
     seal: bytes | None = None
-    """A digest of the ciphertext. It stands for a sealed source, and confirms no guess at it."""
+    """This digest of the ciphertext stands for a sealed source, and confirms no guess at it."""
+    is_named: bool = False
+    """The user named its file, and so answers for running it."""
 
     @property
     def file_name(self) -> str:
@@ -45,12 +48,15 @@ class Entry(Struct, frozen=True):
 
     @property
     def label(self) -> str:
-        """`regex` in `you.regex.py`."""
-        return ".".join(self.file_name.split(".")[1 : -1 - self.sealed])
+        """Return what stands between the golfer and the extension: `regex` in `you.regex.py`."""
+        parts = self.file_name.split(".")
+        if self.sealed:
+            parts.pop()
+        return ".".join(parts[1:-1])
 
     @property
     def owner(self) -> str:
-        """Its golfer, as names are compared: without letter case, like GitHub's."""
+        """Return the golfer's name without letter case, which is how GitHub compares names."""
         return self.golfer.casefold()
 
     @property
@@ -59,11 +65,13 @@ class Entry(Struct, frozen=True):
 
     @property
     def score(self) -> int | None:
-        return self.receipt.score if self.receipt else None
+        if self.receipt is None:
+            return None
+        return self.receipt.score
 
     @property
     def text(self) -> str:
-        return source_text(self.source, self.receipt.encoding if self.receipt else "utf-8")
+        return source_text(self.source, (self.receipt or _NO_RECEIPT).encoding)
 
     @property
     def packed(self) -> bool:
@@ -73,13 +81,15 @@ class Entry(Struct, frozen=True):
         return structs.replace(self, fault=fault)
 
     def with_only(self, score: int | None, noun: str) -> "Entry":
-        """All that may be known of a sealed entry."""
-        receipt = None if score is None else structs.replace(_NO_RECEIPT, score=score, noun=noun)
+        """Return the entry with nothing but its score, which is all that a seal lets be known."""
+        receipt = None
+        if score is not None:
+            receipt = structs.replace(_NO_RECEIPT, score=score, noun=noun)
         return structs.replace(self, source=b"", receipt=receipt)
 
 
 def name_entry(path: str, puzzle: str, languages: Mapping[str, Language]) -> Entry:
-    """What a path alone says about an entry."""
+    """Make an entry from its path alone, without reading its file."""
     name = path.rpartition("/")[2]
     by_extension = {language.extension: language.name for language in languages.values()}
     extension = os.path.splitext(name.lower().removesuffix(SUFFIX))[1]
@@ -91,7 +101,7 @@ def name_entry(path: str, puzzle: str, languages: Mapping[str, Language]) -> Ent
 
 
 def with_content(entry: Entry, data: bytes, rules: Rules, key: str | None = None) -> Entry:
-    """A named entry, with its file's bytes counted. A sealed one is not, without its key."""
+    """Give an entry its file's bytes, and count them. A seal is counted only with its key."""
     if entry.sealed:
         try:
             ciphertext = ciphertext_of(data)
@@ -107,13 +117,13 @@ def with_content(entry: Entry, data: bytes, rules: Rules, key: str | None = None
     fault = entry.fault
     if len(source) > rules.limits.source_kib << 10:
         fault = fault or too_large(rules)
-    elif files.is_utf16(data):
+    elif _is_utf16(data):
         fault = fault or UTF16
     return structs.replace(entry, source=source, receipt=receipt, fault=fault)
 
 
 def with_file(entry: Entry, file: Path, rules: Rules, key: str | None = None) -> Entry:
-    """A named entry, with its content read from disk."""
+    """Give an entry the content of a file on disk."""
     try:
         status = os.lstat(file)
         if stat.S_ISLNK(status.st_mode):
@@ -130,8 +140,13 @@ def with_file(entry: Entry, file: Path, rules: Rules, key: str | None = None) ->
 
 
 def most_file_bytes(rules: Rules) -> int:
-    """The largest file worth reading: an editor can double a source, and a seal has a header."""
+    """Return the size past which a file is not read. CRLF can double a source, and a seal adds."""
     return (2 * rules.limits.source_kib + 4) << 10
+
+
+def _is_utf16(data: bytes) -> bool:
+    """Tell whether a file starts as UTF-16 or UTF-32 does. CPython would run a part of it."""
+    return data.startswith(_WIDE_MARKS) or b"\0\0" in (data[0:4:2], data[1:4:2])
 
 
 def too_large(rules: Rules) -> str:

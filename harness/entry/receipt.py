@@ -1,22 +1,17 @@
-"""Counting: from a file's bytes to the source that runs, and its score."""
+"""This module counts: it takes a file's bytes to the source that runs, and to its score."""
 
 import codecs
-import re
 from collections import Counter
 
 from msgspec import Struct
 
 from harness.language import PYTHON
 from harness.puzzle.rules import Count
-
-# PEP 263: a comment on the first line, or on the second when the first holds no code.
-_CODING = re.compile(
-    rb"(?:[ \t\f]*(?:#[^\r\n]*)?(?:\r\n|\r|\n))??[ \t\f]*#[^\r\n]*?coding[:=][ \t]*([-\w.]+)"
-)
+from harness.pysource.encoding import declared_encoding, source_text
 
 
 class WideCharacter(Struct, frozen=True):
-    """A character that takes several bytes, and what all its uses cost."""
+    """This character takes several bytes, and each of its uses costs them unless discounted."""
 
     char: str
     uses: int
@@ -33,6 +28,8 @@ class WideCharacter(Struct, frozen=True):
 
 
 class Receipt(Struct, frozen=True):
+    """A receipt shows each step from the size of a file to its score."""
+
     file_bytes: int
     byte_order_mark: int
     carriage_returns: int
@@ -43,65 +40,65 @@ class Receipt(Struct, frozen=True):
     encoding: str
     wide: tuple[WideCharacter, ...]
     noun: str = "byte"
-    """What the score counts."""
+    """The score counts these."""
 
 
 def count(data: bytes, rule: Count, language: str = PYTHON) -> tuple[bytes, Receipt]:
-    """The source that is counted and run, and how its score comes about."""
+    """Return the source that is counted and run, and the receipt for its score."""
     unmarked = body = source = data
     if not rule.raw:
         unmarked = data.removeprefix(codecs.BOM_UTF8)
         body = unmarked.rstrip(b"\r\n")
         source = body.replace(b"\r\n", b"\n")
-    encoding = declared_encoding(source) if language == PYTHON else "utf-8"
+    encoding = "utf-8"
+    if language == PYTHON:
+        encoding = declared_encoding(source)
     text = source_text(source, encoding)
-    wide = _wide_characters(text, rule) if encoding == "utf-8" else ()
+    chars = _characters(source, text, encoding)
+    wide = _wide_characters(text, encoding, rule)
     discount = sum(character.saving for character in wide)
+    score = len(source) - discount
+    if rule.unit == "chars":
+        score = chars
     return source, Receipt(
         file_bytes=len(data),
         byte_order_mark=len(data) - len(unmarked),
         carriage_returns=len(body) - len(source),
         final_line_ends=len(unmarked) - len(body),
         discount=discount,
-        score=len(source) - discount if rule.unit == "bytes" else len(text),
-        chars=len(text),
+        score=score,
+        chars=chars,
         encoding=encoding,
         wide=wide,
         noun=rule.noun,
     )
 
 
-def declared_encoding(source: bytes) -> str:
-    """The encoding in which CPython reads a source."""
-    declared = _CODING.match(source)
-    if not declared:
-        return "utf-8"
-    name = declared[1].decode().lower().replace("_", "-")
-    # CPython's tokenizer takes any suffix after these, as Emacs writes them.
-    name = re.sub(r"^(utf-8|latin-1|iso-8859-1|iso-latin-1)-.*", r"\1", name)
-    try:
-        return codecs.lookup(name.replace("iso-latin", "latin")).name
-    except LookupError:
-        return name
+def _characters(source: bytes, text: str, encoding: str) -> int:
+    """Count a source's characters, or its bytes if the characters are not all that it holds.
 
-
-def source_text(source: bytes, encoding: str) -> str:
-    """A source as characters. A byte that is none stays one, as a surrogate escape."""
+    Some encodings have bytes that decode to nothing, or several spellings of one character.
+    An entry could hide its program in those, and read it from its own file.
+    """
+    if len(text) == len(source):
+        return len(source)
     try:
-        # Escape codecs warn, and the others here are slow on long input.
-        if not re.search("escape|punycode|idna", encoding):
-            return source.decode(encoding, "surrogateescape")
-    except (LookupError, ValueError):
+        if text.encode(encoding, "surrogateescape") == source:
+            return len(text)
+    except ValueError:
         pass
-    return source.decode("ascii", "surrogateescape")
+    return len(source)
 
 
-def _wide_characters(text: str, rule: Count) -> tuple[WideCharacter, ...]:
-    if text.isascii():
+def _wide_characters(text: str, encoding: str, rule: Count) -> tuple[WideCharacter, ...]:
+    if encoding != "utf-8" or text.isascii():
         return ()
-    discount = rule.discount if rule.unit == "bytes" else {}
-    return tuple(
-        WideCharacter(char, uses, width, min(uses, discount.get(char, 0)))
-        for char, uses in Counter(text).items()
-        if (width := len(char.encode(errors="surrogateescape"))) > 1
-    )
+    wide = []
+    for char, uses in Counter(text).items():
+        width = len(char.encode(errors="surrogateescape"))
+        discounted = 0
+        if rule.unit == "bytes":
+            discounted = min(uses, rule.discount.get(char, 0))
+        if width > 1:
+            wide.append(WideCharacter(char, uses, width, discounted))
+    return tuple(wide)

@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from harness import Rules, count
-from harness.entry.receipt import declared_encoding
-from harness.puzzle.rules import Count
+from harness.entry.receipt import count
+from harness.puzzle.rules import Count, Rules
+from harness.pysource.encoding import declared_encoding
 
 BOM = b"\xef\xbb\xbf"
 BAR = "―".encode()
@@ -38,6 +38,8 @@ any_bytes = st.lists(st.sampled_from([BOM, BAR, b"\r", b"\n", b"a", b"\xe2", b"#
         (b"#\r#coding:L1\r" + BAR, 16),
         (b"1\n#coding:L1\n" + BAR, 14),
         (b"\n\n#coding:L1\n" + BAR, 14),
+        (b"#coding:L1 \xe9\n" + BAR, 16),
+        (b"#\xe9\n#coding:L1\n" + BAR, 17),
         (b"#coding:u8\n" + BAR, 12),
         (b"#coding:nope\n" + BAR, 16),
         (b"#coding:zlib\n" + BAR, 16),
@@ -84,6 +86,28 @@ def test_the_discount_applies_exactly_when_cpython_reads_a_bar(head):
     except SyntaxError:
         return
     assert (declared_encoding(source) == "utf-8") == (literal == "―")
+
+
+@pytest.mark.parametrize(
+    ("encoding", "hidden"),
+    [
+        ("iso2022jp", b"\x1b(B\x1b(J" * 50),
+        ("iso2022_kr", b"\x0f" * 100),
+        ("hz", b"~\n" * 50 + b"#"),
+        ("utf7", b"+AGE-a+AGEAYQ-"),
+        ("cp932", b"\xfa\x40\xee\xef"),
+        ("unicode_escape", b"\\\n\\x61"),
+    ],
+)
+def test_no_byte_is_free_where_the_characters_do_not_give_the_source_back(encoding, hidden):
+    source = f"#coding:{encoding}\n#".encode() + hidden
+    assert count(source, Count(unit="chars"))[1].score == len(source)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "sjis", "gb18030", "iso2022jp"])
+def test_characters_count_in_any_encoding_that_gives_the_source_back(encoding):
+    text = f"#coding:{encoding}\nprint('日本語')"
+    assert count(text.encode(encoding), Count(unit="chars"))[1].score == len(text)
 
 
 def test_a_coding_comment_means_nothing_in_another_language():
