@@ -7,6 +7,8 @@ import sys
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+__version__ = "2.0.0"
+
 if sys.platform == "win32":
     raise SystemExit("golf needs Linux or macOS. On Windows, use WSL: run `wsl --install`.")
 
@@ -19,7 +21,7 @@ if TYPE_CHECKING:
     from harness.entry.round import Round, RoundStanding
     from harness.errors import FileError, GolfError, MachineError
     from harness.features.score.disk import write_board
-    from harness.features.score.placing import judge_board, read_history
+    from harness.features.score.placing import judge_board
     from harness.judge.judge import Judge, Options
     from harness.judge.result import Failure, Fresh, Judgement, Reading, Result, Verdict
     from harness.language import Language
@@ -75,7 +77,6 @@ __all__ = [
     "judge_board",
     "make_board",
     "rank",
-    "read_history",
     "render",
     "standings",
     "write_board",

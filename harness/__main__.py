@@ -1,4 +1,4 @@
-"""The way in, for `golf` and for `python -m harness`: it readies the process for a command."""
+"""`golf` and `python -m harness` start here. This module readies the process for a command."""
 
 import atexit
 import gc
@@ -18,8 +18,8 @@ def main() -> None:
     if sys.getfilesystemencoding() != "utf-8":  # Names and arguments mean the same in any locale.
         os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
     gc.set_threshold(100_000)  # A command makes many objects that stay, and few cycles.
-    sys.set_int_max_str_digits(100_000)  # For a huge number in a TOML file, or in JSON output.
-    atexit.register(gc.freeze)  # Spares the collection at exit.
+    sys.set_int_max_str_digits(100_000)  # A TOML file or a result may hold a huge number.
+    atexit.register(gc.freeze)  # This spares the collection at exit.
     # A standard descriptor that was closed would go to the next file opened.
     while (null := os.open(os.devnull, os.O_RDWR)) <= 2:
         os.set_inheritable(null, True)
@@ -32,7 +32,7 @@ def main() -> None:
 
 
 class _Output(io.FileIO):
-    """Standard output or error. When nobody reads it, the command still does its work."""
+    """This is standard output or error. When nobody reads it, the command still does its work."""
 
     @classmethod
     def text(cls, fd: int) -> io.TextIOWrapper:

@@ -16,7 +16,7 @@ PROJECT = Path(__file__).parent.parent
 FIXTURES = Path(__file__).parent / "fixtures"
 GOLF = [sys.executable, "-m", "harness"]
 
-needs_sandbox = pytest.mark.skipif(not detect().is_sandbox, reason="needs Landlock and seccomp")
+needs_sandbox = pytest.mark.skipif(not detect().landlock, reason="needs Landlock and seccomp")
 
 # A byte of a file's name that is not UTF-8, and how it is shown. macOS allows no such name.
 ODD_LETTER, ODD_SHOWN = ("ÿ", "ÿ") if sys.platform == "darwin" else ("\udcff", "\\xff")

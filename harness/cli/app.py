@@ -1,4 +1,4 @@
-"""The `golf` command: finding the subcommand, its help, and how it ends."""
+"""This module is the `golf` command: it finds the subcommand, and words how that ends."""
 
 import os
 import signal
@@ -12,6 +12,7 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperCommand, TyperGroup, TyperOption
 
+from harness import __version__
 from harness.cli.console import notify, show_error
 from harness.errors import FileError, GolfError, MachineError, did_you_mean, nearest
 from harness.notices import Listener, log
@@ -39,13 +40,18 @@ def main() -> None:
         _build(arguments)(arguments, prog_name="golf")
     except BlockingIOError as error:
         _fail_for_want_of(f"cannot start a process: {error.strerror}")
-    except (GolfError, OSError) as error:
+    except GolfError as error:
         show_error(str(error))
-        sys.exit((error if isinstance(error, GolfError) else MachineError).exit_code)
-    except (RuntimeError, MemoryError) as error:
-        if isinstance(error, RuntimeError) and "can't start new thread" not in str(error):
+        sys.exit(error.exit_code)
+    except OSError as error:
+        show_error(str(error))
+        sys.exit(MachineError.exit_code)
+    except MemoryError:
+        _fail_for_want_of("out of memory")
+    except RuntimeError as error:
+        if "can't start new thread" not in str(error):  # CPython has no class for this fault.
             raise
-        _fail_for_want_of(str(error) or "out of memory")
+        _fail_for_want_of(str(error))
     except KeyboardInterrupt:
         sys.exit(_INTERRUPTED)
 
@@ -57,16 +63,22 @@ def _fail_for_want_of(cause: str) -> None:
     sys.exit(MachineError.exit_code)
 
 
+def _command_position(arguments: list[str]) -> int:
+    if arguments[:1] == ["-C"]:
+        return 2
+    return 0
+
+
 def _with_help_last(arguments: list[str]) -> list[str]:
-    """`golf --help check` and `golf help check` mean `golf check --help`."""
-    at = 2 if arguments[:1] == ["-C"] else 0
-    if arguments[at:] and arguments[at] in ("help", *_HELP):
+    """Read `golf --help check` and `golf help check` as `golf check --help`."""
+    at = _command_position(arguments)
+    if at < len(arguments) and arguments[at] in ("help", *_HELP):
         return [*arguments[:at], *arguments[at + 1 :], "--help"]
     return arguments
 
 
 def _build(arguments: list[str]) -> typer.Typer:
-    """Only the command that is asked for is imported, so that each starts fast."""
+    """Build the command line. Only the command that is asked for is imported, to start fast."""
     app = typer.Typer(
         cls=_Golf,
         no_args_is_help=True,
@@ -77,9 +89,14 @@ def _build(arguments: list[str]) -> typer.Typer:
     )
     app.callback()(_golf)
     names = [name for group in _COMMANDS.values() for name in group]
-    first = arguments[2:3] if arguments[:1] == ["-C"] else arguments[:1]
-    for name in [name for name in first if name in names] or names:
-        command = import_module(f"harness.cli.commands.{name}{'_' * iskeyword(name)}").command
+    at = _command_position(arguments)
+    if at < len(arguments) and arguments[at] in names:
+        names = [arguments[at]]
+    for name in names:
+        module = f"harness.cli.commands.{name}"
+        if iskeyword(name):
+            module += "_"
+        command = import_module(module).command
         if isinstance(command, typer.Typer):
             for subcommand in command.registered_commands:
                 subcommand.cls = _Command
@@ -89,10 +106,20 @@ def _build(arguments: list[str]) -> typer.Typer:
     return app
 
 
+def _show_version(is_asked: bool) -> None:
+    if is_asked:
+        print(f"golf {__version__}")
+        raise typer.Exit
+
+
 def _golf(
     folder: Annotated[
         Path | None, typer.Option("-C", metavar="DIR", help="Run as if started in DIR.")
     ] = None,
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_show_version, is_eager=True, help="Print the version."),
+    ] = False,
 ) -> None:
     """Judge, count and rank code golf entries.
 
@@ -129,14 +156,14 @@ class _Command(TyperCommand):
 
 
 def _check_options(command: TyperCommand | TyperGroup, ctx: Any, args: list[str]) -> None:
-    """Typer drops a repeated option in silence, and offers far names for a wrong one."""
+    """Note a repeated option, and offer only a near name for a wrong one. Typer does neither."""
     try:
         values, _, given = command.make_parser(ctx).parse_args(args.copy())
     except typer.TyperException as error:
         if offered := getattr(error, "possibilities", None):
             bare = {name.lstrip("-"): name for name in offered}
             near = nearest(vars(error)["option_name"].lstrip("-"), bare)
-            vars(error)["possibilities"] = [bare[near]] if near else None
+            vars(error)["possibilities"] = [bare[name] for name in bare if name == near]
         raise
     for option, times in Counter(given).items():
         takes_one = isinstance(option, TyperOption) and not (option.multiple or option.is_flag)
