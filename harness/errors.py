@@ -1,17 +1,17 @@
-"""The faults that end a command. An entry's own faults are verdicts, never these."""
+"""These faults end a command. An entry's own faults are verdicts, never these."""
 
 from collections.abc import Iterable
 from os import PathLike
 
 
 class GolfError(Exception):
-    """Wrong usage, or a broken puzzle or config."""
+    """The command was used wrongly, or a puzzle or the config is broken."""
 
     exit_code = 2
 
 
 class FileError(GolfError):
-    """A file that cannot be used, and why."""
+    """A file cannot be used, and `cause` says why."""
 
     def __init__(self, path: str | PathLike[str], cause: str) -> None:
         super().__init__(f"{path}: {cause}")
@@ -26,19 +26,22 @@ class MachineError(GolfError):
 
 
 def did_you_mean(word: str, known: Iterable[str]) -> str:
-    """A clause to append to an error message, or nothing when no known word is near."""
+    """Return a clause to append to an error message, or nothing when no known word is near."""
     near = nearest(word, known)
-    return f"; did you mean '{near}'?" if near else ""
+    if near is None:
+        return ""
+    return f"; did you mean '{near}'?"
 
 
 def nearest(word: str, known: Iterable[str]) -> str | None:
-    """The known word that this one misspells, shuffles or begins."""
+    """Return the known word that this one misspells, shuffles or begins."""
     from difflib import get_close_matches
 
-    word, names = word.lower(), {name.lower(): name for name in known}
-    near = get_close_matches(word, names, n=1, cutoff=0.75) or [
-        name
-        for name in names
-        if sorted(name) == sorted(word) or (len(word) > 2 and name.startswith(word))
-    ]
-    return names[near[0]] if near else None
+    word = word.lower()
+    names = {name.lower(): name for name in known}
+    if close := get_close_matches(word, names, n=1, cutoff=0.75):
+        return names[close[0]]
+    for lower, name in names.items():
+        if sorted(lower) == sorted(word) or (len(word) > 2 and lower.startswith(word)):
+            return name
+    return None

@@ -1,4 +1,4 @@
-"""The libraries that judging in a workflow does not need."""
+"""This module imports the libraries that judging in a workflow does not need."""
 
 from importlib import import_module
 from types import ModuleType
@@ -7,6 +7,7 @@ from harness.errors import MachineError
 
 
 def need(module: str) -> ModuleType:
+    """Import a library of the `tools` extra, or say how to install it."""
     try:
         return import_module(module)
     except ImportError as error:

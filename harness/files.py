@@ -1,4 +1,4 @@
-"""Reading files as people save them, and replacing files whole."""
+"""This module reads files as people save them, and replaces files whole."""
 
 import os
 import stat
@@ -13,7 +13,7 @@ _SYSTEM_NAMES = ("__pycache__", "__macosx", "thumbs.db", "desktop.ini")
 
 
 def is_clutter(name: str) -> bool:
-    """Whether an editor or an operating system left this file or folder."""
+    """Tell whether an editor or an operating system left this file or folder."""
     name = name.lower()
     return name.startswith((".", "#")) or name.endswith(_BACKUP_ENDINGS) or name in _SYSTEM_NAMES
 
@@ -24,7 +24,7 @@ def is_utf16(data: bytes) -> bool:
 
 
 def listing(folder: Path) -> list[os.DirEntry[str]]:
-    """A folder's contents by name, without clutter."""
+    """List a folder's contents by name, without clutter."""
     try:
         with os.scandir(folder) as found:
             items = [item for item in found if not is_clutter(item.name)]
@@ -34,7 +34,7 @@ def listing(folder: Path) -> list[os.DirEntry[str]]:
 
 
 def find(folder: Path, name: str) -> Path | None:
-    """The file with this name, in whatever letter case it was saved."""
+    """Find the file with this name, in whatever letter case it was saved."""
     exact = folder / name
     if os.path.lexists(exact):
         return exact
@@ -42,13 +42,21 @@ def find(folder: Path, name: str) -> Path | None:
     return next((Path(item.path) for item in found), None)
 
 
-def read_bytes(path: Path, most_mib: int) -> bytes:
+def check_size(path: Path, most_mib: int) -> None:
+    """Raise FileError unless the path leads to a regular file within the limit."""
     try:
         status = path.stat()
-        if not stat.S_ISREG(status.st_mode):
-            raise FileError(path, "is not a regular file")
-        if status.st_size > most_mib << 20:
-            raise FileError(path, f"is larger than the limit of {most_mib} MiB")
+    except OSError as error:
+        raise FileError(path, f"cannot be read: {error.strerror}") from error
+    if not stat.S_ISREG(status.st_mode):
+        raise FileError(path, "is not a regular file")
+    if status.st_size > most_mib << 20:
+        raise FileError(path, f"is larger than the limit of {most_mib} MiB")
+
+
+def read_bytes(path: Path, most_mib: int) -> bytes:
+    check_size(path, most_mib)
+    try:
         with open(path, "rb", buffering=0) as file:  # A buffer would double a small file's time.
             return file.readall()
     except OSError as error:
@@ -56,9 +64,7 @@ def read_bytes(path: Path, most_mib: int) -> bytes:
 
 
 def decode(path: Path, data: bytes) -> str:
-    """The text of a UTF-8 file, without its byte-order mark and with LF line ends."""
-    if is_utf16(data):
-        raise FileError(path, "is saved as UTF-16; save it as UTF-8")
+    """Return the text of a UTF-8 file, without its byte-order mark and with LF line ends."""
     try:
         return data.decode("utf-8-sig").replace("\r\n", "\n")
     except UnicodeDecodeError as error:
@@ -84,5 +90,5 @@ def replace(path: Path, data: bytes) -> None:
 
 
 def printable_name(name: str) -> str:
-    """A file name as valid text, the same under every locale."""
+    """Return a file's name as valid text, the same under every locale."""
     return os.fsencode(name).decode(errors="backslashreplace")

@@ -1,1 +1,1 @@
-"""Puzzles as data: rules, config and case files. Knows nothing of entries or of running."""
+"""This folder reads puzzles from disk, and compares answers. It runs nothing."""

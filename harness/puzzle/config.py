@@ -1,4 +1,4 @@
-"""`golf.toml`: the repository's settings, and the defaults of its puzzles' rules."""
+"""`golf.toml` holds the repository's settings, and the defaults of its puzzles' rules."""
 
 import re
 from pathlib import Path
@@ -39,6 +39,8 @@ class Config(Struct, frozen=True):
 
 
 class _Written(Rules, frozen=True):
+    """These are the file's keys, where the settings stand beside the default rules."""
+
     python: Annotated[str, Meta(pattern=r"^3\.([89]|\d\d)(\.\d+)?$")] | None = None
     maintainers: tuple[str, ...] = ()
     points: Points = "relative"
@@ -49,12 +51,12 @@ class _Written(Rules, frozen=True):
     order: tuple[str, ...] = ()
     auto_merge: bool = False
     site: Site = False
-    repository: str | None = None
+    repository: Annotated[str, Meta(pattern=r"^https://[^/@\s]+/[\w.-]+/[\w.-]+/?$")] | None = None
 
 
 def load_config(root: Path) -> Config:
     path = files.find(root, CONFIG_FILE)
-    for ending in ("txt", "toml"):  # As Windows saves it, with the last extension hidden.
+    for ending in ("txt", "toml"):  # Windows hides the last extension, so people add another.
         if stray := files.find(root, f"golf.toml.{ending}"):
             log.warning(f"{stray} is not read; the settings file is named golf.toml.")
     if path is None:
@@ -93,23 +95,31 @@ def load_config(root: Path) -> Config:
 
 
 def _languages(path: Path, rows: dict[str, dict[str, Any]]) -> dict[str, Language]:
+    """Return the built-in languages, with the file's rows added or laid over them."""
     languages = BUILT_IN.copy()
     for name, row in rows.items():
-        known = to_builtins(languages[name]) if name in languages else {"title": name}
+        known = {"title": name}
+        if name in languages:
+            known = to_builtins(languages[name])
         try:
-            languages[name] = language = convert(path, known | row | {"name": name}, Language)
+            languages[name] = convert(path, known | row | {"name": name}, Language)
         except FileError as error:
             raise FileError(path, f"languages.{name}: {error.cause}") from error
-        rivals = [each.name for each in languages.values() if each.extension == language.extension]
-        if name == PYTHON and row.keys() - {"reads"}:
-            cause = 'only `reads` can be changed; `python = "3.12"` picks the interpreter'
-        elif not re.fullmatch(r"[a-z][a-z0-9_+-]*", name):
-            cause = "a language's name is lower-case letters, digits, _, + and -"
-        elif not any("{entry}" in word for word in language.command):
-            cause = "command must name the file to run as {entry}"
-        elif len(rivals) > 1:
-            cause = f"{' and '.join(rivals)} both have the extension {language.extension}"
-        else:
-            continue
-        raise FileError(path, f"languages.{name}: {cause}")
+        if cause := _fault_of_row(row, languages[name], languages):
+            raise FileError(path, f"languages.{name}: {cause}")
     return languages
+
+
+def _fault_of_row(
+    row: dict[str, Any], language: Language, languages: dict[str, Language]
+) -> str | None:
+    if language.name == PYTHON and row.keys() - {"reads"}:
+        return 'only `reads` can be changed; `python = "3.12"` picks the interpreter'
+    if not re.fullmatch(r"[a-z][a-z0-9_+-]*", language.name):
+        return "a language's name is lower-case letters, digits, _, + and -"
+    if not any("{entry}" in word for word in language.command):
+        return "command must name the file to run as {entry}"
+    rivals = [each.name for each in languages.values() if each.extension == language.extension]
+    if len(rivals) > 1:
+        return f"{' and '.join(rivals)} both have the extension {language.extension}"
+    return None

@@ -1,4 +1,4 @@
-"""Parsing TOML and JSON into typed values."""
+"""This module parses TOML and JSON into typed values."""
 
 import re
 import tomllib
@@ -36,9 +36,10 @@ _last_settings: dict[bytes, dict[str, Any]] = {}
 
 
 def read_settings(path: Path) -> dict[str, Any]:
-    """Do not change the result: a contest's puzzles have the same rules, and share one parse."""
+    """Read a TOML file. Puzzles with the same rules share the result, so do not change it."""
     data = files.read_bytes(path, MOST_SETTINGS_MIB)
-    if (settings := _last_settings.get(data)) is None:
+    settings = _last_settings.get(data)
+    if settings is None:
         settings = parse_toml(path, data)
         _last_settings.clear()
         _last_settings[data] = settings
@@ -51,26 +52,27 @@ def parse_toml(path: Path, data: bytes) -> dict[str, Any]:
     try:
         return tomllib.loads(text)
     except ValueError as error:
-        raise FileError(path, mistakes.of_toml(path, error, text)) from error
+        raise FileError(path, f"is not valid TOML: {error}") from error
     except RecursionError as error:
         raise FileError(path, TOO_DEEP) from error
 
 
 def _refuse_long_keys(path: Path, text: str) -> None:
-    """`tomllib` takes a kilobyte for each part of a dotted key, and the square for a long one."""
+    """Refuse dotted keys that would stall `tomllib`, whose cost is the square of their parts."""
+    if text.count(".") < MOST_KEY_PARTS:
+        return
     dots = 0
-    for found in re.finditer(_LONG_KEY, text) if text.count(".") >= MOST_KEY_PARTS else ():
-        if found["key"]:
-            parts = sum(1 for _ in islice(re.finditer(_KEY_PART, found[0]), MOST_KEY_PARTS + 1))
-            dots += parts - 1
-            if parts > MOST_KEY_PARTS:
-                line = text.count("\n", 0, found.start()) + 1
-                cause = f"line {line} has a key of more than the limit of {MOST_KEY_PARTS} parts"
-                raise FileError(path, cause)
-            if dots > MOST_KEY_DOTS:
-                raise FileError(
-                    path, f"its keys hold more than the limit of {MOST_KEY_DOTS:,} dots"
-                )
+    for found in re.finditer(_LONG_KEY, text):
+        if not found["key"]:
+            continue
+        parts = len(list(islice(re.finditer(_KEY_PART, found[0]), MOST_KEY_PARTS + 1)))
+        dots += parts - 1
+        if parts > MOST_KEY_PARTS:
+            line = text.count("\n", 0, found.start()) + 1
+            cause = f"line {line} has a key of more than the limit of {MOST_KEY_PARTS} parts"
+            raise FileError(path, cause)
+        if dots > MOST_KEY_DOTS:
+            raise FileError(path, f"its keys hold more than the limit of {MOST_KEY_DOTS:,} dots")
 
 
 def parse_json(path: Path, data: bytes, shape: type[T]) -> T:
@@ -80,7 +82,7 @@ def parse_json(path: Path, data: bytes, shape: type[T]) -> T:
     except msgspec.ValidationError as error:
         raise FileError(path, mistakes.of_shape(error, shape)) from error
     except msgspec.DecodeError as error:
-        raise FileError(path, mistakes.of_json(path, error, text)) from error
+        raise FileError(path, mistakes.of_json(error, text)) from error
     except RecursionError as error:
         raise FileError(path, TOO_DEEP) from error
 

@@ -1,4 +1,4 @@
-"""A puzzle: a folder under `cases/`, and its rules."""
+"""A puzzle is a folder under `cases/`, with its rules."""
 
 from pathlib import Path
 
@@ -9,13 +9,15 @@ from harness import files
 from harness.errors import FileError
 from harness.puzzle.compare import Compare
 from harness.puzzle.config import Config
-from harness.puzzle.documents import read_settings
+from harness.puzzle.documents import MOST_SETTINGS_MIB, read_settings
 from harness.puzzle.rules import Rules, override
+from harness.text import clip
 
 RULES_FILE = "puzzle.toml"
 STATEMENT_FILE = "README.md"
 REFERENCE_FILE = "reference.py"
 CHECKER_FILE = "checker.py"
+MOST_TITLE_CHARACTERS = 200
 
 
 class Puzzle(Struct, frozen=True):
@@ -25,7 +27,7 @@ class Puzzle(Struct, frozen=True):
 
     @property
     def title(self) -> str:
-        return self.rules.title or self.name
+        return clip(self.rules.title or self.name, MOST_TITLE_CHARACTERS)
 
     @property
     def statement(self) -> Path | None:
@@ -36,13 +38,16 @@ class Puzzle(Struct, frozen=True):
 
 
 def load_puzzle(folder: Path, config: Config) -> Puzzle:
-    rules, path = config.defaults, files.find(folder, RULES_FILE)
-    written = read_settings(path) if path else {}
-    if (rules.compare != Compare() or "compare" in written) and files.find(folder, CHECKER_FILE):
-        if path and "compare" in written:
+    """Read a puzzle's rules over the repository's defaults. Its cases are left for `Suite`."""
+    if statement := files.find(folder, STATEMENT_FILE):
+        files.check_size(statement, MOST_SETTINGS_MIB)
+    rules = config.defaults
+    if rules.compare != Compare() and files.find(folder, CHECKER_FILE):
+        rules = replace(rules, compare=Compare())
+    if path := files.find(folder, RULES_FILE):
+        written = read_settings(path)
+        if "compare" in written and files.find(folder, CHECKER_FILE):
             cause = f"has [compare], but {CHECKER_FILE} decides in its place; remove one of them"
             raise FileError(path, cause)
-        rules = replace(rules, compare=Compare())
-    if path:
         rules = override(rules, path, written, config.languages)
     return Puzzle(files.printable_name(folder.name), folder, rules)

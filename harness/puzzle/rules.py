@@ -1,4 +1,4 @@
-"""The rules of a puzzle, as `puzzle.toml` states them."""
+"""These are the rules of a puzzle, as `puzzle.toml` states them."""
 
 from collections.abc import Collection
 from pathlib import Path
@@ -37,7 +37,9 @@ class Count(_Table, frozen=True):
 
     @property
     def noun(self) -> str:
-        return "byte" if self.unit == "bytes" else "character"
+        if self.unit == "chars":
+            return "character"
+        return "byte"
 
 
 class Limits(_Table, frozen=True):
@@ -64,11 +66,13 @@ class Rules(_Table, frozen=True):
 def override(
     defaults: Rules, path: Path, written: dict[str, Any], languages: Collection[str]
 ) -> Rules:
-    """The defaults, with each value that the file at `path` states replaced whole."""
+    """Return the defaults, with each value that the file at `path` states replaced whole."""
     merged = to_builtins(defaults)
     for key, value in written.items():
-        is_table = isinstance(value, dict) and isinstance(merged.get(key), dict)
-        merged[key] = merged[key] | value if is_table else value
+        if isinstance(value, dict) and isinstance(merged.get(key), dict):
+            merged[key] = merged[key] | value
+        else:
+            merged[key] = value
     rules = convert(path, merged, Rules)
     for name in rules.par:
         if name not in languages:

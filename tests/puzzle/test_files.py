@@ -102,9 +102,9 @@ def test_clutter_is_ignored_and_strays_are_invalid(repo):
     ("name", "content", "cause"),
     [
         ("a.toml", "[[case]\n", "not valid TOML"),
-        ("a.toml", "[[case]]\ninput =\xa0'a'", "line 2, column 8): input =<U+00A0>'a'"),
-        ("z.json", "```json\n[]\n```", "line 1): ```json"),
-        ("z.json", "\n", "it is empty"),
+        ("a.toml", "[[case]]\ninput =\xa0'a'", "line 2, column 8"),
+        ("z.json", "```json\n[]\n```", "line 1"),
+        ("z.json", "\n", "not valid JSON"),
         ("a.toml", "[[cases]]\n", "did you mean 'case'?"),
         ("a.toml", "[case]\ninput='a'\noutput='a'", "double brackets"),
         ("a.toml", "[[case]]\ninput='a'\nouptut='a'", "did you mean 'output'?"),
@@ -112,7 +112,7 @@ def test_clutter_is_ignored_and_strays_are_invalid(repo):
         ("a.toml", "[[case]]\ninput='a'", "needs output"),
         ("a.toml", "[[case]]\nargs=[nan]\nreturns=1", "not a JSON value"),
         ("a.toml", "[[case]]\nargs=" + "[" * 5000, "deeper than the limit"),
-        ("a.toml", "x".encode("utf-16"), "UTF-16"),
+        ("a.toml", "x".encode("utf-16"), "save it as UTF-8"),
         ("a.toml", b"#\n#\xe9", "line 2 is not valid UTF-8"),
         ("z.json", '[\n{"input": "a",}]', "line 2"),
         ("z.json", '{"input": "a", "output": "a"}', "Expected `array`"),
@@ -122,6 +122,9 @@ def test_clutter_is_ignored_and_strays_are_invalid(repo):
         ("z.json", '[{"returns": 1, "args": ' + "[" * 10**5 + "]" * 10**5 + "}]", "100 levels"),
         ("z.json", json.dumps([{"input": "", "output": "x" * (1 << 21)}]), "1024 KiB"),
         ("z.json", " " * (MOST_FILE_MIB << 20) + "[]", "32 MiB"),
+        ("README.md", "x" * (1 << 20) + "x", "limit of 1 MiB"),
+        ("puzzle.toml", "compare.ignore_case = 'yes'", "one of: true, false, ascii"),
+        ("../../golf.toml", "repository = 'javascript:alert(1)'", "repository"),
         ("lone.in", "a", "has no answer"),
         ("lone.out", "a", "lone.in"),
         ("puzzle.toml", "suprise_cases = 1", "did you mean 'surprise_cases'?"),
@@ -166,6 +169,16 @@ def test_a_broken_puzzle_stops_the_run_and_spares_the_board(repo, name, content,
     assert (done.stdout, done.stderr.count("\n")) == ("", 1)
     assert cause in done.stderr
     assert repo.read("scoreboard.md") == "the old board"
+
+
+def test_puzzles_come_in_their_order_of_play_and_the_rest_by_name(repo, caplog):
+    for name in ("a", "b", "easy", "hard"):
+        repo.puzzle(name)
+    repo.write("golf.toml", 'order = ["hard", "easy", "hard", "hrad"]')
+    repository = Repository(repo.root)
+    assert [puzzle.name for puzzle in repository.puzzles()] == ["hard", "easy", "a", "b"]
+    assert [puzzle.name for puzzle in repository.puzzles(["a", "easy"])] == ["easy", "a"]
+    assert "order: there is no puzzle 'hrad'" in caplog.text
 
 
 def test_a_replaced_file_keeps_its_mode(tmp_path):
