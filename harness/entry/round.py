@@ -1,11 +1,11 @@
-"""A round: a contest on some puzzles, whose entries stay sealed until it closes."""
+"""A round is a contest on some puzzles, whose entries stay sealed until it closes."""
 
 from collections.abc import Collection
 from datetime import UTC, date, datetime, time
 from pathlib import Path
 from typing import Annotated
 
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, structs
 
 from harness import files
 from harness.entry.seal import is_public_key, public_key_of
@@ -16,7 +16,7 @@ ROUNDS = "rounds"
 
 
 class RoundStanding(Struct, frozen=True, forbid_unknown_fields=True):
-    """One golfer's line in a round's standings."""
+    """This is one golfer's line in a round's standings."""
 
     golfer: str
     rank: int
@@ -30,13 +30,13 @@ class _Written(Struct, frozen=True, forbid_unknown_fields=True):
     deadline: datetime | None = None
     secret_key: str | None = None
     standings: tuple[RoundStanding, ...] = ()
-    """The final ones; while it is open, the board has them."""
+    """These are final. While the round is open, only the board has standings."""
 
 
 class Round(_Written, frozen=True, kw_only=True):
     name: str
     path: str
-    """From the repository's root."""
+    """The path starts at the repository's root."""
 
     @property
     def is_open(self) -> bool:
@@ -48,39 +48,58 @@ class Round(_Written, frozen=True, kw_only=True):
 
     @property
     def deadline_text(self) -> str:
-        return self.deadline.isoformat().replace("+00:00", "Z") if self.deadline else ""
+        if self.deadline is None:
+            return ""
+        return self.deadline.isoformat().replace("+00:00", "Z")
 
 
 def moment(when: date) -> datetime:
-    """The same instant on every machine: a day starts at midnight, and no offset means UTC."""
-    when = when if isinstance(when, datetime) else datetime.combine(when, time())
-    return when if when.tzinfo else when.replace(tzinfo=UTC)
+    """Return an instant that is the same on every machine.
+
+    A day starts at midnight, and a time without an offset is in UTC.
+    """
+    if not isinstance(when, datetime):
+        when = datetime.combine(when, time())
+    if when.tzinfo is None:
+        return when.replace(tzinfo=UTC)
+    return when
 
 
 def load_rounds(root: Path, puzzles: Collection[str]) -> list[Round]:
+    if not (root / ROUNDS).is_dir():
+        return []
     rounds: list[Round] = []
-    for item in files.listing(root / ROUNDS) if (root / ROUNDS).is_dir() else ():
+    for item in files.listing(root / ROUNDS):
         path = Path(item.path)
         if ".toml" not in map(str.lower, path.suffixes):
             continue
         if path.suffix.lower() != ".toml":
             raise FileError(path, "is not read as a round; let its name end in .toml")
         found = _load(path)
-        for name in found.puzzles if found.is_open else ():
-            if name not in puzzles:
-                cause = f"there is no puzzle '{name}' in cases/{did_you_mean(name, puzzles)}"
-                raise FileError(path, cause)
-            if other := next((r for r in rounds if r.is_open and name in r.puzzles), None):
-                raise FileError(path, f"'{name}' is also in the open round {other.name}")
-        if twin := next((r for r in rounds if r.public_key == found.public_key), None):
-            raise FileError(path, f"has the key of {twin.path}, which closing either publishes")
+        if found.is_open:
+            _check_puzzles(path, found, puzzles, rounds)
+        for other in rounds:
+            if other.public_key == found.public_key:
+                raise FileError(path, f"has the key of {other.path}; closing either publishes it")
         rounds.append(found)
     return rounds
 
 
+def _check_puzzles(path: Path, found: Round, puzzles: Collection[str], others: list[Round]) -> None:
+    """Each puzzle of an open round must exist, and be in no other open round."""
+    for name in found.puzzles:
+        if name not in puzzles:
+            cause = f"there is no puzzle '{name}' in cases/{did_you_mean(name, puzzles)}"
+            raise FileError(path, cause)
+        for other in others:
+            if other.is_open and name in other.puzzles:
+                raise FileError(path, f"'{name}' is also in the open round {other.name}")
+
+
 def _load(path: Path) -> Round:
     table = read_settings(path)
-    if isinstance(deadline := table.get("deadline"), date):
+    deadline = table.get("deadline")
+    if isinstance(deadline, date):
         table = table | {"deadline": moment(deadline)}
     written = convert(path, table, _Written)
     if not is_public_key(written.public_key):
@@ -89,10 +108,12 @@ def _load(path: Path) -> Round:
         raise FileError(path, "secret_key: this is not the key that belongs to public_key")
     if written.secret_key is None and "standings" in table:
         raise FileError(path, "has standings, but no secret_key; `golf round close` writes both")
+    if written.deadline:  # It may have been written in quotes, without an offset.
+        written = structs.replace(written, deadline=moment(written.deadline))
     return Round(
         written.puzzles,
         written.public_key,
-        written.deadline and moment(written.deadline),
+        written.deadline,
         written.secret_key,
         written.standings,
         name=files.printable_name(path.stem),

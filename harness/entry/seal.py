@@ -1,4 +1,4 @@
-"""Seals: entries as ASCII-armoured age files, and the keys that open them.
+"""A seal is an entry in an ASCII-armoured age file, which its round's secret key opens.
 
 No message here quotes a key, or anything from inside a seal.
 """
@@ -6,6 +6,7 @@ No message here quotes a key, or anything from inside a seal.
 import base64
 import binascii
 import codecs
+import math
 import re
 from functools import lru_cache
 
@@ -23,7 +24,7 @@ _CHUNK_BYTES = 1 << 16
 
 
 class BrokenSeal(Exception):
-    """Why a sealed file gives no entry."""
+    """A sealed file gives no entry, for the reason in the message."""
 
 
 def new_key() -> str:
@@ -51,20 +52,28 @@ def is_public_key(text: str) -> bool:
 
 
 def keys_in(text: str) -> dict[str, str]:
-    """Secret keys by their public keys. Whole key files will do, with their comments."""
+    """Return the secret keys in a text, by their public keys. Whole key files will do."""
     words = re.findall(r"AGE-SECRET-KEY-1[0-9A-Z]+", text.upper())
-    return {public: word for word in words if (public := public_key_of(word))}
+    keys = {}
+    for word in words:
+        if public := public_key_of(word):
+            keys[public] = word
+    return keys
 
 
 def seal(puzzle: str, golfer: str, file: bytes, public_key: str) -> bytes:
     import pyrage
 
     recipient = pyrage.x25519.Recipient.from_str(public_key)
-    return bytes(pyrage.encrypt(f"{puzzle}/{golfer}\n".encode() + file, [recipient], armored=True))
+    return bytes(pyrage.encrypt(_first_line(puzzle, golfer) + file, [recipient], armored=True))
+
+
+def _first_line(puzzle: str, golfer: str) -> bytes:
+    return f"{puzzle}/{golfer}\n".encode()
 
 
 def ciphertext_of(armour: bytes) -> bytes:
-    """The binary age file, once all is checked that can be without the key."""
+    """Return the binary age file, after every check that needs no key."""
     text = armour.removeprefix(codecs.BOM_UTF8).strip()
     if files.is_utf16(armour):
         raise BrokenSeal("the seal is saved as UTF-16; save it as UTF-8")
@@ -82,14 +91,22 @@ def ciphertext_of(armour: bytes) -> bytes:
 
 
 def bytes_inside(ciphertext: bytes) -> int:
-    """The length of the plain text, which age does not hide. Negative if it is cut short."""
+    """Return the plain text's length, which age does not hide. It is negative for a cut file."""
     header = _HEADER_END.search(ciphertext)
-    body = len(ciphertext) - header.end() - _NONCE_BYTES if header else 0
-    return body - _TAG_BYTES * max(1, -(-body // (_CHUNK_BYTES + _TAG_BYTES)))
+    if header is None:
+        return -1
+    body = len(ciphertext) - header.end() - _NONCE_BYTES
+    chunks = max(1, math.ceil(body / (_CHUNK_BYTES + _TAG_BYTES)))
+    return body - chunks * _TAG_BYTES
+
+
+def file_bytes_inside(puzzle: str, golfer: str, ciphertext: bytes) -> int:
+    """Return the size of the entry's file in a seal, without the key."""
+    return bytes_inside(ciphertext) - len(_first_line(puzzle, golfer))
 
 
 def unseal(puzzle: str, golfer: str, ciphertext: bytes, secret_key: str) -> bytes:
-    """The entry's file. The first line binds it to its golfer, so that a copy is worthless."""
+    """Return the entry's file. The first line binds it to its golfer, so a copy is worthless."""
     line, _, file = _decrypt(ciphertext, secret_key).partition(b"\n")
     named, _, owner = line.decode("utf-8-sig", "replace").strip().partition("/")
     if (named, owner.casefold()) != (puzzle, golfer.casefold()):

@@ -7,30 +7,48 @@ import typer
 
 from harness.cli.console import out, progress
 from harness.errors import GolfError
-from harness.features.create.arc import read_tasks
-from harness.features.create.code_golf import read_holes
+from harness.features.create.adding import ExistsError
+from harness.features.create.code_golf import read_clone
 from harness.features.create.draft import Draft, LeftOut
 from harness.features.create.exercism import read_exercise
-from harness.features.create.importing import Entries, Imported, run_import
+from harness.features.create.importing import (
+    Entries,
+    Imported,
+    import_arc,
+    import_course,
+    import_puzzles,
+)
 from harness.features.create.kattis import read_packages
-from harness.features.create.staging import ExistsError
 from harness.notices import log
-from harness.puzzle.config import load_config
 from harness.repository import CASES, SOLUTIONS, find_root
-from harness.text import plural, visible
+from harness.text import plural, some, visible
 
 _CASES_NAMED = 6
 
 command = typer.Typer(
     no_args_is_help=True,
     rich_markup_mode=None,
-    help="Bring in puzzles from another format.\n\nExample: golf import arc tasks.zip",
+    help="Bring in the course's puzzles, or another format's.\n\nExample: golf import course",
 )
 
 ForceFlag = Annotated[
     bool,
-    typer.Option("--force", help="Replace what differs: a puzzle's whole folder, an entry's file."),
+    typer.Option("--force", help="Replace a puzzle's whole folder, or an entry; a copy is kept."),
 ]
+
+
+@command.command()
+def course(
+    puzzles: Annotated[
+        list[str] | None, typer.Argument(metavar="[PUZZLE]...", help="Only these puzzles.")
+    ] = None,
+    force: ForceFlag = False,
+) -> None:
+    """The harness's own puzzles, without entries, so that a round can open on them.
+
+    Example: golf import course pegs fences
+    """
+    _show(import_course(_root(), puzzles or (), force, progress))
 
 
 @command.command()
@@ -52,14 +70,14 @@ def arc(
 
     Example: golf import arc tasks.zip --entries submission --golfer you
     """
-    if (entries is None) != (golfer is None):
+    team = None
+    if entries is not None and golfer is not None:
+        team = Entries(golfer, entries)
+    elif entries is not None or golfer is not None:
         raise GolfError("--entries DIR and --golfer NAME go together")
-    team = None if entries is None or golfer is None else Entries(golfer, entries)
-    if not (paths or team):
+    elif not paths:
         raise GolfError("name the tasks to import: a .json file, a folder or an archive")
-    done = _import(read_tasks(*paths or ()), force, team)
-    if done.puzzles and load_config(_root()).points != "championship":
-        log.warning('For the championship\'s points, put points = "championship" in golf.toml.')
+    _show(import_arc(_root(), paths or [], team, force, progress), team)
 
 
 @command.command()
@@ -104,7 +122,7 @@ def kattis(
 @command.command("code-golf")
 def code_golf(
     clone: Annotated[Path, typer.Argument(metavar="DIR", help="A clone of code-golf/code-golf.")],
-    holes: Annotated[
+    ids: Annotated[
         list[str] | None, typer.Argument(metavar="[HOLE]...", help="Only the holes with these ids.")
     ] = None,
     force: ForceFlag = False,
@@ -113,54 +131,51 @@ def code_golf(
 
     Example: golf import code-golf ../code-golf fizz-buzz emojify
     """
-    _import(read_holes(clone, holes or ()), force)
+    _import(read_clone(clone, ids or ()), force)
 
 
 def _root() -> Path:
     return find_root(Path()) or Path()
 
 
-def _import(
-    drafts: Iterable[Draft | LeftOut], force: bool, entries: Entries | None = None
-) -> Imported:
-    root = _root()
-    done = run_import(root, drafts, entries, force, progress)
-    for line in _summary(done, root, entries):
+def _import(drafts: Iterable[Draft | LeftOut], force: bool) -> None:
+    _show(import_puzzles(_root(), drafts, force, progress))
+
+
+def _show(done: Imported, entries: Entries | None = None) -> None:
+    for line in (*_summary(done, _root(), entries), *_left_out(done)):
         out.print(visible(line), soft_wrap=True)
-    for draft in done.puzzles:
-        for note in draft.notes:
-            log.warning(note)
-    if done.strays:
-        count = plural(len(done.strays), "file")
-        log.warning(f"Left out {count} named after no puzzle here, such as {done.strays[0]}.")
-    return done
+    for notice in done.notices:
+        log.warning(notice)
 
 
 def _summary(done: Imported, root: Path, entries: Entries | None) -> Iterator[str]:
-    if names := sorted(draft.name for draft in done.puzzles):
-        where = f"{root / CASES / names[0]}{f' to {names[-1]}' if names[1:] else ''}"
+    names = sorted(draft.name for draft in done.puzzles)
+    if names:
+        where = str(root / CASES / names[0])
+        if len(names) > 1:
+            where += f" to {names[-1]}"
         yield f"Imported {plural(len(names), 'puzzle')}, {plural(done.cases, 'case')}: {where}"
-    if entries and (sizes := done.entry_sizes):
-        count, where = plural(len(sizes), "entry"), str(root / SOLUTIONS)
-        yield f"Imported {count}, {plural(sum(sizes), 'byte')}: {where}/*/{entries.golfer}.py"
+    if done.is_ordered:
+        yield "golf.toml now lists them in their order of play."
+    if entries and done.entry_sizes:
+        count = plural(len(done.entry_sizes), "entry")
+        size = plural(sum(done.entry_sizes), "byte")
+        yield f"Imported {count}, {size}: {root / SOLUTIONS}/*/{entries.golfer}.py"
     if done.unchanged_puzzles:
         yield f"Already here, unchanged: {plural(done.unchanged_puzzles, 'puzzle')}."
     if done.unchanged_entries:
         yield f"Already here, unchanged: {plural(done.unchanged_entries, 'entry')}."
-    yield from _left_out(done)
 
 
 def _left_out(done: Imported) -> Iterator[str]:
     cases: dict[str, list[str]] = defaultdict(list)
     for draft in done.puzzles:
         for reason, names in draft.left_out.items():
-            cases[reason] += names
+            cases[reason] += [f"'{name}'" for name in names]
     for reason, names in cases.items():
         if names:
-            named = [f"'{name}'" for name in names[:_CASES_NAMED]] + ["…"] * (
-                len(names) > _CASES_NAMED
-            )
-            yield f"Left out {plural(len(names), 'case')} {reason}: {', '.join(named)}"
+            yield f"Left out {plural(len(names), 'case')} {reason}: {some(names, _CASES_NAMED)}"
     puzzles = defaultdict(list)
     for each in done.left_out:
         puzzles[each.reason].append(each.name)

@@ -1,4 +1,3 @@
-import os
 import shlex
 from datetime import datetime
 from pathlib import Path
@@ -6,7 +5,6 @@ from typing import Annotated
 
 import typer
 
-from harness import files
 from harness.cli.board_view import show_round
 from harness.cli.console import out, progress
 from harness.cli.options import complete_puzzle, judging, open_repository
@@ -14,11 +12,11 @@ from harness.cli.verdict_view import headline
 from harness.entry.round import ROUNDS, moment
 from harness.entry.seal import KEYS_VARIABLE
 from harness.errors import GolfError
-from harness.features.rounds.steps import close_round, open_round
+from harness.features.rounds.closing import close_round, with_key_file
+from harness.features.rounds.opening import open_round
 from harness.judge.judge import Judge, Options
-from harness.notices import log
 from harness.repository import CASES, SOLUTIONS, Repository
-from harness.text import plural, visible
+from harness.text import for_a_log, plural
 
 command = typer.Typer(
     no_args_is_help=True,
@@ -28,11 +26,11 @@ command = typer.Typer(
 
 Name = Annotated[str, typer.Argument(metavar="NAME", help="The round's name.")]
 
-_BOARD_WORKFLOW = ".github/workflows/board.yml"
-
 
 @command.command("open")
+@judging
 def open_command(
+    options: Options,
     name: Name,
     puzzles: Annotated[
         list[str],
@@ -44,38 +42,43 @@ def open_command(
     ],
     deadline: Annotated[
         str | None,
-        typer.Option(metavar="WHEN", help="Such as 2027-03-01T18:00Z; UTC unless it says else."),
+        typer.Option(metavar="WHEN", help="Such as 2030-03-01T18:00Z; UTC unless it says else."),
     ] = None,
 ) -> None:
     """Write a round's file and its secret key. Nothing is committed.
 
-    Example: golf round open spring remind --key-file ~/spring.key --deadline 2027-03-01
+    Example: golf round open spring my-puzzle --key-file ~/spring.key --deadline 2030-03-01
     """
-    try:
-        when = None if deadline is None else moment(datetime.fromisoformat(deadline.upper()))
-    except ValueError as error:
-        raise GolfError(f"--deadline {deadline}: write it as 2027-03-01T18:00Z") from error
+    when = _moment_of(deadline)
     repository = open_repository()
-    made = open_round(repository, name, puzzles, key_file.expanduser(), when)
-    until = f", until {made.deadline_text}" if made.deadline else ""
+    with Judge(repository, options) as judge:
+        made = open_round(judge, name, puzzles, key_file.expanduser(), when)
+    until = ""
+    if made.deadline:
+        until = f", until {made.deadline_text}"
     _say(f"The round {name} is open on {', '.join(made.puzzles)}{until}.")
     _say(f"Its secret key is in {key_file}. Keep that safe: nothing else opens the entries.", "")
-    _say(*_next_steps(repository, shlex.quote(str(key_file))))
+    _say(*_next_steps(repository, name, shlex.quote(str(key_file))))
 
 
-def _next_steps(repository: Repository, key_file: str) -> list[str]:
-    steps = [
-        f"1. Store the key as the Actions secret {KEYS_VARIABLE}:",
-        f"     gh secret set {KEYS_VARIABLE} < {key_file}",
-        "   or paste the file under Settings > Secrets and variables > Actions.",
-    ]
-    if others := [each.name for each in repository.rounds if each.is_open]:
-        steps[1] = f"     cat {key_file} OTHER-KEY-FILES | gh secret set {KEYS_VARIABLE}"
+def _moment_of(deadline: str | None) -> datetime | None:
+    if deadline is None:
+        return None
+    try:
+        return moment(datetime.fromisoformat(deadline.upper()))
+    except ValueError as error:
+        raise GolfError(f"--deadline {deadline}: write it as 2030-03-01T18:00Z") from error
+
+
+def _next_steps(repository: Repository, name: str, key_file: str) -> list[str]:
+    steps = [f"1. Store the key as the Actions secret {KEYS_VARIABLE}:"]
+    others = [each.name for each in repository.rounds if each.is_open and each.name != name]
+    if others:
+        steps.append(f"     cat {key_file} OTHER-KEY-FILES | gh secret set {KEYS_VARIABLE}")
         steps.append(f"   The secret must keep the key of each open round: {', '.join(others)}.")
-    workflow = repository.root / _BOARD_WORKFLOW
-    if workflow.is_file() and KEYS_VARIABLE.encode() not in workflow.read_bytes():
-        steps.append(f"   In {_BOARD_WORKFLOW}, add this under `env:` in the step that scores:")
-        steps.append(f"     {KEYS_VARIABLE}: ${{{{ secrets.{KEYS_VARIABLE} }}}}")
+    else:
+        steps.append(f"     gh secret set {KEYS_VARIABLE} < {key_file}")
+        steps.append("   or paste the file under Settings > Secrets and variables > Actions.")
     steps.append(
         "2. Commit and push the round, with the .gitignore files that keep plain entries out:"
     )
@@ -98,6 +101,7 @@ def close_command(
     force: Annotated[
         bool, typer.Option("--force", help="Close though a fresh input refutes an entry.")
     ] = False,
+    early: Annotated[bool, typer.Option("--early", help="Close before the deadline.")] = False,
 ) -> None:
     """Open the sealed entries, publish the key and store the result. Nothing is committed.
 
@@ -107,10 +111,9 @@ def close_command(
     """
     repository = open_repository()
     if key_file:
-        keys = files.decode(key_file, files.read_bytes(key_file.expanduser(), 1))
-        repository = Repository(repository.root, f"{keys} {os.environ.get(KEYS_VARIABLE, '')}")
+        repository = with_key_file(repository, key_file.expanduser())
     with Judge(repository, options) as judge:
-        closing = close_round(judge, name, force, progress)
+        closing = close_round(judge, name, force=force, early=early, progress=progress)
     for fresh in closing.refuted:
         entry = fresh.result.entry
         out.print(headline(fresh.result), soft_wrap=True)
@@ -121,8 +124,6 @@ def close_command(
     if not closing.is_done:
         _say("Nothing was changed. Add the case and close again, or let it count with --force.")
         raise typer.Exit(1)
-    for entry in closing.kept:
-        log.warning(f"{entry.path} does not open, and is kept: {entry.fault}.")
     opened = plural(closing.opened, "seal is", "seals are")
     show_round(f"The round {name} is closed, and {opened} open.", closing.standings)
     _say("", "Merge no more sealed entries, then commit and push all of it at once:")
@@ -130,4 +131,4 @@ def close_command(
 
 
 def _say(*lines: str) -> None:
-    out.print(*map(visible, lines), sep="\n", soft_wrap=True)
+    out.print(*map(for_a_log, lines), sep="\n", soft_wrap=True)

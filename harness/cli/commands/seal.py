@@ -7,7 +7,7 @@ from harness.cli.console import out
 from harness.cli.failure_view import failure_view
 from harness.cli.options import PuzzleFlag, judging, open_repository
 from harness.cli.verdict_view import fact, headline
-from harness.features.rounds.steps import seal_file
+from harness.features.rounds.sealing import seal_file
 from harness.judge.judge import Judge, Options
 from harness.notices import log
 from harness.text import visible
@@ -22,13 +22,16 @@ def command(
         str | None,
         typer.Option(metavar="NAME", help="Your GitHub name, if the file's name is not that."),
     ] = None,
+    force: Annotated[
+        bool, typer.Option("--force", help="Replace your seal though it scores better.")
+    ] = False,
 ) -> None:
     """Judge an entry, and seal it for its puzzle's open round.
 
     Example: golf seal solutions/remind/you.py
     """
     with Judge(open_repository(file), options) as judge:
-        result, path = seal_file(judge, file, puzzle, golfer)
+        result, path = seal_file(judge, file, puzzle, golfer, force)
     out.print(headline(result), soft_wrap=True)
     if result.failure:
         out.print(failure_view(result.failure))

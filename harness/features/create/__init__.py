@@ -1,1 +1,1 @@
-"""Making repositories and puzzles: `init`, `new`, and an importer for each format."""
+"""These modules make repositories and puzzles: `init`, `upgrade`, `new`, and the importers."""

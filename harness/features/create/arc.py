@@ -1,4 +1,4 @@
-"""ARC tasks, under the rules of the NeurIPS 2025 Google Code Golf Championship."""
+"""This module reads ARC tasks, under the rules of the 2025 Google Code Golf Championship."""
 
 import re
 from collections.abc import Iterator
@@ -20,6 +20,7 @@ _RULES = """\
 source = "https://github.com/fchollet/ARC-AGI"
 function = "p"
 forms = ["function"]
+complete = true # The championship judged an entry on these cases alone.
 
 [count]
 raw = true
@@ -68,20 +69,21 @@ class _Task(Struct):
 
 
 def read_tasks(*paths: Path) -> Iterator[Draft]:
-    """A puzzle for each task in files, folders or archives, named after the task's file."""
+    """Yield a puzzle for each task in files, folders or archives, named after the task's file."""
     names = Names()
     for source in chain.from_iterable(map(_task_files, paths)):
         yield _draft(names.claim(puzzle_name(source.path), source.path), source)
 
 
 def puzzle_name(file: Path) -> str:
-    """The puzzle that a task's or an entry's file stands for."""
+    """Return the puzzle that a task's or an entry's file stands for."""
     return file.stem.lower()
 
 
 def _task_files(path: Path) -> Iterator[Source]:
     sources = read_sources(path, ".json")
-    if (first := next(sources, None)) is None:
+    first = next(sources, None)
+    if first is None:
         raise FileError(path, "holds no task: a task is a .json file")
     return chain([first], sources)
 
@@ -109,12 +111,15 @@ def _draft(name: str, source: Source) -> Draft:
     cases = [case for case in examples if case.returns is not None]
     if not cases:
         raise FileError(source.path, "has no example with an output")
-    shown = cases[: min(_EXAMPLES_SHOWN, len(task.train) or 1)]
+    shown = cases[: min(_EXAMPLES_SHOWN, max(1, len(task.train)))]
+    generated = ""
+    if task.generated:
+        generated = _GENERATED
     statement = _STATEMENT.format(
         name=name,
         examples="\n\n".join(map(_drawn, shown)),
         cases=plural(len(cases), "case"),
-        generated=_GENERATED if task.generated else "",
+        generated=generated,
     )
     files: dict[str, str | bytes] = {
         STATEMENT_FILE: statement,
@@ -126,12 +131,16 @@ def _draft(name: str, source: Source) -> Draft:
 
 
 def _drawn(case: CallCase) -> str:
-    left, right = (
-        [" ".join(map(str, row)) for row in grid] for grid in (case.args[0], case.returns)
-    )
+    """Set a case's input and output side by side, with an arrow in the first row."""
+    left, right = _rows(case.args[0]), _rows(case.returns)
     width = min(_WIDEST_ALIGNED, max(map(len, left), default=0))
-    picture = verbatim(
-        f"{before:{width}}  {' ' if index else '→'}  {after}"
-        for index, (before, after) in enumerate(zip_longest(left, right, fillvalue=""))
-    )
-    return f"{case.name}:\n\n{picture}"
+    lines = []
+    arrow = "→"
+    for before, after in zip_longest(left, right, fillvalue=""):
+        lines.append(f"{before:{width}}  {arrow}  {after}")
+        arrow = " "
+    return f"{case.name}:\n\n{verbatim(lines)}"
+
+
+def _rows(grid: Grid) -> list[str]:
+    return [" ".join(map(str, row)) for row in grid]

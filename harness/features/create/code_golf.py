@@ -1,4 +1,7 @@
-"""The holes of code.golf whose answers are data, from a clone of code-golf/code-golf."""
+"""This module reads code.golf's puzzles from a clone, where their answers are data.
+
+The site calls a puzzle a hole. Here that word is used only for the site's own files and ids.
+"""
 
 import re
 from collections import defaultdict
@@ -8,6 +11,7 @@ from pathlib import Path
 from random import Random
 from urllib.parse import quote
 
+import tomli_w
 from msgspec import Struct
 
 from harness import files
@@ -19,7 +23,6 @@ from harness.features.create.draft import (
     cases_file,
     comparing,
     program,
-    rules_file,
 )
 from harness.features.create.sources import read_text
 from harness.pages import markdown
@@ -27,21 +30,21 @@ from harness.puzzle.documents import convert, parse_toml
 from harness.puzzle.puzzle import CHECKER_FILE, REFERENCE_FILE, RULES_FILE, STATEMENT_FILE
 from harness.text import visible
 
-_HOLES = "config/data/holes.toml"
+_LISTING = "config/data/holes.toml"
 _LIMITS = {"seconds": 5, "output_kib": 128, "source_kib": 128}
 _FEW_TESTS = 4
 _SURPRISE_CASES = 10  # Each is a whole run, of up to a thousand tests.
 
-# How the site makes a hole's id from its name.
+# This is how the site makes a hole's id from its name.
 _ID_CHANGES = dict.fromkeys("!(),’?", "") | dict.fromkeys([" -", " ", ";", "–"], "-")
 _ID_CHANGES |= {"#": "-sharp", "+": "p"}
-# A branch of the `switch` in hole/play.go, which says how a hole's fixed tests make its runs.
+# Each branch of the `switch` in hole/play.go says how a puzzle's fixed tests make its runs.
 _RUNS = re.compile(
     r'case ((?:"[^"]+",?\s*)+):\s*answers = output(Tests|TestsWithSep|MultirunTests)'
     r'\((?:"([^"]*)", )?(.*fixedTests.*)'
 )
-# The holes whose fixed tests list all their right answers: the file, and whether it is read
-# from answer to argument, ignoring letter case. Only their Go code says so.
+# The fixed tests of these puzzles list all their right answers, though only their Go code says
+# so. Each has its file, and whether that is read from answer to argument, ignoring letter case.
 _CHOICES = {"crossword": ("crossword", False), "css-colors-inverse": ("css-colors", True)}
 
 _STATEMENT = """\
@@ -64,42 +67,42 @@ contributors, under the MIT licence.
 Test = tuple[str, str]
 
 
-class _Hole(Struct, rename="kebab"):
+class _Listed(Struct, rename="kebab"):
     name: str = ""
     synopsis: str = ""
     case_fold: bool = False
     multiset_item_delimiter: str = ""
     output_delimiter: str = ""
-    variants: "list[_Hole]" = []
+    variants: "list[_Listed]" = []
 
 
-def read_holes(clone: Path, wanted: Collection[str] = ()) -> Iterator[Draft | LeftOut]:
-    """A puzzle for each hole, or for those with the `wanted` ids."""
+def read_clone(clone: Path, wanted: Collection[str] = ()) -> Iterator[Draft | LeftOut]:
+    """Yield the site's puzzles, or those with the `wanted` ids."""
     site, names = _Site(clone), Names()
     for name in wanted:
-        if name not in site.holes:
-            raise FileError(clone, f"has no hole '{name}'{did_you_mean(name, site.holes)}")
-    for name in sorted(set(wanted) or site.holes):
+        if name not in site.listed:
+            raise FileError(clone, f"has no hole '{name}'{did_you_mean(name, site.listed)}")
+    for name in sorted(set(wanted) or site.listed):
         made = site.puzzle(name)
         if isinstance(made, Draft):
-            names.claim(name, clone / _HOLES)
+            names.claim(name, clone / _LISTING)
         yield made
 
 
 class _Site:
     def __init__(self, clone: Path) -> None:
-        self._clone, path = clone, clone / _HOLES
+        self._clone = clone
+        path = clone / _LISTING
         if not path.is_file():
-            raise FileError(clone, f"is not a clone of code-golf/code-golf: it has no {_HOLES}")
-        self.holes: dict[str, _Hole] = {}
+            raise FileError(clone, f"is not a clone of code-golf/code-golf: it has no {_LISTING}")
+        self.listed: dict[str, _Listed] = {}
         table = parse_toml(path, read_text(path, clone).encode())
-        for name, hole in convert(path, table, dict[str, _Hole]).items():
-            hole.name = name
-            for each in (hole, *hole.variants):
-                each.synopsis = each.synopsis or hole.synopsis
-                self.holes[_id(each.name)] = each
-        listed = files.listing(clone / "hole") if (clone / "hole").is_dir() else []
-        code = "".join(read_text(Path(f), clone) for f in listed if f.name.endswith(".go"))
+        for name, listed in convert(path, table, dict[str, _Listed]).items():
+            listed.name = name
+            for each in (listed, *listed.variants):
+                each.synopsis = each.synopsis or listed.synopsis
+                self.listed[_id(each.name)] = each
+        code = self._go_code()
         self._computed = set(re.findall(r'\b(?:answerFunc|judge)\("([^"]+)"', code))
         self._runs = {
             name: found
@@ -107,42 +110,53 @@ class _Site:
             for name in re.findall(r'[^",\s]+', found[1])
         }
 
+    def _go_code(self) -> str:
+        folder = self._clone / "hole"
+        if not folder.is_dir():
+            return ""
+        sources = (Path(item) for item in files.listing(folder) if item.name.endswith(".go"))
+        return "".join(read_text(source, self._clone) for source in sources)
+
     def puzzle(self, name: str) -> Draft | LeftOut:
-        hole = self.holes[name]
+        listed = self.listed[name]
         # Go cannot embed a file with `√` in its name.
         answer = self._clone / "config/hole-answers" / f"{name.replace('√', 'root-')}.txt"
-        if hole.multiset_item_delimiter and hole.output_delimiter:
+        if listed.multiset_item_delimiter and listed.output_delimiter:
             return LeftOut(name, "order is free only within each of its answers")
         if name in _CHOICES:
-            return self._with_choices(name, hole)
+            return self._with_choices(name, listed)
         if name in self._runs:
-            return self._with_tests(name, hole)
+            return self._with_tests(name, listed)
         if name == "quine":
             return LeftOut(name, "the answer is the entry itself; see `golf new --kind quine`")
         if name in self._computed:
             return LeftOut(name, "the cases are made by the site's Go code")
         if not answer.exists():
             return LeftOut(name, "the clone has no answer for it")
-        return _draft(name, hole, [{"name": name, "output": read_text(answer, self._clone)}])
+        return _draft(name, listed, [{"name": name, "output": read_text(answer, self._clone)}])
 
-    def _with_tests(self, name: str, hole: _Hole) -> Draft:
+    def _with_tests(self, name: str, listed: _Listed) -> Draft:
         layout, separator, runs = self._runs[name].group(2, 3, 4)
         tests = self._fixed_tests(name)
-        sizes = _halved(tests) if layout == "MultirunTests" else [len(tests)] * runs.count("fixed")
-        return _shuffled(name, hole, tests, sizes, (separator or "\n").replace("\\n", "\n"))
+        sizes = [len(tests)] * runs.count("fixed")
+        if layout == "MultirunTests":
+            sizes = _halved(tests)
+        return _shuffled(name, listed, tests, sizes, (separator or "\n").replace("\\n", "\n"))
 
-    def _with_choices(self, name: str, hole: _Hole) -> Draft:
+    def _with_choices(self, name: str, listed: _Listed) -> Draft:
         file, is_inverse = _CHOICES[name]
         choices = defaultdict(list)
-        for test in self._fixed_tests(file):
-            argument, answer = reversed(test) if is_inverse else test
-            choices[argument].append(answer)
+        for given, answer in self._fixed_tests(file):
+            if is_inverse:
+                choices[answer].append(given)
+            else:
+                choices[given].append(answer)
         tests = [(argument, answers[0]) for argument, answers in choices.items()]
-        separator = hole.output_delimiter or "\n"
+        separator = listed.output_delimiter or "\n"
         checker = program(
             "choices_checker.py", separator=separator, ignore_case=is_inverse, answers=dict(choices)
         )
-        return _shuffled(name, hole, tests, _halved(tests), separator, checker)
+        return _shuffled(name, listed, tests, _halved(tests), separator, checker)
 
     def _fixed_tests(self, name: str) -> list[Test]:
         """Lines with `<` are an argument, those with `>` its answer, and any other ends a test."""
@@ -168,9 +182,14 @@ def _halved(tests: list[Test]) -> list[int]:
 
 
 def _shuffled(
-    name: str, hole: _Hole, tests: list[Test], sizes: list[int], separator: str, checker: str = ""
+    name: str,
+    listed: _Listed,
+    tests: list[Test],
+    sizes: list[int],
+    separator: str,
+    checker: str = "",
 ) -> Draft:
-    """Runs of these sizes, and a generator of more, so that no entry can learn their order."""
+    """Make runs of these sizes, and a generator of more, so that no entry learns their order."""
     rng = Random(name)
     runs: list[Sequence[Test]] = [rng.sample(tests, size) for size in sizes]
     reference = program("table_reference.py", separator=separator, sizes=sizes, tests=tests)
@@ -185,38 +204,54 @@ def _shuffled(
         }
         for number, run in enumerate(runs, 1)
     ]
-    return _draft(name, hole, cases, reference, checker)
+    return _draft(name, listed, cases, reference, checker)
 
 
 def _draft(
-    name: str, hole: _Hole, cases: list[dict[str, object]], reference: str = "", checker: str = ""
+    name: str,
+    listed: _Listed,
+    cases: list[dict[str, object]],
+    reference: str = "",
+    checker: str = "",
 ) -> Draft:
-    url, order = f"https://code.golf/{quote(name)}", hole.multiset_item_delimiter
-    compare = comparing(whitespace="trailing", ignore_case=hole.case_fold, any_order=order)
-    rules = rules_file(
-        title=visible(hole.name),
-        source=url,
-        forms=["program"],
-        surprise_cases=_SURPRISE_CASES if reference else None,
-        compare=None if checker else compare,
-        count={"unit": "bytes", "discount": {}},
-        limits=_LIMITS,
-    )
-    # A synopsis may be a Go template, which only the site can fill.
-    synopsis = "" if "{{" in hole.synopsis else markdown.text(" ".join(hole.synopsis.split()))
-    free = {"letter case": hole.case_fold, "the order of the answers": order}
-    statement = _STATEMENT.format(
-        title=markdown.text(hole.name),
-        synopsis=synopsis and f"{synopsis}\n",
-        url=url,
-        given="Its input is in its arguments." if "argv" in cases[0] else "It gets no input.",
-        compared="".join(f" So is {what}." for what, is_free in free.items() if is_free),
-    )
+    url = f"https://code.golf/{quote(name)}"
+    has_input = "argv" in cases[0]
+    rules: dict[str, object] = {"title": visible(listed.name), "source": url, "forms": ["program"]}
+    if reference:
+        rules["surprise_cases"] = _SURPRISE_CASES
+    elif has_input:
+        rules["complete"] = True  # The cases are every run that the site could make.
+    if not checker:
+        rules["compare"] = comparing(
+            whitespace="trailing",
+            ignore_case=listed.case_fold,
+            any_order=listed.multiset_item_delimiter,
+        )
+    rules |= {"count": {"unit": "bytes", "discount": {}}, "limits": _LIMITS}
     contents: dict[str, str | bytes] = {
-        STATEMENT_FILE: statement,
-        RULES_FILE: rules,
+        STATEMENT_FILE: _statement(listed, url, has_input),
+        RULES_FILE: tomli_w.dumps(rules),
         "cases.json": cases_file(cases),
         REFERENCE_FILE: reference,
         CHECKER_FILE: checker,
     }
     return Draft(name, {file: content for file, content in contents.items() if content})
+
+
+def _statement(listed: _Listed, url: str, has_input: bool) -> str:
+    synopsis = ""
+    # A synopsis may be a Go template, which only the site can fill.
+    if listed.synopsis.strip() and "{{" not in listed.synopsis:
+        synopsis = markdown.text(" ".join(listed.synopsis.split())) + "\n"
+    given = "It gets no input."
+    if has_input:
+        given = "Its input is in its arguments."
+    compared = ""
+    if listed.case_fold:
+        compared += " So is letter case."
+    if listed.multiset_item_delimiter:
+        compared += " So is the order of the answers."
+    title = markdown.text(listed.name)
+    return _STATEMENT.format(
+        title=title, synopsis=synopsis, url=url, given=given, compared=compared
+    )

@@ -1,4 +1,4 @@
-"""An exercise's canonical data, from Exercism's problem-specifications."""
+"""This module reads an exercise's canonical data, from Exercism's problem-specifications."""
 
 import re
 from collections import defaultdict
@@ -7,6 +7,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 import msgspec
+import tomli_w
 from msgspec import Raw, Struct
 
 from harness import files
@@ -16,7 +17,6 @@ from harness.features.create.draft import (
     Draft,
     cases_file,
     check_name,
-    rules_file,
     verbatim,
 )
 from harness.puzzle.cases import MOST_FILE_MIB
@@ -64,7 +64,7 @@ _FILE_NAME = re.compile(r"[\w/-]+\.[a-z]{2,4}")
 
 
 class _Node(Struct):
-    """A case, or a group of them."""
+    """A node is a case, or a group of cases."""
 
     description: str = ""
     cases: "list[_Node] | None" = None
@@ -88,11 +88,11 @@ class _Test(Struct):
     arguments: dict[str, Raw]
     node: _Node
     left_out: str = ""
-    """Why it is no case of the puzzle."""
+    """This says why the test is no case of the puzzle."""
 
 
 def read_exercise(path: Path, wanted: str | None = None, name: str | None = None) -> Draft:
-    """The puzzle for the `wanted` property, which may be left out if just one can be judged."""
+    """Return the puzzle for the `wanted` property, or for the only one that can be judged."""
     exercise = parse_json(path, files.read_bytes(path, MOST_FILE_MIB), _Exercise)
     if name is None:
         name = check_name(exercise.exercise, path, "; choose a name with --name")
@@ -101,8 +101,9 @@ def read_exercise(path: Path, wanted: str | None = None, name: str | None = None
         properties[test.property].append(test)
     _mark_left_out(properties, " ".join(exercise.comments))
     chosen = _chosen(path, properties, wanted)
-    # Without --property, the user has heard nothing yet of the properties that were passed over.
-    told = properties[chosen] if wanted else [t for tests in properties.values() for t in tests]
+    told = properties[chosen]
+    if not wanted:  # The user has heard nothing yet of the properties that were passed over.
+        told = [test for tests in properties.values() for test in tests]
     source = _EXERCISES + quote(exercise.exercise, safe="")
     return Draft(check_name(name), _files(name, source, properties[chosen]), _by_reason(told))
 
@@ -143,7 +144,7 @@ def _expects_error(expected: Raw) -> bool:
 
 
 def _in_words(test: _Test, own_call: re.Pattern[str], comments: str) -> str:
-    """What the case describes, where it ought to give a value."""
+    """Say what the case only describes, where it ought to give a value. Else say nothing."""
     given, expected = _strings(*test.arguments.values()), _strings(test.node.expected)
     if "random" in test.node.scenarios:
         return "depending on chance"
@@ -160,7 +161,10 @@ def _in_words(test: _Test, own_call: re.Pattern[str], comments: str) -> str:
 
 def _mark_formulas(tests: list[_Test]) -> None:
     """`"pi"` is a number in words where the same argument, or the result, has numbers too."""
-    slots = [(t, *slot) for t in tests for slot in [*t.arguments.items(), (None, t.node.expected)]]
+    slots: list[tuple[_Test, str | None, Raw]] = []
+    for test in tests:
+        slots += [(test, key, value) for key, value in test.arguments.items()]
+        slots.append((test, None, test.node.expected))
     numeric = {key for _, key, value in slots if _numbers(value)}
     for test, key, value in slots:
         if key in numeric and any(map(_FORMULA.fullmatch, _strings(value))):
@@ -184,20 +188,26 @@ def _mark_unanswerable(tests: list[_Test]) -> None:
 def _chosen(path: Path, properties: dict[str, list[_Test]], wanted: str | None) -> str:
     if not properties:
         raise FileError(path, "has no cases")
-    counts = {name: count for name, tests in properties.items() if (count := len(_kept(tests)))}
+    counts = {name: len(_kept(tests)) for name, tests in properties.items() if _kept(tests)}
     choices = ", ".join(f"{name} ({plural(count, 'case')})" for name, count in counts.items())
     if wanted is None and len(counts) > 1:
+        cause = f"tests several functions; choose with --property: {choices}"
         others = ", ".join(name for name in properties if name not in counts)
-        rest = others and f"; these cannot be judged: {others}"
-        raise FileError(path, f"tests several functions; choose with --property: {choices}{rest}")
+        if others:
+            cause += f"; these cannot be judged: {others}"
+        raise FileError(path, cause)
     if wanted is not None and wanted not in properties:
         advice = did_you_mean(wanted, properties) or f"; it has {', '.join(properties)}"
         raise FileError(path, f"has no property '{wanted}'{advice}")
-    if (chosen := wanted or next(iter(counts or properties))) not in counts:
+    candidates = [*counts, *properties]
+    chosen = wanted or candidates[0]
+    if chosen not in counts:
         reasons = _by_reason(properties[chosen]).items()
         why = ", ".join(f"{plural(len(names), 'case')} {reason}" for reason, names in reasons)
-        advice = f"; these can: {choices}" if counts else ""
-        raise FileError(path, f"'{chosen}' cannot be judged: it has only {why}{advice}")
+        cause = f"'{chosen}' cannot be judged: it has only {why}"
+        if counts:
+            cause += f"; these can: {choices}"
+        raise FileError(path, cause)
     return chosen
 
 
@@ -216,7 +226,7 @@ def _by_reason(tests: list[_Test]) -> dict[str, list[str]]:
 def _files(name: str, source: str, tests: list[_Test]) -> dict[str, str | bytes]:
     kept, function = _kept(tests), tests[0].property
     used = {key for test in kept for key in test.arguments}
-    # In the order of first use, which stays when a later edition replaces a case.
+    # The order is that of first use, which stays when a later edition replaces a case.
     parameters = list(dict.fromkeys(k for test in tests for k in test.arguments if k in used))
     cases = [
         CallCase(
@@ -227,25 +237,32 @@ def _files(name: str, source: str, tests: list[_Test]) -> dict[str, str | bytes]
         for test in kept
     ]
     step = max(1, len(cases) // _EXAMPLES_SHOWN)
+    gaps = ""
+    if any(len(test.arguments) < len(parameters) for test in kept):
+        gaps = _GAPS
     statement = _STATEMENT.format(
         name=name,
         source=source,
         signature=verbatim([f"{function}({', '.join(parameters)})"]),
-        gaps=_GAPS if any(len(test.arguments) < len(parameters) for test in kept) else "",
+        gaps=gaps,
         examples=verbatim(
             f"{function}({', '.join(map(_spaced, case.args))}) → {_spaced(case.returns)}"
             for case in cases[::step][:_EXAMPLES_SHOWN]
         ),
         cases=plural(len(cases), "case"),
     )
-    has_fractions = any("." in number for case in cases for number in _numbers(case.returns))
-    compare = {"tolerance": _TOLERANCE, "any_order": ""} if has_fractions else {}
-    rules = rules_file(source=source, forms=["function"], compare=compare)
-    return {STATEMENT_FILE: statement, RULES_FILE: rules, "cases.json": cases_file(cases)}
+    rules: dict[str, object] = {"source": source, "forms": ["function"]}
+    if any("." in number for case in cases for number in _numbers(case.returns)):
+        rules["compare"] = {"tolerance": _TOLERANCE, "any_order": ""}
+    return {
+        STATEMENT_FILE: statement,
+        RULES_FILE: tomli_w.dumps(rules),
+        "cases.json": cases_file(cases),
+    }
 
 
 def _strings(*values: Raw) -> list[str]:
-    """All the strings in them but the keys, still escaped."""
+    """Return all the strings in these values but the keys, still escaped."""
     found = (each for value in values for each in _SCALAR.findall(bytes(value).decode()))
     return [string for string, is_key, _ in found if string and not is_key]
 

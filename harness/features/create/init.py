@@ -1,66 +1,86 @@
-"""Starting a repository of one's own from the files in `templates/`."""
+"""`golf init` starts a repository of one's own."""
 
-import sys
 from collections.abc import Iterator
 from pathlib import Path
 
 from msgspec import Struct
 
-from harness import files
+from harness import files, writing
 from harness.errors import FileError
-from harness.features.create.draft import filled, title_of, toml_value
+from harness.features.create.adding import Adder, existing
 from harness.features.create.new import example_of, puzzle_files
-from harness.features.create.origin import DISTRIBUTION
-from harness.features.create.staging import existing, staged
+from harness.features.create.origin import is_local, own_origin, stated_origin
+from harness.features.create.scaffold import REQUIREMENTS, Choices, scaffold
+from harness.features.create.workflows import OUTDATED, outdated_workflows
+from harness.puzzle.config import CONFIG_FILE
 from harness.repository import CASES, SOLUTIONS
-from harness.text import visible
 
-TEMPLATES = Path(__file__).with_name("templates")
 FIRST_PUZZLE = "reverse-words"
 FIRST_KIND = "input"
-REQUIREMENTS = "golf-requirements.txt"
+LOCAL_PIN = (
+    f"{REQUIREMENTS} installs the harness from this machine, which GitHub cannot reach. "
+    "Before you push, put the harness's git+https:// URL there."
+)
 
-# Under their real names, these files would act on the harness's own repository and wheel.
-_DOT = "dot-"
 
-
-class Started(Struct, frozen=True):
+class Started(Struct):
     written: list[Path]
     kept: list[Path]
-    """Files that were there already."""
+    """These files were there already."""
+    origin: str
+    """The workflows install the harness from here."""
+    first_entry: str = ""
+    """This shell command enters an answer to the first puzzle, if that was written."""
+    notices: list[str] = []
 
 
-def start_repository(root: Path, origin: str) -> Started:
+def start_repository(root: Path, harness: str | None, choices: Choices) -> Started:
     """Write the files that are missing. Nothing is overwritten, so it is safe to run again."""
     for folder in (root, root / SOLUTIONS):
         if (folder.exists() or folder.is_symlink()) and not folder.is_dir():
             raise FileError(folder, "is not a folder; move it away, or start elsewhere")
-    started, cases = Started([], []), root / CASES
-    is_first = not (cases.is_dir() and any(item.is_dir() for item in files.listing(cases)))
-    with staged(root) as staging:
-        for path, text in _templates(root, origin):
+    started = Started([], [], origin_for(harness))
+    with writing.transaction(root) as changes:
+        for path, text in scaffold(root, started.origin, choices).items():
             if there := existing(root / path):
                 started.kept.append(there)
             else:
-                staging.add_file(path, text)
+                changes.write(path, text.encode())
                 started.written.append(root / path)
-        if is_first:
-            contents = puzzle_files(FIRST_PUZZLE, example_of(FIRST_KIND))
-            staging.add_folder(Path(CASES, FIRST_PUZZLE), contents)
-            started.written.extend(cases / FIRST_PUZZLE / name for name in contents)
-    if is_first:
-        (root / SOLUTIONS / FIRST_PUZZLE).mkdir(parents=True, exist_ok=True)
+        if not _has_puzzle(root):
+            example = example_of(FIRST_KIND)
+            contents = puzzle_files(FIRST_PUZZLE, example)
+            Adder(changes).add_puzzle(FIRST_PUZZLE, contents)
+            started.written += [root / CASES / FIRST_PUZZLE / name for name in contents]
+            started.first_entry = example.saving_command(Path(), FIRST_PUZZLE)
+    started.notices = list(_notices(root, started, harness, choices))
     return started
 
 
-def _templates(root: Path, origin: str) -> Iterator[tuple[Path, str]]:
-    fields = {
-        "name": toml_value(title_of(visible(root.resolve().name)) or "Code golf"),
-        "python": f"{sys.version_info.major}.{sys.version_info.minor}",
-        "requirement": f"{DISTRIBUTION} @ {origin}",
-    }
-    for file in sorted(TEMPLATES.rglob("*")):
-        parts = file.relative_to(TEMPLATES).parts
-        if file.is_file() and not any(map(files.is_clutter, parts)):
-            path = Path(*(part.replace(_DOT, ".", part.startswith(_DOT)) for part in parts))
-            yield path, filled(file, **fields)
+def origin_for(harness: str | None) -> str:
+    """Return the URL to pin: the one that the user gave, or else where this harness came from."""
+    if harness is None:
+        return own_origin()
+    return stated_origin(harness)
+
+
+def _has_puzzle(root: Path) -> bool:
+    cases = root / CASES
+    return cases.is_dir() and any(item.is_dir() for item in files.listing(cases))
+
+
+def _notices(root: Path, started: Started, harness: str | None, choices: Choices) -> Iterator[str]:
+    if started.written and root / ".gitattributes" in started.kept:
+        yield (
+            ".gitattributes was kept. So that git converts no line ends in entries and cases, "
+            "it needs the lines `solutions/** -text` and `cases/** -text`; "
+            "`golf upgrade` adds them."
+        )
+    if root / CONFIG_FILE in started.kept and choices != Choices():
+        yield f"{CONFIG_FILE} was kept, so it has none of the settings that you asked for."
+    if root / REQUIREMENTS in started.kept and harness is not None:
+        yield f"{REQUIREMENTS} was kept, so --harness changed nothing; use `golf upgrade`."
+    if root / REQUIREMENTS in started.written and is_local(started.origin):
+        yield LOCAL_PIN
+    for path in outdated_workflows(root):
+        yield f"{root / path} {OUTDATED}."

@@ -10,6 +10,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Annotated, Any, TypeVar
 
+import tomli_w
 from msgspec import Meta, Struct, structs
 
 from harness import files
@@ -22,7 +23,6 @@ from harness.features.create.draft import (
     cases_file,
     comparing,
     program,
-    rules_file,
 )
 from harness.features.create.kattis_statement import Credit, is_link, read_statement
 from harness.features.create.sources import (
@@ -156,12 +156,13 @@ class _Package:
         samples = [case.path for case in cases if case.name.startswith("sample/")]
         statement = read_statement(self._folder, self._problem, name, samples, validator)
         compare, checker = _comparison(cases, validator)
-        rules = rules_file(
-            title=visible(statement.title),
-            source=next(filter(is_link, (url for _, url in self._problem.sources())), None),
-            compare=compare,
-            limits=self._limits(cases),
-        )
+        stated = {
+            "title": visible(statement.title),
+            "source": next(filter(is_link, (url for _, url in self._problem.sources())), None),
+            "compare": compare,
+            "limits": {key: value for key, value in self._limits(cases).items() if value},
+        }
+        rules = tomli_w.dumps({key: value for key, value in stated.items() if value})
         contents = statement.files | {RULES_FILE: rules} | _case_files(cases)
         notes = [f"{name}: {note}" for note in self._notes(name, validator, statement.has_text)]
         return Draft(name, contents | ({CHECKER_FILE: checker} if checker else {}), notes=notes)

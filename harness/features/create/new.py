@@ -1,5 +1,6 @@
-"""Starting a puzzle from a small working one of its kind."""
+"""`golf new` starts a puzzle from a small working one of its kind."""
 
+import json
 import re
 import shlex
 import tomllib
@@ -10,35 +11,40 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
+from harness import writing
 from harness.errors import FileError, GolfError
+from harness.features.create.adding import Adder, existing
 from harness.features.create.draft import (
     PUZZLE_TEMPLATES,
     check_name,
     filled,
+    setting,
     title_of,
-    toml_value,
     verbatim,
 )
-from harness.features.create.staging import existing, staged
 from harness.pages import markdown
 from harness.puzzle.puzzle import RULES_FILE, STATEMENT_FILE
 from harness.repository import CASES, SOLUTIONS
 
+_COMMENTED_RULE = re.compile(r"^# (?P<key>[\w.]+) = .*?(?P<remark> # .*|$)", re.MULTILINE)
+
 
 class Example(Struct, frozen=True, forbid_unknown_fields=True):
-    """One table of `kinds.toml`, which explains these."""
+    """This is one table of `kinds.toml`, which explains the fields."""
 
     purpose: str
     goal: str
     task: str
     entry: str
     files: dict[str, str]
-    rules: dict[str, Any] = {}
+    rules: dict[str, str] = {}
 
     def saving_command(self, root: Path, puzzle: str) -> str:
-        """A shell command that saves its entry. Some shells' `echo` would change a backslash."""
+        """Return a shell command that saves the example's entry."""
         path = root / SOLUTIONS / puzzle / "you.py"
-        writer = "printf %s" if "\\" in self.entry else "echo"
+        writer = "echo"
+        if "\\" in self.entry:  # Some shells' `echo` would change a backslash.
+            writer = "printf %s"
         return f"{writer} {shlex.quote(self.entry)} > {shlex.quote(str(path))}"
 
 
@@ -57,12 +63,11 @@ def example_of(kind: str) -> Example:
 def start_puzzle(root: Path, name: str, example: Example) -> list[Path]:
     """Write `cases/<name>/`, and return its files. Nothing is overwritten."""
     folder = Path(CASES, check_name(name))
-    if taken := existing(root / folder):
-        raise FileError(taken, "already exists; choose another name")
     contents = puzzle_files(name, example)
-    with staged(root) as staging:
-        staging.add_folder(folder, contents)
-    (root / SOLUTIONS / name).mkdir(parents=True, exist_ok=True)
+    with writing.transaction(root) as changes:
+        if taken := existing(root / folder):
+            raise FileError(taken, "already exists; choose another name")
+        Adder(changes).add_puzzle(name, contents)
     return [root / folder / file for file in contents]
 
 
@@ -75,24 +80,32 @@ def puzzle_files(name: str, example: Example) -> dict[str, str]:
         examples=verbatim(map(_shown, tomllib.loads(example.files["cases.toml"])["case"])),
         entry=shlex.quote(f"{SOLUTIONS}/{name}/NAME.py"),
     )
-    rules = _rules({"title": title_of(name)} | example.rules)
+    rules = _rules(title_of(name), example.rules)
     return {STATEMENT_FILE: statement, RULES_FILE: rules} | example.files
 
 
-def _rules(stated: dict[str, Any]) -> str:
-    """The template lists every key in a comment; those that are stated come out of theirs."""
+def _rules(title: str, stated: dict[str, str]) -> str:
+    """The template lists every key in a comment. The keys that are stated come out of theirs."""
 
     def line(found: re.Match[str]) -> str:
-        key, remark = found.groups("")
+        key = found["key"]
         if key not in stated:
             return found[0]
-        return f"{f'{key} = {toml_value(stated[key])}':{found.start(2) - found.start()}}{remark}"
+        width = found.start("remark") - found.start()
+        return f"{key} = {stated[key]}".ljust(width) + found["remark"]
 
-    template = (PUZZLE_TEMPLATES / RULES_FILE).read_text(encoding="utf-8")
-    return re.sub(r"^# ([\w.]+) = .*?( # .*|$)", line, template, flags=re.MULTILINE)
+    template = filled(PUZZLE_TEMPLATES / RULES_FILE, title=setting("title", title))
+    return _COMMENTED_RULE.sub(line, template)
 
 
 def _shown(case: dict[str, Any]) -> str:
-    given = next((toml_value(case[k]) for k in ("input", "argv", "args") if k in case), "no input")
-    answer = next((toml_value(case[k]) for k in ("output", "returns") if k in case), "its source")
+    given = _value(case, ("input", "argv", "args"), "no input")
+    answer = _value(case, ("output", "returns"), "its source")
     return f"{given} → {answer}"
+
+
+def _value(case: dict[str, Any], keys: tuple[str, ...], otherwise: str) -> str:
+    for key in keys:
+        if key in case:
+            return json.dumps(case[key], ensure_ascii=False)
+    return otherwise

@@ -1,4 +1,4 @@
-"""Where the running harness came from.
+"""This module finds where the running harness came from, so that a repository can pin it.
 
 It is on no package index, so whoever registered its name there could run code in every
 repository that installed it by name.
@@ -17,10 +17,14 @@ from harness.errors import GolfError
 from harness.notices import log
 
 DISTRIBUTION = "golf-harness"
+PROJECT = Path(__file__).resolve().parents[3]
+"""The harness's package lies in this folder, which is its clone or a `site-packages`."""
+PIN = re.compile(rf"^{DISTRIBUTION}(?![\w-]).*", re.MULTILINE)
+"""This finds the harness's line in a file of requirements."""
 
 _URL = re.compile(r"((git\+)?(https?|file)|git\+ssh)://[!-~]+")
 
-# A remote's URL in any of git's spellings. Its user and password are nobody else's business.
+# This matches a remote's URL in any of git's spellings, and leaves out its user and password.
 _REMOTE = re.compile(
     r"(?:https?://(?:[^/]*@)?(?P<web>[\w.-]+(?::\d+)?)/"
     r"|(?:ssh|git|git\+ssh)://(?:[^/]*@)?(?P<other>[\w.-]+)(?::\d+)?/"
@@ -28,7 +32,7 @@ _REMOTE = re.compile(
     r"(?P<path>[\w.~%+/-]+?)/?",
     re.ASCII,
 )
-# Not an SSH alias, a bare address or a name on a local network.
+# A public host is not an SSH alias, a bare address or a name on a local network.
 _PUBLIC_HOST = re.compile(r"([\w-]+\.)+(?!(local|localhost|lan|internal)\b)[a-z]+(:\d+)?")
 
 
@@ -42,7 +46,7 @@ class _Archive(Struct):
 
 
 class _DirectUrl(Struct):
-    """What an installer records of a package that came from a URL (PEP 610)."""
+    """An installer records this of a package that came from a URL (PEP 610)."""
 
     url: str
     subdirectory: str | None = None
@@ -52,7 +56,7 @@ class _DirectUrl(Struct):
 
 
 def stated_origin(given: str) -> str:
-    """A user's URL or path, as pip reads it."""
+    """Return a user's URL or path as a URL that pip can install."""
     if _URL.fullmatch(given):
         return given
     path = Path(given)
@@ -65,11 +69,10 @@ def stated_origin(given: str) -> str:
 
 
 def own_origin() -> str:
-    project = Path(__file__).resolve().parents[3]
-    settings = project / "pyproject.toml"
+    settings = PROJECT / "pyproject.toml"
     if settings.is_file() and f'name = "{DISTRIBUTION}"'.encode() in settings.read_bytes():
-        return _published(project) or project.as_uri()
-    for installed in metadata.distributions(name=DISTRIBUTION, path=[str(project)]):
+        return _published(PROJECT) or PROJECT.as_uri()
+    for installed in metadata.distributions(name=DISTRIBUTION, path=[str(PROJECT)]):
         if recorded := installed.read_text("direct_url.json"):
             return recorded_origin(recorded)
     raise GolfError("this harness does not record where it came from; say --harness URL")
@@ -82,9 +85,12 @@ def recorded_origin(direct_url: str) -> str:
         raise GolfError(
             f"the harness's direct_url.json is damaged; say --harness URL ({error})"
         ) from error
-    url, fragments = record.url, []
-    if record.dir_info is not None and (published := _published(Path(unquote(urlsplit(url).path)))):
-        return published
+    url = record.url
+    if record.dir_info is not None:
+        published = _published(folder_of(url))
+        if published:
+            return published
+    fragments = []
     if record.vcs_info:
         url = f"{record.vcs_info.vcs}+{url}@{record.vcs_info.commit_id}"
     # A wheel on this machine is rebuilt in place, and its hash would then refuse it.
@@ -92,41 +98,78 @@ def recorded_origin(direct_url: str) -> str:
         fragments.append(f"sha256={record.archive_info.hashes['sha256']}")
     if record.subdirectory:
         fragments.append(f"subdirectory={record.subdirectory}")
-    return f"{url}#{'&'.join(fragments)}" if fragments else url
+    if not fragments:
+        return url
+    return f"{url}#{'&'.join(fragments)}"
+
+
+def folder_of(local_url: str) -> Path:
+    return Path(unquote(urlsplit(local_url).path))
 
 
 def is_local(origin: str) -> bool:
     return urlsplit(origin).scheme.endswith("file")
 
 
+def is_public(origin: str) -> bool:
+    """Tell whether a workflow could install from this URL, as far as the URL itself shows."""
+    address = urlsplit(origin)
+    host = address.netloc.rpartition("@")[2].lower()
+    return address.scheme.endswith(("http", "https")) and bool(_PUBLIC_HOST.fullmatch(host))
+
+
 def public_url(remote: str) -> str | None:
-    """Where anyone could clone this remote from, without a key."""
-    if not (found := _REMOTE.fullmatch(remote)):
+    """Return the URL from which anyone could clone this remote, without a key."""
+    found = _REMOTE.fullmatch(remote)
+    if not found:
         return None
     host = (found["web"] or found["other"] or found["short"]).lower()
     # The two big hosts take SSH on port 443 under names of their own.
     host = re.sub(r"^(alt)?ssh\.(?=git(hub|lab)\.com$)", "", host)
-    return f"https://{host}/{found['path']}" if _PUBLIC_HOST.fullmatch(host) else None
+    if not _PUBLIC_HOST.fullmatch(host):
+        return None
+    return f"https://{host}/{found['path']}"
+
+
+class _Remote(Struct, frozen=True):
+    name: str
+    url: str
+    commit: str | None
+    """This is the newest commit of ours that the remote is known to have."""
 
 
 def _published(clone: Path) -> str | None:
-    """The clone's public remote, at the newest commit of this harness that it is known to have."""
+    """Return the clone's public remote, at the newest commit of this harness that it has."""
     try:
         # A copy that merely lies inside some other repository is no clone.
         if not git.is_tracked(clone / "pyproject.toml"):
             return None
-        head, folder = git.commit_of(clone, "HEAD"), git.prefix_of(clone).rstrip("/")
-        offers = [
-            (name, url, git.newest_pushed(clone, name))
-            for name, remote in git.remotes(clone).items()
-            if (url := public_url(remote))
-        ]
+        head = git.commit_of(clone, "HEAD")
+        folder = git.prefix_of(clone).rstrip("/")
+        remotes = _public_remotes(clone)
     except GolfError:
         return None
-    if not offers:
+    if not remotes:
         return None
-    name, url, commit = min(offers, key=lambda o: (o[2] != head, not o[2], o[0] != "origin"))
-    if commit != head:
-        outcome = f"its {commit[:7]} is installed instead" if commit else "push it there"
-        log.warning(f"The harness's commit {head[:7]} is not on its remote {name}; {outcome}.")
-    return f"git+{url}@{commit or head}" + (f"#subdirectory={quote(folder)}" if folder else "")
+
+    def preference(remote: _Remote) -> tuple[bool, bool, bool]:
+        return remote.commit == head, remote.commit is not None, remote.name == "origin"
+
+    best = max(remotes, key=preference)
+    missing = f"The harness's commit {head[:7]} is not on its remote {best.name}"
+    if best.commit is None:
+        log.warning(f"{missing}; push it there.")
+    elif best.commit != head:
+        log.warning(f"{missing}; its {best.commit[:7]} is installed instead.")
+    origin = f"git+{best.url}@{best.commit or head}"
+    if folder:
+        origin += f"#subdirectory={quote(folder)}"
+    return origin
+
+
+def _public_remotes(clone: Path) -> list[_Remote]:
+    remotes = []
+    for name, address in git.remotes(clone).items():
+        if url := public_url(address):
+            remotes.append(_Remote(name, url, git.newest_pushed(clone, name)))
+    return remotes

@@ -1,1 +1,4 @@
-"""Contests with sealed entries: opening a round, sealing an entry, closing the round."""
+"""A round is a contest with sealed entries. These modules open it, seal for it and close it.
+
+Each step writes all of its files or none, and commits nothing.
+"""

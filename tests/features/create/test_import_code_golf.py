@@ -5,9 +5,9 @@ import json
 import pytest
 
 from harness.errors import FileError
-from harness.features.create.code_golf import read_holes
+from harness.features.create.code_golf import read_clone
 from harness.repository import Repository
-from tests.features.create.test_import import bundle
+from tests.features.create.support import bundle
 
 HOLES = """
 ['Dog’s Days']
@@ -74,15 +74,15 @@ def test_the_holes_are_played_under_the_sites_rules(repo):
 
 
 def test_a_clone_made_on_windows_gives_the_same_puzzles(tmp_path):
-    assert list(read_holes(clone(tmp_path / "a", "\r\n"))) == list(
-        read_holes(clone(tmp_path / "b"))
+    assert list(read_clone(clone(tmp_path / "a", "\r\n"))) == list(
+        read_clone(clone(tmp_path / "b"))
     )
 
 
 def test_holes_can_be_chosen(tmp_path):
-    assert [each.name for each in read_holes(clone(tmp_path / "a"), ["boxes"])] == ["boxes"]
+    assert [each.name for each in read_clone(clone(tmp_path / "a"), ["boxes"])] == ["boxes"]
     with pytest.raises(FileError, match="did you mean 'boxes'"):
-        list(read_holes(tmp_path / "a", ["boxs"]))
+        list(read_clone(tmp_path / "a", ["boxs"]))
 
 
 @pytest.mark.parametrize(
@@ -95,9 +95,9 @@ def test_holes_can_be_chosen(tmp_path):
 )
 def test_a_broken_clone_is_refused(tmp_path, changes, fault):
     with pytest.raises(FileError, match=fault):
-        list(read_holes(clone(tmp_path / "site", **changes)))
+        list(read_clone(clone(tmp_path / "site", **changes)))
 
 
 def test_another_folder_is_no_clone(tmp_path):
     with pytest.raises(FileError, match="is not a clone of code-golf/code-golf"):
-        list(read_holes(tmp_path))
+        list(read_clone(tmp_path))

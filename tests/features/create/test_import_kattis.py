@@ -9,7 +9,7 @@ from harness.errors import FileError
 from harness.features.create.draft import LeftOut
 from harness.features.create.kattis import read_packages
 from harness.features.create.latex import to_markdown
-from tests.features.create.test_import import bundle, tree
+from tests.features.create.support import bundle, tree
 
 CURRENT = "problem_format_version: 2025-09\n"
 

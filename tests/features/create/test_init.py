@@ -11,8 +11,8 @@ import pytest
 from hatchling.builders.wheel import WheelBuilder
 
 from harness.errors import GolfError
-from harness.features.create.init import TEMPLATES
 from harness.features.create.origin import public_url, recorded_origin, stated_origin
+from harness.features.create.scaffold import TEMPLATES
 from harness.repository import Repository
 from tests.support import PROJECT
 

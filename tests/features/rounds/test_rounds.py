@@ -10,12 +10,14 @@ import time
 import tomllib
 import zlib
 from contextlib import closing, suppress
+from itertools import count
+from pathlib import Path
 
 import pytest
 
-from harness import Judge, Options, Repository, files
+from harness import Judge, MachineError, Options, Repository
 from harness.entry.seal import new_key
-from harness.features.rounds.steps import close_round
+from harness.features.rounds.closing import close_round
 from tests.git_support import commit, git
 from tests.github_support import Hub
 from tests.review_support import LONG, LONGER, SHORT, WRONG, entry, propose, review
@@ -38,7 +40,7 @@ def places(document):
 
 def test_a_whole_round_with_a_copier_a_late_entry_and_a_broken_seal(repo, tmp_path):
     hub, key_file = Hub(repo, tmp_path), tmp_path / "spring.key"
-    repo.puzzle("mirror")
+    repo.puzzle("mirror", rules="complete = true")
     repo.write("golf.toml", 'maintainers = ["keeper"]')
     opening = "round", "open", "spring", "mirror", "--key-file", key_file
     repo.golf(*opening, "--deadline", "2999-01-01T00:00Z")
@@ -69,7 +71,7 @@ def test_a_whole_round_with_a_copier_a_late_entry_and_a_broken_seal(repo, tmp_pa
     assert "the seal is damaged" in offer(broken, "broken", status=1)
     merge()
     others = sealed("anna", SHORT, "mirror", key) | sealed("ben", LONG, "mirror", key)
-    hub.push(others | {ROUND: repo.read(ROUND).replace("2999", "2020")})
+    hub.push(others | {ROUND: repo.read(ROUND).replace("2999-", "2020-")})
     assert "too late" in offer(sealed("late", SHORT, "mirror", key), "late", status=1)
 
     hub.score(shards=2, keys=key_file.read_text()).step("Publish the board")
@@ -97,7 +99,7 @@ def test_a_whole_round_with_a_copier_a_late_entry_and_a_broken_seal(repo, tmp_pa
     assert table(anyone.json("score", "mirror")["standings"]) == [result[1], result[0], result[2]]
     assert not any(each["copy_of"] for each in after["entries"])
 
-    commit(anyone, {entry("late", "mirror"): SHORT, entry("ben", "mirror"): None})
+    commit(anyone, {entry("late", "mirror"): SHORT, entry("ben.spring", "mirror"): None})
     later = anyone.json("score")
     assert later["rounds"] == after["rounds"]
     assert [each["golfer"] for each in later["entries"] if each["copy_of"]] == ["late"]
@@ -244,17 +246,16 @@ def test_closing_changes_all_or_nothing(repo, monkeypatch):
     assert all(words in told for words in (sealed_path("lucky"), 'input = "-', "--force"))
     assert SECRET not in told
 
-    replace, writes = files.replace, []
+    rename, renames = Path.rename, count()
 
-    def replace_until_interrupted(path, data):
-        replace(path, data)
-        writes.append(path)
-        if len(writes) == 3:
-            raise KeyboardInterrupt
+    def rename_until_the_disk_fails(path, target):
+        if next(renames) == 3:
+            raise OSError(5, "Input/output error")
+        return rename(path, target)
 
-    monkeypatch.setattr(files, "replace", replace_until_interrupted)
+    monkeypatch.setattr(Path, "rename", rename_until_the_disk_fails)
     judge = Judge(Repository(repo.root, KEY), Options(cache=False))
-    with judge, pytest.raises(KeyboardInterrupt):
+    with judge, pytest.raises(MachineError, match="nothing was changed"):
         close_round(judge, "spring", force=True)
     assert snapshot(repo.root) == before
 
@@ -263,14 +264,14 @@ def test_closing_changes_all_or_nothing(repo, monkeypatch):
     assert all((repo.root / path).exists() for path in odd)
     assert {path.name: data for path, data in closed.items() if path.match("solutions/*/*.py")} == {
         "anna.py": LONG.encode(),
-        "anna.2.py": f"{SHORT}\r\n".encode(),
-        "lucky.py": lucky.encode(),
-        "off.py": WRONG.encode(),
+        "anna.spring.py": f"{SHORT}\r\n".encode(),
+        "lucky.spring.py": lucky.encode(),
+        "off.spring.py": WRONG.encode(),
     }
     assert repo.read(ROUND).startswith(f'# Ours.\n{round_file()}secret_key = "{KEY}"')
     assert "closed already" in repo.golf("round", "close", "spring", status=2).stderr
 
-    (repo.root / entry("lucky")).unlink()  # As a power cut would leave it.
+    (repo.root / entry("lucky.spring")).unlink()  # As a power cut would leave it.
     repo.write(sealed_path("lucky"), entries[sealed_path("lucky")])
     repo.golf("round", "close", "spring")
     assert snapshot(repo.root) == closed
@@ -298,7 +299,7 @@ def test_a_closing_pull_request_must_hold_what_the_seals_held(repo, offer):
     ]
     assert kinds(honest, "anna") == {"maintainers-only"}
     assert kinds(honest | forged) == {"round"}
-    assert "other-files" in kinds(honest | {repo.root / entry("ben"): SHORT})
+    assert "other-files" in kinds(honest | {repo.root / entry("ben.spring"): SHORT})
     commit(repo, sealed("newer", LONGER))
     assert kinds(honest) == {"round"}
     commit(repo, honest)

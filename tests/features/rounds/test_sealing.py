@@ -3,13 +3,16 @@
 import codecs
 import stat
 import subprocess
+import tomllib
+from datetime import UTC, datetime
 from itertools import count
 
 import pytest
 
 from harness import FileError, GolfError, Judge, Options, Repository
 from harness.entry.seal import bytes_inside, ciphertext_of, new_key, public_key_of, seal
-from harness.features.rounds.steps import open_round, seal_file
+from harness.features.rounds.opening import open_round
+from harness.features.rounds.sealing import seal_file
 from tests.git_support import commit, git
 from tests.review_support import SHORT, WRONG, entry
 from tests.round_support import KEY, ROUND, round_file, sealed, sealed_path, snapshot
@@ -25,7 +28,7 @@ def run(*command, given=b""):
 
 @needs("age")
 def test_keys_and_seals_pass_both_ways_between_golf_and_age(repo, tmp_path):
-    repo.puzzle()
+    repo.puzzle(rules="complete = true")
     commit(repo)
     key_file = tmp_path / "spring.key"
     opening = "round", "open", "spring", "reverse", "--key-file", key_file
@@ -34,9 +37,11 @@ def test_keys_and_seals_pass_both_ways_between_golf_and_age(repo, tmp_path):
     assert "gh secret set GOLF_ROUND_KEYS" in told
     assert "AGE-SECRET" not in told
     assert stat.S_IMODE(key_file.stat().st_mode) == 0o600
-    assert repo.read(ROUND) == (
-        f'puzzles = ["reverse"]\ndeadline = 2999-03-01T00:00:00Z\npublic_key = "{public}"\n'
-    )
+    assert tomllib.loads(repo.read(ROUND)) == {
+        "puzzles": ["reverse"],
+        "deadline": datetime(2999, 3, 1, tzinfo=UTC),
+        "public_key": public,
+    }
     commit(repo)
 
     repo.write(entry("you"), SHORT + "\r\n")
@@ -98,7 +103,7 @@ def test_the_size_inside_a_seal_is_known_without_the_key(size):
 
 def test_a_round_is_refused_with_nothing_written(repo, tmp_path):
     for name in ("reverse", "played", "free"):
-        repo.puzzle(name)
+        repo.puzzle(name, rules="complete = true")
     commit(repo, {ROUND: round_file(), entry("house", "played"): SHORT})
     (tmp_path / "link").symlink_to(repo.root)
     (tmp_path / "old.key").write_text("an older key")
@@ -114,8 +119,9 @@ def test_a_round_is_refused_with_nothing_written(repo, tmp_path):
         ("new", "free", "old.key", "File exists"),
         ("new", "free", "no/k", "cannot be made"),
     ]:
-        with pytest.raises(GolfError, match=cause):
-            open_round(Repository(repo.root), name, [puzzle], tmp_path / key_file)
+        judge = Judge(Repository(repo.root), Options(cache=False))
+        with judge, pytest.raises(GolfError, match=cause):
+            open_round(judge, name, [puzzle], tmp_path / key_file)
     assert snapshot(tmp_path) == before
 
 

@@ -8,9 +8,12 @@ ANSWERS: dict[str, list[str]] = {}
 
 
 def check(given: list[str], expected: str | None, output: str, source: bytes) -> str | None:
-    """None if the output is right, or else a sentence that says why not."""
+    """Return None if the output is right, or else a sentence that says why not."""
     trimmed = "\n".join(line.rstrip(" \t\v\f\r") for line in output.split("\n")).rstrip("\n")
-    for argument, answer in zip_longest(given, trimmed.split(SEPARATOR) if trimmed else []):
+    answers = []
+    if trimmed:
+        answers = trimmed.split(SEPARATOR)
+    for argument, answer in zip_longest(given, answers):
         if argument is None:
             return f"There are more answers than the {len(given)} arguments."
         if answer is None:
@@ -21,4 +24,6 @@ def check(given: list[str], expected: str | None, output: str, source: bytes) ->
 
 
 def folded(text: str) -> str:
-    return text.lower() if IGNORE_CASE else text
+    if IGNORE_CASE:
+        return text.lower()
+    return text

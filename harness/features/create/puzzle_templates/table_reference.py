@@ -1,9 +1,9 @@
-"""The hole's fixed tests, which the site hands out in a new order every time."""
+"""code.golf hands out these fixed tests in a new order every time."""
 
 from random import Random
 
 SEPARATOR = "\n"
-# How many of the tests a run may have.
+# A run has one of these numbers of tests.
 SIZES: list[int] = []
 TESTS: list[tuple[str, str]] = []
 
