@@ -1,6 +1,5 @@
 """Verdicts already reached, kept outside the repository so that no pull request supplies one."""
 
-import hashlib
 import os
 import sqlite3
 import threading
@@ -8,36 +7,18 @@ import time
 import zlib
 from collections.abc import Callable, Sequence
 from contextlib import closing, suppress
-from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
 
 import msgspec
 import platformdirs
 
+from harness.judge import keys
 from harness.notices import log
 
 MOST_MIB = 128
 FILE_NAME = "verdicts.sqlite3"
 FOLDER_VARIABLE = "GOLF_CACHE_DIR"
-
-VERDICT_CODE = (
-    *("run", "puzzle/kinds.py", "puzzle/compare.py", "files.py"),
-    *("puzzle/cases.py", "puzzle/suite.py", "puzzle/documents.py"),
-    *("judge/trial.py", "judge/runner.py", "judge/checker.py", "judge/reference.py"),
-    "judge/judge.py",
-)
-"""All that can make an entry pass or fail."""
-FAILURE_CODE = (
-    "judge/explain.py",
-    "judge/secrecy.py",
-    "judge/result.py",
-    "puzzle/difference.py",
-    "text.py",
-)
-"""What words a failure, which is kept with its words."""
-SEAL_CODE = ("entry/entry.py", "entry/receipt.py", "entry/seal.py", "judge/secrecy.py")
-"""What makes a source of a seal, and decides how little is kept of it."""
 
 T = TypeVar("T")
 
@@ -52,23 +33,12 @@ def cache_path() -> Path | None:
     return Path(folder, FILE_NAME)
 
 
-def key_of(*parts: bytes | str, code: tuple[str, ...] = VERDICT_CODE) -> bytes:
-    """A key that also stands for these files and folders of the harness."""
-    return hashlib.sha256(msgspec.msgpack.encode([_digest_of(code), *parts])).digest()
+def key_of(*parts: bytes | str, code: tuple[str, ...] = ()) -> bytes:
+    return keys.key_of(*parts, up_to="cli")
 
 
-@cache
-def _digest_of(code: tuple[str, ...]) -> bytes:
-    digest = hashlib.sha256()
-    for place in (Path(__file__).parent.parent / name for name in code):
-        found = [] if place.is_dir() else [place]
-        for folder, subfolders, names in os.walk(place):
-            subfolders[:] = sorted(set(subfolders) - {"__pycache__"})
-            # A name with a dot is an editor's swap file, or its lock: a dangling link.
-            found += (Path(folder, name) for name in sorted(names) if not name.startswith("."))
-        for file in found:
-            digest.update(file.read_bytes())
-    return digest.digest()
+def today() -> int:
+    return int(time.time() // 86_400)
 
 
 class Cache:
@@ -78,7 +48,7 @@ class Cache:
         self._path = path
         self._connection: sqlite3.Connection | None = None
         self._lock = threading.Lock()
-        self._today = int(time.time() // 86_400)
+        self._today = today()
         self._was_rebuilt = False
 
     def get(self, key: bytes, shape: type[T]) -> T | None:

@@ -7,45 +7,33 @@ import re
 import signal
 from contextlib import suppress
 
-from msgspec import Struct
-
-from harness.judge.result import ACTUAL_KEPT, Failure, Judgement, Substitutes, Verdict, not_run
+from harness.judge.checker import is_unwritten
+from harness.judge.miss import Miss
+from harness.judge.result import ACTUAL_KEPT, Failure, Judgement, Verdict, not_run
 from harness.puzzle.compare import parse_value
-from harness.puzzle.kinds import Case, Form, Gives, shape_name
+from harness.puzzle.kinds import Form, shape_name
 from harness.puzzle.puzzle import CHECKER_FILE
 from harness.puzzle.rules import Limits, Rules
-from harness.run import scratch
-from harness.run.facts import STDERR_KEPT, Limit, Outcome, wall_seconds
+from harness.run.facts import (
+    MOST_FOLDER_FILES,
+    MOST_FOLDER_MIB,
+    STDERR_KEPT,
+    Limit,
+    Outcome,
+    wall_seconds,
+)
 from harness.text import visible
 
 CHECKER_FAILED = "the puzzle's checker failed"
+CHECKER_UNWRITTEN = "the puzzle's checker is still to be written"
 
 _MOST_QUOTED = 500
 _ERROR_LINE = re.compile(r"^[\w.]*(?:Error|Exception|Exit|Interrupt|Iteration)\b.*", re.MULTILINE)
+_SYNTAX_WARNING = re.compile(r"^\S+:\d+: SyntaxWarning: .*\n(?:  .*\n)?", re.MULTILINE)
 _SIGNALS: dict[int, str] = {
     signal.SIGSEGV: "a segmentation fault, as when very deep recursion overflows the stack",
     signal.SIGKILL: "it was killed, perhaps by a machine that is short of memory",
 }
-
-
-class Miss(Struct, frozen=True):
-    """A case that was not answered rightly."""
-
-    position: int
-    case: Case
-    outcome: Outcome
-    substitutes: Substitutes = ()
-    expected: str | None = None
-    """The case's answer, with those substitutes."""
-    check: Outcome | None = None
-    """What came of asking the checker."""
-    gives: Gives | None = None
-    """The shape in which a function's result was read."""
-
-    @property
-    def has_other_type(self) -> bool:
-        """Its result was refused for its type alone, and not for something that it holds."""
-        return self.outcome.unusable.isidentifier()
 
 
 def explain(miss: Miss, rules: Rules) -> tuple[Verdict, Failure]:
@@ -89,8 +77,14 @@ def _fault(miss: Miss, answer: str | None, rules: Rules) -> tuple[Verdict, str, 
     if outcome.process_ended:
         reason = "its process ended, so the function could not be called again"
         return "error", reason, reason + _error_line(outcome)
-    if miss.check and (fault := checker_fault(miss.check)):
-        return "wrong", CHECKER_FAILED, f"the puzzle's {CHECKER_FILE} {fault}"
+    if miss.check and miss.is_undecided:
+        if is_unwritten(miss.check):
+            return "unjudged", CHECKER_UNWRITTEN, _unwritten(miss.check)
+        return (
+            "unjudged",
+            CHECKER_FAILED,
+            f"the puzzle's {CHECKER_FILE} {checker_fault(miss.check)}",
+        )
     if outcome.crashed and not answer:
         return "error", "it crashed", f"it crashed{_error_line(outcome)}"
     reason, message = _mismatch(miss, answer, rules)
@@ -126,6 +120,11 @@ def _wanted(miss: Miss, rules: Rules) -> str:
         return shape_name(miss.gives) + "; one shape must fit every case" * miss.has_other_type
     shapes = (shape for shape in miss.case.kind.gives if shape in rules.allow.gives)
     return " or ".join(["a string", *map(shape_name, shapes)])
+
+
+def _unwritten(check: Outcome) -> str:
+    words = visible(check.shown[:_MOST_QUOTED]) or f"its {CHECKER_FILE} is still to be written"
+    return f"the puzzle cannot tell whether this answer is right: {words}"
 
 
 def sentence_of(check: Outcome) -> str:
@@ -165,7 +164,7 @@ def past_limit(limit: Limit, limits: Limits) -> tuple[Verdict, str]:
         case "output":
             return "output-limit", f"its output was larger than {limits.output_kib} KiB"
         case "disk":
-            most = f"{scratch.MOST_MIB} MiB or {scratch.MOST_FILES:,} files"
+            most = f"{MOST_FOLDER_MIB} MiB or {MOST_FOLDER_FILES:,} files"
             return (
                 "output-limit",
                 f"it put more than {most} in its folder, or hid what it put there",
@@ -194,13 +193,9 @@ def wrong_form(form: Form | None, rules: Rules) -> Judgement:
     return not_run("invalid", cause[form], form)
 
 
-def skipped(title: str) -> Judgement:
-    return not_run("skipped", f"it was not judged, because there is no working {title} here")
-
-
-def cannot_hide_source(title: str) -> Judgement:
-    cause = f"this puzzle forbids reading one's own source, and {title} cannot be held to that"
-    return not_run("invalid", cause)
+def own_words(stderr: bytes) -> str:
+    """Return what a source wrote to standard error, without CPython's warnings about `1if`."""
+    return _SYNTAX_WARNING.sub("", as_text(stderr))
 
 
 def as_text(data: bytes) -> str:

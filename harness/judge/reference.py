@@ -1,26 +1,24 @@
-"""A puzzle's `reference.py`, run under the same confinement as an entry."""
+"""Asks a puzzle's `reference.py`, which runs under the same confinement as an entry."""
 
 import hashlib
 from collections.abc import Iterator, Sequence
-from contextlib import closing
-from copy import copy
-from functools import partial
+from pathlib import Path
 from typing import Any, Self
 
 import msgspec
 from msgspec import Raw, Struct
+from msgspec.structs import replace
 
 from harness.errors import FileError
 from harness.judge.explain import past_limit, script_crash
 from harness.puzzle.kinds import Case
 from harness.puzzle.puzzle import REFERENCE_FILE
 from harness.puzzle.suite import Suite
-from harness.run.facts import Job, Outcome
-from harness.run.pool import Pool
-from harness.run.worker import Worker
+from harness.run.engine import Engine, Pending
+from harness.run.facts import Job, Outcome, Questions, Stop
 
 Draws = tuple[tuple[int, int], ...]
-"""A generator's random draws in order: the site in its code that drew, and the value."""
+"""A generator's random draws are kept in order, each as its site in the code and its value."""
 
 _MOST_PER_PROCESS = 250
 
@@ -28,7 +26,7 @@ _MOST_PER_PROCESS = 250
 class _Reply(Struct, frozen=True):
     arguments: Raw
     result: Raw = Raw()
-    """Empty where a checker lets the reference do without `solve`."""
+    """It is empty where a checker lets the reference do without `solve`."""
     draws: Draws = ()
 
 
@@ -36,11 +34,11 @@ _REPLY = msgspec.json.Decoder(_Reply)
 
 
 class NoGenerator(FileError):
-    """A fault only where inputs are needed: a puzzle without surprise cases may just solve."""
+    """This is a fault only where inputs are needed. Without surprise cases, `solve` is enough."""
 
 
 class Drawn(Struct, frozen=True):
-    """A generated case, and the draws that made it."""
+    """A generated case comes with the draws that made it."""
 
     case: Case
     draws: Draws
@@ -51,138 +49,153 @@ def surprise_seeds(source: bytes, count: int) -> list[str]:
     return [f"{digest}:{number}" for number in range(count)]
 
 
-class Reference:
+class Reference(Struct, frozen=True):
     """Every fault in here is the puzzle's, and raises FileError."""
 
-    def __init__(self, pool: Pool, suite: Suite, job: Job) -> None:
-        self._pool, self._suite, self._job = pool, suite, job
-        self._path = suite.scripts[REFERENCE_FILE][0]
+    engine: Engine
+    suite: Suite
+    job: Job
+    stop: Stop | None = None
+
+    @property
+    def path(self) -> Path:
+        return self.suite.scripts[REFERENCE_FILE].path
 
     def with_job(self, **changes: Any) -> Self:
-        other = copy(self)
-        other._job = msgspec.structs.replace(self._job, **changes)
-        return other
+        return replace(self, job=replace(self.job, **changes))
 
-    def generate(self, seeds: Sequence[str], label: str = "generated") -> list[Case]:
-        """A case for each seed, made by `generate(random.Random(seed))`; none without input."""
-        if not self._suite.kind.has_input:
+    def until(self, stop: Stop | None) -> Self:
+        """Return a reference whose runs end with `Stopped` once `stop` is set."""
+        return replace(self, stop=stop)
+
+    def generate(
+        self, seeds: Sequence[str], label: str = "generated", first: int = 1
+    ) -> list[Case]:
+        """Make a case for each seed by `generate(random.Random(seed))`, numbered from `first`.
+
+        A puzzle without input gets none.
+        """
+        if not self.suite.kind.has_input:
             return []
         replies = self._ask([("generate", seed) for seed in seeds])
-        if replies and replies[0].stderr.rstrip().endswith(b"has no attribute 'generate'"):
-            raise NoGenerator(self._path, "defines no generate(rng), so it cannot make new inputs")
+        if replies and replies[0].unusable == "no generate":
+            raise NoGenerator(self.path, "defines no generate(rng), so it cannot make new inputs")
         cases = [
             self._case(f"{label} #{number}", outcome, f"the seed {seed!r}")
-            for number, (seed, outcome) in enumerate(zip(seeds, replies, strict=False), 1)
+            for number, (seed, outcome) in enumerate(zip(seeds, replies, strict=False), first)
         ]
-        if not all(map(self._suite.fits, cases)):
-            most = self._suite.rules.limits.output_kib
-            cause = f"generates a case whose output is over the {most} KiB limit"
-            raise FileError(self._path, cause)
+        self._insist_on_fit(cases, "generates a case")
         return cases
 
-    def fresh(self, seed: str, count: int) -> list[Case]:
-        """Cases that no entry was tuned to; none if the puzzle does without a generator."""
-        try:
-            return self.generate([f"{seed}:{number}" for number in range(count)], "fresh")
-        except NoGenerator:
-            if self._suite.rules.surprise_cases:
-                raise
-            return []
-
     def record(self, seed: str) -> Drawn | None:
-        """A seed's case with the draws that made it, if they can be replayed."""
-        return self._drawn(self._ask([("record", seed)])[0])
+        """Return a seed's case with the draws that made it, if they can be replayed."""
+        [outcome] = self._ask([("record", seed)])
+        return self._drawn(outcome)
 
     def replay(self, tapes: Sequence[Draws]) -> list[Drawn | None]:
-        """The case that the generator makes from each tape of draws, if it makes one."""
-        drawn = list(map(self._drawn, self._ask([("replay", tape) for tape in tapes])))
+        """Return the case that the generator makes from each tape of draws, if it makes one."""
+        drawn = [self._drawn(each) for each in self._ask([("replay", tape) for tape in tapes])]
         return drawn + [None] * (len(tapes) - len(drawn))
 
     def solve(self, cases: Sequence[Case]) -> list[Case]:
-        """The same inputs, with the reference's answers."""
+        """Return cases with the same inputs, and with the reference's answers."""
         requests = [("solve", Raw(case.kind.arguments(case.input))) for case in cases]
         return [
             self._case(case.name, outcome, f"case '{case.name}'")
             for case, outcome in zip(cases, self._ask(requests), strict=False)
         ]
 
+    def missing_answers(self) -> dict[str, str | None]:
+        """Solve the shared cases that were written without an answer. The key is the input."""
+        unanswered = [case for case in self.suite.cases if case.output is None]
+        solved = self.solve(unanswered)
+        self._insist_on_fit(solved, "gives an answer")
+        return {case.input: answer.output for case, answer in zip(unanswered, solved, strict=True)}
+
     def disagreements(self) -> Iterator[FileError]:
-        """A fault for each shared case that the reference answers otherwise.
+        """Yield a fault for each written answer that differs from the reference's.
 
         Where a checker decides, another answer is no fault.
         """
-        suite = self._suite
-        solved = iter(suite.cases if suite.checker is not None else self.solve(suite.cases))
-        for path, cases in suite.cases_by_file.items():
-            for case, answer in zip(cases, solved, strict=False):
-                both = case.output or "", answer.output or "", suite.rules.compare
-                if not case.kind.matches(*both):
-                    why = "; ".join(filter(None, [case.kind.difference(*both).message, case.note]))
-                    yield FileError(
-                        self._path, f"disagrees with case '{case.name}' in {path}: {why}"
-                    )
+        if self.suite.checker is not None:
+            return
+        written = [
+            (path, case)
+            for path, cases in self.suite.cases_by_file.items()
+            for case in cases
+            if case.output is not None
+        ]
+        solved = self.solve([case for _, case in written])
+        compare = self.suite.rules.compare
+        for (path, case), answer in zip(written, solved, strict=True):
+            expected, actual = case.output or "", answer.output or ""
+            if not case.kind.matches(expected, actual, compare):
+                why = case.with_note(case.kind.difference(expected, actual, compare).message)
+                yield FileError(self.path, f"disagrees with case '{case.name}' in {path}: {why}")
 
-    def check_agreement(self) -> None:
-        for fault in self.disagreements():
-            raise fault
-        if self._suite.rules.surprise_cases:
-            self.generate(["a first try"])
+    def _insist_on_fit(self, cases: Sequence[Case], deed: str) -> None:
+        if not all(map(self.suite.fits, cases)):
+            most = self.suite.rules.limits.output_kib
+            raise FileError(self.path, f"{deed} whose output is over the {most} KiB limit")
 
     def _ask(self, requests: Sequence[tuple[str, object]]) -> list[Outcome]:
-        """One outcome per request; `harness.run.inside.reference` lists what can be asked.
+        """Return an outcome for each request. `harness.run.inside.reference` lists the requests.
 
-        They end early when a process does; the last one then says why.
+        The outcomes end early when a process does, and the last one then says why.
         """
         lines = [msgspec.json.encode(request).decode() for request in requests]
         starts = range(0, len(lines), _MOST_PER_PROCESS)
-        tasks = [partial(self._call, lines[at : at + _MOST_PER_PROCESS]) for at in starts]
+        groups = [lines[start : start + _MOST_PER_PROCESS] for start in starts]
+        started = [self._start(group, alone=False) for group in groups]
         outcomes: list[Outcome] = []
-        for task, future in [(task, self._pool.submit(task)) for task in tasks]:
-            found = future.result()
-            if found[-1].limit == "wall":
-                found = self._pool.submit(task, alone=True).result()
+        for group, pending in zip(groups, started, strict=True):
+            found = pending.result()
+            if found[-1].may_be_the_machine:
+                found = self._start(group, alone=True).result()
             outcomes += found
             if found[-1].limit or found[-1].process_ended:
                 break
         return outcomes
 
-    def _call(self, lines: list[str], worker: Worker) -> list[Outcome]:
-        kind = self._suite.kind
-        replies = worker.call(
-            self._job,
-            "reference",
-            lines,
-            generates_text=kind.is_stdin,
-            solves_to_text=kind.task == "text",
-            must_solve=self._suite.checker is None,
+    def _start(self, requests: list[str], alone: bool) -> Pending[list[Outcome]]:
+        questions = Questions(
+            self.job,
+            requests,
+            generates_text=self.suite.kind.is_stdin,
+            solves_to_text=self.suite.kind.task == "text",
+            must_solve=self.suite.checker is None,
         )
-        with closing(replies):
-            return list(replies)
+        return self.engine.start(questions, list, stop=self.stop, alone=alone)
 
     def _case(self, name: str, outcome: Outcome, subject: str) -> Case:
         if outcome.limit:
-            cause = f"fails on {subject}: {past_limit(outcome.limit, self._job.limits)[1]}"
-        elif outcome.returned is None:
-            when = "" if outcome.process_ended else f" on {subject}"
-            cause = script_crash(outcome, REFERENCE_FILE, when)
-        else:
-            try:
-                return self._read(name, outcome.returned).case
-            except UnicodeError:
-                cause = f"gives text that is not Unicode for {subject}"
-            except (ValueError, RecursionError) as error:
-                cause = f"gives no valid case for {subject}: {error}"
-        raise FileError(self._path, cause)
+            _, reason = past_limit(outcome.limit, self.job.limits)
+            raise FileError(self.path, f"fails on {subject}: {reason}")
+        if outcome.process_ended:
+            raise FileError(self.path, script_crash(outcome, REFERENCE_FILE))
+        if outcome.returned is None:
+            raise FileError(self.path, script_crash(outcome, REFERENCE_FILE, f" on {subject}"))
+        try:
+            return self._read(name, outcome.returned).case
+        except UnicodeError:
+            cause = f"gives text that is not Unicode for {subject}"
+        except (ValueError, RecursionError) as error:
+            cause = f"gives no valid case for {subject}: {error}"
+        raise FileError(self.path, cause)
 
     def _drawn(self, outcome: Outcome) -> Drawn | None:
         try:
             drawn = self._read("generated", outcome.returned or b"")
         except (ValueError, RecursionError):
             return None
-        return drawn if self._suite.fits(drawn.case) and not outcome.limit else None
+        if outcome.limit or not self.suite.fits(drawn.case):
+            return None
+        return drawn
 
     def _read(self, name: str, returned: bytes) -> Drawn:
-        reply, kind = _REPLY.decode(returned), self._suite.kind
-        answer = kind.generated_answer(reply.result) if reply.result else None
+        reply, kind = _REPLY.decode(returned), self.suite.kind
+        answer = None
+        if reply.result:
+            answer = kind.generated_answer(reply.result)
         case = Case(name, kind.generated_input(reply.arguments), answer, kind, generated=True)
         return Drawn(case, reply.draws)

@@ -23,7 +23,12 @@ Verdict = Literal[
     "unjudged",
 ]
 
+Obstacle = Literal["runtime", "confinement", "shell"]
+"""The language is not installed, nothing confines the entry, or the shell's limits are too low."""
+
 Substitutes = tuple[tuple[str, str], ...]
+
+FRESH_INPUTS = 2000
 
 ACTUAL_KEPT = 65_536
 """Characters of a failure's `actual`."""
@@ -112,7 +117,7 @@ class Reading(Struct, frozen=True):
 
 
 class Judgement(Struct, frozen=True):
-    """What running a source showed. It does not depend on whose the source is."""
+    """Running a source showed this. It does not depend on whose the source is."""
 
     verdict: Verdict
     form: Form | None = None
@@ -121,6 +126,16 @@ class Judgement(Struct, frozen=True):
     cases_passed: int = 0
     is_doubtful: bool = False
     """The machine may be to blame, so this is not to be kept."""
+    ran_out_of_time: bool = False
+    """It failed, and some form or reading of it was stopped at the time limit."""
+    obstacle: Obstacle | None = None
+    """This is why it was skipped."""
+    slowest_seconds: float | None = None
+    """Its slowest case took this much CPU time. It is None if no case ran, or if it is sealed."""
+    stderr: str = ""
+    """A source that passed wrote this to standard error. A failure holds its own."""
+    stderr_case: str | None = None
+    """It wrote that in this case, or else while it was loaded."""
 
 
 class Result(Struct, frozen=True):
@@ -161,5 +176,7 @@ class Fresh(Struct, frozen=True):
     """The generated case that it failed."""
 
 
-def not_run(verdict: Verdict, cause: str, form: Form | None = None) -> Judgement:
-    return Judgement(verdict, form, Failure(message=cause, reason=cause))
+def not_run(
+    verdict: Verdict, cause: str, form: Form | None = None, obstacle: Obstacle | None = None
+) -> Judgement:
+    return Judgement(verdict, form, Failure(message=cause, reason=cause), obstacle=obstacle)

@@ -5,25 +5,26 @@ A trial is made of such runs. Hunting, verifying and packing start them too, on 
 
 import math
 import re
-import threading
-import time
-from collections.abc import Generator, Iterator, Sequence
-from concurrent.futures import Future
-from contextlib import closing
+from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import combinations
 from typing import Any, Self
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from harness.judge.checker import Checker, is_accepted
-from harness.judge.explain import Miss, explain
+from harness.errors import MachineError
+from harness.judge.checker import Answer, Checker, is_accepted
+from harness.judge.endless import enough_for, trimmed
+from harness.judge.explain import explain
+from harness.judge.miss import Miss
 from harness.judge.result import Failure, Judgement, Reading, Substitutes
-from harness.puzzle.kinds import Case, Form
+from harness.puzzle.kinds import Case, Form, Gives, Takes
 from harness.puzzle.suite import Suite
-from harness.run.facts import HASH_SEEDS, Job, Outcome, Stopped
-from harness.run.pool import Pool
-from harness.run.worker import Worker
+from harness.run.engine import Engine, Pending
+from harness.run.facts import HASH_SEEDS, Call, Calls, Input, Job, Outcome, Programs, Stop
+
+__all__ = ["Run", "Runner", "Stop", "substituted"]
 
 # Warming an interpreter up for a new hash seed costs about as much as this many plain starts.
 _WARMING_COST = 4
@@ -31,16 +32,18 @@ _WARMING_COST = 4
 
 class Run(Struct, frozen=True):
     cases: Sequence[Case]
-    """Those that were tried, in order."""
+    """These were tried, in this order."""
     hash_seed: int
     misses: Sequence[Miss] = ()
-    """The first of each choice of substitutes; of a run to the end, all."""
+    """Each choice of substitutes has its first miss here. A run to the end has them all."""
     miss: Miss | None = None
-    """The last of them, if no choice is left that fits every case."""
+    """This miss ended the run, since no choice was left that fits every case."""
     outcome: Outcome = Outcome()
-    """Of the last case."""
+    """This is the outcome of the last case."""
     most_seconds: float = 0
-    """The CPU time of its slowest case."""
+    """The slowest case took this much CPU time."""
+    stderr: Sequence[tuple[Case, bytes]] = ()
+    """These cases made it write to standard error."""
 
     @property
     def last(self) -> Case:
@@ -48,41 +51,49 @@ class Run(Struct, frozen=True):
 
 
 class Runner(Struct, frozen=True):
-    """A source, held to one form and one reading of the rules."""
+    """A runner holds a source to one form and one reading of the rules."""
 
-    pool: Pool
+    engine: Engine
     job: Job
     suite: Suite
     checker: Checker | None
     form: Form = "program"
     reading: Reading = Reading()
     choices: Sequence[Substitutes] = ()
-    """Substitutes to try in place of the reading's. They need no run of their own."""
+    """These substitutes are tried in place of the reading's. They need no run of their own."""
+    stop: Stop | None = None
 
     def with_job(self, **changes: Any) -> Self:
-        return replace(self, job=replace(self.job, **changes))
+        stop = changes.pop("stop", self.stop)
+        return replace(self, job=replace(self.job, **changes), stop=stop)
 
     def of(self, source: bytes) -> Self:
+        """Return a runner that treats another source in the same way."""
         return self.with_job(source=source)
 
+    def until(self, stop: Stop | None) -> Self:
+        """Return a runner whose runs end with `Stopped` once `stop` is set."""
+        return replace(self, stop=stop)
+
     def within(self, seconds: float) -> Self:
-        """With at most this much CPU time per case."""
+        """Return a runner that gives a case at most this much CPU time."""
         limits = self.job.limits
         return self.with_job(limits=replace(limits, seconds=min(seconds, limits.seconds)))
 
     def readings(self) -> Iterator[Self]:
-        """One for each way to feed it and to read its answer that is allowed, the usual first."""
-        allow, kind, is_function = self.suite.rules.allow, self.suite.kind, self.form == "function"
-        newlines = (False, True) if allow.input_newline and kind.is_stdin else (False,)
-        takes = dict.fromkeys(shape for shape in allow.takes if is_function and shape in kind.takes)
-        gives = [shape for shape in kind.gives if is_function and shape in allow.gives]
-        pairs = list(allow.substitute.items()) if self.suite.allows_substitutes else []
-        choices = [each for size in range(len(pairs) + 1) for each in combinations(pairs, size)]
-        for taken in None, *takes:
-            for other_newline in newlines if taken in (None, "bytes") else (False,):
-                for given in None, *gives:
-                    reading = Reading(other_newline, (), taken, given, self.reading.alternative)
-                    yield replace(self, reading=reading, choices=choices)
+        """Yield a runner for each allowed way to feed it and read its answer, the usual first."""
+        choices = self.allowed_substitutes()
+        for takes, other_newline in self._ways_to_feed():
+            for gives in self._ways_to_read():
+                reading = Reading(other_newline, (), takes, gives, self.reading.alternative)
+                yield replace(self, reading=reading, choices=choices)
+
+    def allowed_substitutes(self) -> list[Substitutes]:
+        """List each set of the puzzle's substitutes, the smallest first."""
+        if not self.suite.allows_substitutes:
+            return [()]
+        pairs = list(self.suite.rules.allow.substitute.items())
+        return [each for size in range(len(pairs) + 1) for each in combinations(pairs, size)]
 
     def start(
         self,
@@ -92,16 +103,17 @@ class Runner(Struct, frozen=True):
         *,
         alone: bool = False,
         to_the_end: bool = False,
-    ) -> Future[Run]:
-        """A run ends at its first miss, and starts no case after the deadline.
+    ) -> Pending[Run]:
+        """Start a run, which ends at its first miss and starts no case after the deadline.
 
-        A function gets all the cases in one process.
+        A function gets all the cases in one process. The deadline is by the engine's clock.
         """
         runner = self.with_job(hash_seed=hash_seed)
         is_brief = self.form == "function" or len(cases) <= _WARMING_COST
         if is_brief and hash_seed not in HASH_SEEDS:
             runner = runner.with_job(engine="plain")
-        return self.pool.submit(lambda w: runner._run(w, cases, deadline, to_the_end), alone)
+        read = partial(runner._read, cases, deadline, to_the_end)
+        return self.engine.start(runner._order(cases), read, stop=self.stop, alone=alone)
 
     def run(
         self, cases: Sequence[Case], hash_seed: int = HASH_SEEDS[0], deadline: float = math.inf
@@ -114,85 +126,104 @@ class Runner(Struct, frozen=True):
         return Judgement(verdict, self.form, failure, reading, cases_passed)
 
     def failure(self, miss: Miss) -> Failure:
-        return explain(miss, self.suite.rules)[1]
+        _, failure = explain(miss, self.suite.rules)
+        return failure
 
-    def _run(self, worker: Worker, cases: Sequence[Case], deadline: float, to_the_end: bool) -> Run:
-        if self.job.stop and self.job.stop.is_set():
-            raise Stopped
+    def input_for(self, case: Case) -> Input:
+        """Return what a program is given for a case."""
+        stdin = case.kind.stdin(case.input, self.reading.other_newline)
+        return Input(stdin, case.kind.argv(case.input), enough_for(case, self.suite.rules))
+
+    def _ways_to_feed(self) -> Iterator[tuple[Takes | None, bool]]:
+        """Yield each shape of the input, without and then with the other final newline."""
+        allow, kind = self.suite.rules.allow, self.suite.kind
+        shapes: list[Takes | None] = [None]
+        if self.form == "function":
+            shapes += [shape for shape in dict.fromkeys(allow.takes) if shape in kind.takes]
+        for shape in shapes:
+            yield shape, False
+            if allow.input_newline and kind.is_stdin and shape in (None, "bytes"):
+                yield shape, True
+
+    def _ways_to_read(self) -> list[Gives | None]:
+        if self.form == "program":
+            return [None]
+        allowed = self.suite.rules.allow.gives
+        return [None, *(shape for shape in self.suite.kind.gives if shape in allowed)]
+
+    def _shape_for(self, case: Case) -> Gives | None:
+        """Return the shape of a case's result. Only true and false can be given as truthy."""
+        if self.reading.gives != "truthy" or case.output in ("true", "false"):
+            return self.reading.gives
+        if "iterator" in self.suite.rules.allow.gives:
+            return "iterator"
+        return None
+
+    def _order(self, cases: Sequence[Case]) -> Programs | Calls:
+        if self.form == "program":
+            return Programs(self.job, [self.input_for(case) for case in cases])
+        reading, calls = self.reading, []
+        for case in cases:
+            arguments = case.kind.arguments(case.input, reading.other_newline)
+            calls.append(Call(arguments, self._shape_for(case), enough_for(case, self.suite.rules)))
+        return Calls(self.job, self.suite.kind.task, calls, reading.takes, reading.alternative)
+
+    def _read(
+        self, cases: Sequence[Case], deadline: float, to_the_end: bool, outcomes: Iterator[Outcome]
+    ) -> Run:
+        answers: Iterator[Answer] = map(self._answer, cases, outcomes)
+        if self.checker:
+            answers = self.checker.check_all(self.job.source, answers, self.stop)
         choices = list(self.choices or [self.reading.substitutes])
         misses: list[Miss] = []
-        gives = self.reading.gives
-        tried, most_seconds, outcome = 0, 0.0, Outcome()
-        with closing(self._outcomes(worker, cases)) as outcomes:
-            answered = ((c, o, self._answer(c, o)) for c, o in zip(cases, outcomes, strict=False))
-            if self.checker:
-                checked = self.checker.check_all(worker, self.job, answered)
-            else:
-                checked = ((*each, None) for each in answered)
-            for tried, (case, outcome, answer, check) in enumerate(checked, 1):
-                most_seconds = max(most_seconds, outcome.cpu_seconds)
-                for choice in choices[:]:
-                    expected = substituted(case.output, choice)
-                    if not self._is_right(case, expected, answer, check):
-                        misses.append(
-                            Miss(tried - 1, case, outcome, choice, expected, check, gives)
-                        )
-                        if not to_the_end:
-                            choices.remove(choice)
-                if not choices or time.monotonic() > deadline:
-                    break
-        miss = None if choices else next(m for m in misses if m.position == tried - 1)
-        return Run(cases[:tried], self.job.hash_seed, misses, miss, outcome, most_seconds)
+        stderr: list[tuple[Case, bytes]] = []
+        tried, most_seconds, outcome, last_miss = 0, 0.0, Outcome(), None
+        for answer in answers:
+            outcome = answer.outcome
+            most_seconds = max(most_seconds, outcome.cpu_seconds)
+            if outcome.stderr:
+                stderr.append((answer.case, outcome.stderr))
+            missed = self._misses(tried, answer, choices)
+            if missed and outcome.shortage:
+                raise MachineError(outcome.shortage)
+            misses += missed
+            tried += 1
+            if missed and not to_the_end:
+                for miss in missed:
+                    choices.remove(miss.substitutes)
+                if not choices:
+                    last_miss = missed[0]
+            if last_miss or self.engine.now() > deadline:
+                break
+        seed = self.job.hash_seed
+        return Run(cases[:tried], seed, misses, last_miss, outcome, most_seconds, stderr)
 
-    def _outcomes(self, worker: Worker, cases: Sequence[Case]) -> Generator[Outcome, None, None]:
-        kind, reading = self.suite.kind, self.reading
-        if self.form == "program":
-            for case in cases:
-                stdin = kind.stdin(case.input, reading.other_newline)
-                yield worker.run(self.job, stdin, kind.argv(case.input))
-        else:
-            requests = [kind.arguments(case.input, reading.other_newline) for case in cases]
-            yield from worker.call(
-                self.job,
-                kind.task,
-                requests,
-                reading.takes,
-                reading.gives,
-                alternative=reading.alternative,
-            )
-
-    def _answer(self, case: Case, outcome: Outcome) -> str | None:
-        """None for an outcome that is wrong whatever is expected."""
+    def _answer(self, case: Case, outcome: Outcome) -> Answer:
+        outcome = trimmed(outcome, enough_for(case, self.suite.rules))
         lacks_shape = self.reading.gives is not None and outcome.returned is None
         if outcome.limit or outcome.process_ended or lacks_shape:
-            return None
-        return case.kind.answer(outcome.stdout, outcome.returned)
+            return Answer(case, outcome, None)
+        return Answer(case, outcome, case.kind.answer(outcome.stdout, outcome.returned))
 
-    def _is_right(
-        self, case: Case, expected: str | None, answer: str | None, check: Outcome | None
-    ) -> bool:
-        if answer is None:
+    def _misses(self, position: int, answer: Answer, choices: list[Substitutes]) -> list[Miss]:
+        """List a miss for each choice of substitutes under which the answer is not right."""
+        case, misses = answer.case, []
+        for choice in choices:
+            expected = substituted(case.output, choice)
+            if not self._is_right(answer, expected):
+                gives = self._shape_for(case)
+                miss = Miss(position, case, answer.outcome, choice, expected, answer.check, gives)
+                misses.append(miss)
+        return misses
+
+    def _is_right(self, answer: Answer, expected: str | None) -> bool:
+        if answer.text is None:
             return False
         if self.checker:
-            return is_accepted(check)
-        return expected is None or case.kind.matches(expected, answer, self.suite.rules.compare)
-
-
-class Stop(threading.Event):
-    """Ends the runs that hold it, and those that hold a stop made from it."""
-
-    def __init__(self, parent: "Stop | None" = None) -> None:
-        super().__init__()
-        self._children: list[Stop] = []
-        if parent:
-            parent._children.append(self)
-            if parent.is_set():
-                self.set()
-
-    def set(self) -> None:
-        super().set()
-        for child in self._children:
-            child.set()
+            return is_accepted(answer.check)
+        if expected is None:
+            return True  # The user typed this input, and nobody knows its answer.
+        return answer.case.kind.matches(expected, answer.text, self.suite.rules.compare)
 
 
 def substituted(output: str | None, substitutes: Substitutes) -> str | None:

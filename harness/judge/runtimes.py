@@ -9,7 +9,7 @@ from harness.language import PYTHON, Language
 from harness.notices import log
 from harness.puzzle.config import Config
 from harness.run import limits
-from harness.run.facts import Engine
+from harness.run.facts import EngineName
 from harness.run.runtime import Failing, Runtime, Unusable, find_runtime, own_python, python_at
 
 if TYPE_CHECKING:
@@ -22,11 +22,13 @@ class Runtimes:
     def __init__(self, config: Config, python: str | None) -> None:
         limits.lift_inherited()
         self._languages = config.languages
+        self.stand_in: str | None = None
+        """This says which Python judges in the place of the one that golf.toml names."""
         language = config.languages[PYTHON]
         chosen = python_at(python, language) if python else self._named(config.python, language)
         self._found: dict[str, Runtime | None] = {PYTHON: chosen}
         self._tested = {PYTHON}
-        self._guards: dict[tuple[str, Engine], dict[str, bool]] = {}
+        self._guards: dict[tuple[str, EngineName], dict[str, bool]] = {}
         self._unforkable: set[str] = set()
         self._lock = threading.RLock()
         self.faults: dict[str, str] = {}
@@ -43,7 +45,7 @@ class Runtimes:
                     self._reject(language, fault)
         return self._found[language]
 
-    def is_trusted(self, runtime: Runtime, pool: "Pool", engine: Engine) -> bool:
+    def is_trusted(self, runtime: Runtime, pool: "Pool", engine: EngineName) -> bool:
         """Whether it passes its self-test. No run can do without Python, so that raises."""
         from harness.run.self_test import check_language
 
@@ -63,7 +65,7 @@ class Runtimes:
                 self._tested.add(name)
         return name not in self.faults
 
-    def guards(self, python: Runtime, pool: "Pool", engine: Engine) -> dict[str, bool]:
+    def guards(self, python: Runtime, pool: "Pool", engine: EngineName) -> dict[str, bool]:
         """Each guard, and whether it held when a probe tried it."""
         from harness.run.self_test import check_python
 
@@ -99,6 +101,7 @@ class Runtimes:
         with suppress(GolfError):
             used = python_at(command, language)
         if not used.is_release(version):
+            self.stand_in = f"golf.toml names Python {version}, but {used.version} judged"
             log.warning(
                 f"golf.toml names Python {version}, which is not on PATH as {command}. "
                 f"Judging on Python {used.version} instead; --python EXE picks another."

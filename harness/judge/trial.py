@@ -1,80 +1,41 @@
 """The trial of one source: its form, the readings of the rules, and all its cases."""
 
-import math
-import random
 from collections.abc import Callable, Generator, Iterator, Sequence
-from concurrent.futures import Future
 from contextlib import closing
 from functools import cache
-from itertools import cycle, islice, takewhile
+from itertools import takewhile
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from harness.judge import explain
-from harness.judge.explain import Miss
+from harness.judge.batches import Batch, batches_for, divide
+from harness.judge.forms import forms_of, inspect, telling_case
+from harness.judge.miss import Miss
 from harness.judge.result import Judgement, Reading
-from harness.judge.runner import Run, Runner, Stop
+from harness.judge.runner import Run, Runner
 from harness.puzzle.kinds import Case, Form
-from harness.run.facts import HASH_SEEDS, Loaded
-from harness.run.worker import Worker, warning_imports
+from harness.run.engine import Pending
+from harness.run.facts import Outcome, Stop
 
-# Small enough that a slow entry spreads over all cores, large enough to outweigh a fork.
-_MOST_IN_A_BATCH = 80
-# A function that wears out must be seen to, however few cases there are.
-_FEWEST_CALLS = 16
+__all__ = ["Trial", "batches_for", "divide"]
+
+LaterCases = Callable[[], Sequence[Case]]
+
 _CONFIRMATIONS = 2
+_REPEATS = 3
 _MOST_RETRIED = 32
 
 
-class Batch(Struct, frozen=True):
-    """Cases that share a hash seed, and for a function a process."""
-
-    cases: Sequence[Case]
-    hash_seed: int = HASH_SEEDS[0]
-    is_plain: bool = False
-    """Run it on the plain engine, whichever the others use."""
-    is_repeat: bool = False
-    """Its cases are in another batch too."""
-
-
-def divide(cases: Sequence[Case], form: Form, source: bytes, is_seeded: bool = True) -> list[Batch]:
-    """Batches that hold every case, and meet every hash seed.
-
-    They depend on nothing but the cases and the source, so a verdict is the same on any machine.
-    """
-    if not cases:
-        return []
-    fewest = 1
-    if form == "function":
-        cases = random.Random(source).sample(cases, len(cases))
-        fewest = max(2, min(len(cases), _FEWEST_CALLS))
-    if form == "function" and not is_seeded:
-        # Such a runtime has no hash seed to vary, and cannot be forked: one start must do.
-        return [Batch(list(islice(cycle(cases), max(fewest, len(cases)))))]
-    count = max(len(HASH_SEEDS), math.ceil(len(cases) / _MOST_IN_A_BATCH))
-    batches = []
-    for number in range(count):
-        start, end = len(cases) * number // count, len(cases) * (number + 1) // count
-        part = cases[start:end]
-        if len(part) < fewest:
-            part = list(islice(cycle(cases), start, start + fewest))
-        batches.append(Batch(part, HASH_SEEDS[number % len(HASH_SEEDS)]))
-    return batches
-
-
-def batches_for(runner: Runner, cases: Sequence[Case]) -> list[Batch]:
-    return divide(cases, runner.form, runner.job.source, runner.job.runtime.is_python)
-
-
 class _Failed(Struct, frozen=True):
-    """Where one reading came to its end."""
+    """One reading came to its end here."""
 
     runner: Runner
     batch: Batch
     miss: Miss
     passed_before: int
-    """In the batches before this one."""
+    """This many cases passed in the batches before this one."""
+    most_seconds: float
 
     @property
     def passed(self) -> int:
@@ -90,71 +51,45 @@ class Trial:
         self,
         runner: Runner,
         cases: Sequence[Case],
-        later_cases: Callable[[], Sequence[Case]],
-        first: Case | None,
-        stop: Stop | None,
+        later: Sequence[LaterCases] = (),
+        first: Case | None = None,
     ) -> None:
-        """`later_cases` is asked only once `cases` pass. `first` is tried ahead of them all."""
-        self._runner, self._stop = runner.with_job(stop=stop), stop
-        self._rules, self._kind = runner.suite.rules, runner.suite.kind
-        self._cases, self._later_cases, self._first = cases, cache(later_cases), first
-        self._saw_a_kill = False
+        """Each of `later` is called only once the cases before it pass.
+
+        A `first` case is tried ahead of them all, to fail sooner.
+        """
+        self._runner = runner
+        self._cases, self._first = cases, first
+        self._later = [cache(make) for make in later]
+        self._setbacks: list[Outcome] = []
+        """These outcomes ruled out a form or a reading."""
+        self._stderr_at_load = b""
 
     def decide(self) -> Judgement:
-        if "program" not in self._kind.forms and self._runner.job.runtime.has_functions:
-            # Only a function will do, so the form needs a look only if no call succeeds.
-            judgement = self._on_either_engine(["function"])
-            forms = [] if judgement.cases_passed else self.forms()
-        elif not isinstance(forms := self.forms(), Judgement):
-            judgement = self._on_either_engine(forms)
-        judgement = forms if isinstance(forms, Judgement) else judgement
-        return replace(judgement, is_doubtful=self._saw_a_kill and judgement.verdict != "pass")
-
-    def forms(self) -> list[Form] | Judgement:
-        """What the source may be, going by its top level; or its verdict, if that is plain."""
-        loaded, rules, kind = self._load(), self._rules, self._kind
-        allowed = [form for form in kind.forms if form in rules.forms]
-        is_active = loaded.read_input or bool(loaded.outcome.stdout)
-        # One that prints but does not read could be either: `import this` may precede a lambda.
-        is_function = loaded.has_function and not loaded.read_input
-        if loaded.outcome.crashed or loaded.outcome.limit:
-            if "program" in allowed:
-                return ["program"]
-            if is_function or not is_active:
-                return explain.broken_at_load(loaded.outcome, rules)
-        needs_a_name = rules.function is not None and "function" in allowed
-        is_program = is_active or not (loaded.has_function or needs_a_name)
-        fits: list[Form] = ["program"] * is_program + ["function"] * is_function  # type: ignore[assignment]
-        # Nothing shows that a program read its arguments, and it may rightly print nothing.
-        if fits == ["function"] and not (kind.is_stdin or self._opening.output):
-            fits.append("program")
-        if forms := [form for form in fits if form in allowed]:
-            return forms
-        form: Form | None = "function" if is_function else "program" if is_active else None
-        return explain.wrong_form(form, rules)
-
-    @property
-    def _opening(self) -> Case:
-        return self._first or self._cases[0]
-
-    def _load(self) -> Loaded:
-        job, pool, given = self._runner.job, self._runner.pool, self._opening.input
-        if not job.runtime.has_functions:
-            return Loaded(read_input=True)
-        # Where no program is welcome, a line to read shows that the source is one.
-        stdin = self._kind.stdin(given) if "program" in self._kind.forms else b"\n"
-
-        def inspect(worker: Worker) -> Loaded:
-            return worker.inspect(job, stdin, self._kind.argv(given))
-
-        loaded = pool.submit(inspect).result()
-        if loaded.outcome.may_be_the_machine:
-            loaded = pool.submit(inspect, alone=True).result()
-        self._saw_a_kill |= loaded.outcome.killed
-        self._runner = self._runner.with_job(
-            imports=warning_imports(job.runtime, loaded.outcome.stderr)
+        judgement = self._in_any_form()
+        if judgement.verdict == "pass":
+            return judgement
+        return replace(
+            judgement,
+            is_doubtful=any(outcome.killed for outcome in self._setbacks),
+            ran_out_of_time=any(outcome.limit in ("cpu", "wall") for outcome in self._setbacks),
         )
-        return loaded
+
+    def _in_any_form(self) -> Judgement:
+        runner, as_function = self._runner, None
+        if "program" not in runner.suite.kind.forms and runner.job.runtime.has_functions:
+            # Only a function will do, so the form needs a look only if no call succeeds.
+            as_function = self._on_either_engine(["function"])
+            if as_function.cases_passed:
+                return as_function
+        case = telling_case(runner.suite.cases)
+        loaded = inspect(runner, case)
+        self._setbacks.append(loaded.outcome)
+        self._stderr_at_load = loaded.outcome.stderr
+        forms = forms_of(loaded, runner.suite, case)
+        if isinstance(forms, Judgement):
+            return forms
+        return as_function or self._on_either_engine(forms)
 
     def _on_either_engine(self, forms: list[Form]) -> Judgement:
         try:
@@ -164,114 +99,155 @@ class Trial:
             return self._best_of(forms)
 
     def _best_of(self, forms: list[Form]) -> Judgement:
-        """The first reading that passes, or else the one that got furthest."""
+        """Judge by the first reading that passes, or else by the one that got furthest."""
         failures: list[_Failed] = []
         for way in self._ways(forms, failures):
             for runner in way.readings():
                 # A call that never returned has no result to read in another shape.
                 if runner.reading.gives and _never_returned(failures[-1]):
                     continue
-                if isinstance(attempt := self._attempt(runner), Judgement):
+                attempt = self._attempt(runner)
+                if isinstance(attempt, Judgement):
                     return attempt
                 failures.append(attempt)
-        best = max(map(self._confirmed, failures), key=self._merit)
-        self._saw_a_kill |= any(_may_be_the_machine(each.miss) for each in failures)
-        return best.runner.judgement(self._earlier_miss(best) or best.miss, best.passed)
+                self._setbacks += attempt.miss.outcomes
+        best = max(map(self._confirmed, failures), key=_merit)
+        judgement = best.runner.judgement(self._earlier_miss(best) or best.miss, best.passed)
+        return replace(judgement, slowest_seconds=best.most_seconds)
 
     def _ways(self, forms: list[Form], failures: list[_Failed]) -> Iterator[Runner]:
-        """Each form; and when those have failed, any other function that may have been meant."""
+        """Yield a runner for each form, and then for any other function that may be meant."""
         for form in forms:
             yield replace(self._runner, form=form)
-        for alternative in range(1, 1 + max(each.miss.outcome.alternatives for each in failures)):
+        others = max(failed.miss.outcome.alternatives for failed in failures)
+        for alternative in range(1, others + 1):
             yield replace(self._runner, form="function", reading=Reading(alternative=alternative))
 
-    def _merit(self, failed: _Failed) -> tuple[int, ...]:
-        """Of readings that get equally far, the one whose shapes the entry seems to have meant."""
-        outcome, gives, allow = failed.miss.outcome, failed.runner.reading.gives, self._rules.allow
-        if not (allow.takes or allow.gives):
-            return (failed.passed,)
-        is_endless = bool(gives and outcome.limit)
-        has_answer = outcome.returned is not None or bool(outcome.stdout and not outcome.unusable)
-        fails_within_its_result = bool(gives) and not failed.miss.has_other_type
-        refuses_its_input = outcome.crashed and not outcome.limit
-        return failed.passed, is_endless, has_answer, fails_within_its_result, not refuses_its_input
-
     def _attempt(self, runner: Runner) -> Judgement | _Failed:
-        choices, passed = list(runner.choices), 0
+        """Run one reading on all the cases, until no choice of substitutes is left."""
+        choices, passed, most_seconds = list(runner.choices), 0, 0.0
+        stderr: dict[Case, bytes] = {}
         for batches in self._stages(runner):
-            with closing(self._in_order(replace(runner, choices=choices), batches)) as runs:
+            with closing(_in_order(replace(runner, choices=choices), batches)) as runs:
                 for batch, run in runs:
+                    most_seconds = max(most_seconds, run.most_seconds)
+                    stderr.update(run.stderr)
                     misses = {miss.substitutes: miss for miss in run.misses}
                     if all(choice in misses for choice in choices):
-                        miss = max(map(misses.__getitem__, choices), key=lambda m: m.position)
-                        return _Failed(
-                            replace(runner, choices=[miss.substitutes]), batch, miss, passed
-                        )
+                        miss = max((misses[choice] for choice in choices), key=_position)
+                        furthest = replace(runner, choices=[miss.substitutes])
+                        return _Failed(furthest, batch, miss, passed, most_seconds)
                     choices = [choice for choice in choices if choice not in misses]
-                    passed += 0 if batch.is_repeat else len(batch.cases)
+                    if not batch.is_repeat:
+                        passed += len(batch.cases)
         reading = replace(runner.reading, substitutes=choices[0])
-        return Judgement("pass", runner.form, None, reading, passed)
+        judgement = Judgement("pass", runner.form, None, reading, passed)
+        return self._with_stderr(replace(judgement, slowest_seconds=most_seconds), stderr)
+
+    def _with_stderr(self, judgement: Judgement, stderr: dict[Case, bytes]) -> Judgement:
+        """Add what the source wrote to standard error in the first case where it wrote any."""
+        for case in [*self._cases, *stderr]:
+            if case in stderr and (text := explain.own_words(stderr[case])):
+                return replace(judgement, stderr=text, stderr_case=case.name)
+        if judgement.form == "function":
+            return replace(judgement, stderr=explain.own_words(self._stderr_at_load))
+        return judgement
 
     def _stages(self, runner: Runner) -> Iterator[list[Batch]]:
-        job, form = runner.job, runner.form
+        """Yield the batches that may run side by side."""
         if self._first:
             yield [Batch([self._first])]
         batches = batches_for(runner, self._cases)
         # Forks share an address layout, so a lucky `id()` must also hold in a fresh process.
-        if job.engine == "fast" and form == "function":
+        if runner.job.engine == "fast" and runner.form == "function":
             batches[-1] = replace(batches[-1], is_plain=True)
-        elif job.engine == "fast":
+        elif runner.job.engine == "fast":
             batches.append(Batch(self._cases[:_CONFIRMATIONS], is_plain=True, is_repeat=True))
         yield batches
-        yield batches_for(runner, self._later_cases())
-
-    def _in_order(
-        self, runner: Runner, batches: list[Batch]
-    ) -> Generator[tuple[Batch, Run], None, None]:
-        """Run batches side by side and yield them in order. Closing this stops the rest."""
-        while batches:
-            stop = Stop(self._stop)
-            stoppable = runner.with_job(stop=stop)
-            try:
-                for batch, future in [(batch, _start(stoppable, batch)) for batch in batches]:
-                    run, batches = future.result(), batches[1:]
-                    if any(_may_be_the_machine(miss) for miss in run.misses):
-                        stop.set()
-                        yield batch, _start(runner, batch, alone=True).result()
-                        break
-                    yield batch, run
-            finally:
-                stop.set()
+        for make_cases in self._later:
+            yield batches_for(runner, make_cases())
 
     def _confirmed(self, failed: _Failed) -> _Failed:
-        """With the miss as a fresh interpreter shows it: its exit status and full traceback."""
+        """Take the miss as a fresh interpreter shows it, with exit status and full traceback."""
         runner, batch, miss = failed.runner, failed.batch, failed.miss
-        is_other_shape = runner.reading.gives and miss.outcome.unusable
-        if runner.job.engine != "fast" or batch.is_plain or miss.outcome.limit or is_other_shape:
+        if runner.job.engine != "fast" or batch.is_plain or _hit_a_limit(miss):
             return failed
-        start = miss.position if runner.form == "program" else 0  # Earlier calls may play a part.
+        if runner.reading.gives and miss.outcome.unusable:
+            return failed
+        start = 0  # Earlier calls of a function may play a part.
+        if runner.form == "program":
+            start = miss.position
         again = Batch(batch.cases[start : miss.position + 1], batch.hash_seed)
-        if fresh := _start(runner, replace(again, is_plain=True)).result().miss:
-            fresh = replace(fresh, position=start + fresh.position)
-            return failed if _may_be_the_machine(fresh) else replace(failed, miss=fresh)
-        # Only a steady difference earns a new trial. An entry that is merely unreliable does not.
-        if all(_start(runner, again).result().miss for _ in range(3)):
-            raise _EnginesDiffer
-        return failed
+        fresh = _start(runner, replace(again, is_plain=True)).result().miss
+        if fresh is None:
+            # Only a steady difference earns a new trial. An entry that is unreliable does not.
+            if all(_start(runner, again).result().miss for _ in range(_REPEATS)):
+                raise _EnginesDiffer
+            return failed
+        if fresh.may_be_the_machine:
+            return failed
+        self._setbacks += fresh.outcomes
+        return replace(failed, miss=replace(fresh, position=start + fresh.position))
 
     def _earlier_miss(self, failed: _Failed) -> Miss | None:
-        """Calls are shuffled, but the cases that a puzzle puts first explain a failure best."""
+        """Look among the cases that the puzzle puts first, which explain a failure best.
+
+        A function's calls are shuffled, so its miss may be on any case.
+        """
         miss = failed.miss
-        if failed.runner.form != "function" or miss.outcome.limit or miss.case.generated:
+        if failed.runner.form != "function" or self._first:
+            return None
+        if _hit_a_limit(miss) or miss.case.generated:
             return None
         opening = list(takewhile(lambda case: case != miss.case, self._cases[:_MOST_RETRIED]))
-        earlier = failed.runner.run(opening).miss if opening and not self._first else None
-        return None if not earlier or earlier.outcome.limit or earlier.outcome.killed else earlier
+        if not opening:
+            return None
+        earlier = failed.runner.run(opening).miss
+        if earlier is None or _hit_a_limit(earlier) or earlier.may_be_the_machine:
+            return None
+        if earlier.is_undecided and not miss.is_undecided:
+            return None
+        return earlier
 
 
-def _start(runner: Runner, batch: Batch, alone: bool = False) -> Future[Run]:
-    runner = runner.with_job(engine="plain") if batch.is_plain else runner
+def _in_order(runner: Runner, batches: list[Batch]) -> Generator[tuple[Batch, Run], None, None]:
+    """Run batches side by side and yield them in order. Closing this stops the rest."""
+    while batches:
+        stop = Stop(runner.stop)
+        try:
+            started = [(batch, _start(runner.until(stop), batch)) for batch in batches]
+            for batch, pending in started:
+                run, batches = pending.result(), batches[1:]
+                if any(miss.may_be_the_machine for miss in run.misses):
+                    stop.set()
+                    yield batch, _start(runner, batch, alone=True).result()
+                    break
+                yield batch, run
+        finally:
+            stop.set()
+
+
+def _start(runner: Runner, batch: Batch, alone: bool = False) -> Pending[Run]:
+    if batch.is_plain:
+        runner = runner.with_job(engine="plain")
     return runner.start(batch.cases, batch.hash_seed, alone=alone)
+
+
+def _merit(failed: _Failed) -> tuple[int, ...]:
+    """Rank a failed reading by how far it got, then by how much it seems to be the one meant.
+
+    A reading on which the checker gave no opinion may be right, so it ranks above all.
+    """
+    miss, allow = failed.miss, failed.runner.suite.rules.allow
+    progress = miss.is_undecided, failed.passed
+    if not (allow.takes or allow.gives):
+        return progress
+    outcome, has_shape = miss.outcome, failed.runner.reading.gives is not None
+    is_endless = has_shape and outcome.limit is not None
+    has_answer = outcome.returned is not None or bool(outcome.stdout and not outcome.unusable)
+    fails_within_its_result = has_shape and not miss.has_other_type
+    takes_its_input = not outcome.crashed or outcome.limit is not None
+    return *progress, is_endless, has_answer, fails_within_its_result, takes_its_input
 
 
 def _never_returned(failed: _Failed) -> bool:
@@ -279,5 +255,9 @@ def _never_returned(failed: _Failed) -> bool:
     return not failed.runner.reading.gives and bool(outcome.limit or outcome.crashed)
 
 
-def _may_be_the_machine(miss: Miss) -> bool:
-    return miss.outcome.may_be_the_machine or bool(miss.check and miss.check.may_be_the_machine)
+def _hit_a_limit(miss: Miss) -> bool:
+    return any(outcome.limit for outcome in miss.outcomes)
+
+
+def _position(miss: Miss) -> int:
+    return miss.position

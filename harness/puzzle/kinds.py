@@ -323,6 +323,9 @@ class Case(Struct, frozen=True):
     def identity(self) -> str:
         return self.kind.identity(self.input)
 
+    def with_note(self, message: str) -> str:
+        return "; ".join(part for part in (message, self.note) if part)
+
 
 def _text(key: str, written: Raw) -> str:
     try:

@@ -3,11 +3,11 @@
 import hashlib
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from copy import copy
 from functools import cached_property
 from pathlib import Path
-from typing import Self
+from typing import NamedTuple, Self
 
 import msgspec
 from msgspec.structs import replace
@@ -31,6 +31,11 @@ _LOOKS_MEANT = re.compile(
 )
 
 
+class Script(NamedTuple):
+    path: Path
+    source: bytes
+
+
 class Suite:
     """A puzzle's cases, reference and checker.
 
@@ -40,12 +45,10 @@ class Suite:
 
     def __init__(self, puzzle: Puzzle) -> None:
         self.puzzle = puzzle
-        self.scripts: dict[str, tuple[Path, bytes]] = {}
+        self.scripts: dict[str, Script] = {}
         """The reference and the checker, by their usual names."""
         self.passed_over: list[Path] = []
         """Files that look as if they were meant to be read."""
-        self.is_sound = False
-        """Set by the judge, once it has found no fault in these files."""
         self._files: dict[Path, bytes] = {}
         digest, size = hashlib.sha256(), 0
         for name, path in self._walk(puzzle.folder):
@@ -56,7 +59,7 @@ class Suite:
             digest.update(b"%b\0%d\0" % (os.fsencode(name), len(data)))
             digest.update(data)
             if name.lower() in _SCRIPTS:
-                self.scripts[name.lower()] = path, data
+                self.scripts[name.lower()] = Script(path, data)
             else:
                 self._files[path] = data
         self._files_digest = digest.digest()
@@ -98,6 +101,16 @@ class Suite:
         vars(other).pop("digest", None)
         return other
 
+    def with_answers(self, answers: Mapping[str, str | None]) -> Self:
+        """Return the same suite, where a case without an answer has the one for its input."""
+        other = copy(self)
+        other.cases = []
+        for case in self.cases:
+            if case.output is None:
+                case = replace(case, output=answers[case.input])
+            other.cases.append(case)
+        return other
+
     @cached_property
     def cases(self) -> list[Case]:
         cases: list[Case] = []
@@ -122,7 +135,7 @@ class Suite:
                 found[path] = parse(path, data)
             elif pair := pairs.pop(path.with_suffix(""), None):
                 question, case = from_pair(self.puzzle.folder, pair)
-                if case.output is None and self.checker is None:
+                if case.output is None and not self.scripts:
                     stem = question.stem
                     raise FileError(question, f"has no answer: add {stem}.out or {stem}.ans")
                 found[question] = [case]
@@ -137,8 +150,8 @@ class Suite:
         if kind is not first.kind:
             has = (each.name if each.has_input else "no input" for each in (kind, first.kind))
             return f"has {next(has)} and case '{first.name}' has {next(has)}: they differ in kind"
-        if case.output is None and self.checker is None:
-            return f"needs {kind.answer_key}, since there is no {CHECKER_FILE}"
+        if case.output is None and not self.scripts:
+            return f"needs {kind.answer_key}, since there is no {REFERENCE_FILE} or {CHECKER_FILE}"
         if set(kind.forms).isdisjoint(self.rules.forms):
             return "is a call case, but the puzzle's forms leave out functions"
         if not self.fits(case):

@@ -181,6 +181,8 @@ class Outcome(Struct, frozen=True):
     """The golfer may have meant this many other functions. They are numbered from 1."""
     had_enough: bool = False
     """The engine stopped it for having printed `Enough`, which is no crash and no limit."""
+    shortage: str = ""
+    """This says that the disk had too little room, so that a failure may be the machine's."""
 
     @property
     def killed(self) -> bool:

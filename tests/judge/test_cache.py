@@ -1,5 +1,4 @@
 import os
-import re
 import shutil
 import subprocess
 
@@ -45,23 +44,26 @@ def test_an_entry_runs_again_exactly_when_something_that_matters_changes(repo, t
     assert len(set(seen)) == len(seen)
 
 
-def test_a_pass_outlives_any_change_of_wording(repo, tmp_path):
+def test_a_verdict_outlives_changes_above_the_judge_and_no_others(repo, tmp_path):
     repo.puzzle()
-    flag = repo.write("flag", "")
-    source = {"a": f"import os\nlambda s:s[::-os.path.exists({str(flag)!r})|1]"}
-    package = shutil.copytree(PROJECT / "harness", tmp_path / "other/harness")
+    package = shutil.copytree(
+        PROJECT / "harness",
+        tmp_path / "other/harness",
+        ignore=shutil.ignore_patterns("node_modules"),
+    )
 
-    def verdict_after_changing(*names):
+    def witnessed_after_changing(*names):
         for name in names:
+            (package / name).parent.mkdir(exist_ok=True)
             with open(package / name, "a") as code:
                 code.write("# changed\n")
-        return repo.verdicts(source, env={"PYTHONPATH": str(package.parent)})["a"]
+        return witnessed(repo, env={"PYTHONPATH": str(package.parent)})
 
-    assert verdict_after_changing() == "pass"
-    flag.unlink()
-    wording = "judge/explain.py", "puzzle/difference.py", "cli/app.py", "pages/failure.py"
-    assert verdict_after_changing(*wording) == "pass"
-    assert verdict_after_changing("puzzle/compare.py") == "wrong"
+    seen = [witnessed_after_changing()]
+    assert witnessed_after_changing("cli/app.py", "pages/new.py", "board/new.py") == seen[0]
+    for name in "puzzle/compare.py", "new.py", "new_room/data.txt":
+        seen.append(witnessed_after_changing(name))
+    assert len(set(seen)) == len(seen)
 
 
 @pytest.mark.parametrize("kept", [0, 100, 4096])
@@ -111,20 +113,3 @@ def test_a_death_by_sigkill_is_not_kept(repo):
     repo.puzzle()
     source = {"a": "import os;print(os.urandom(9).hex(),flush=1);os.kill(os.getpid(),9)"}
     assert repo.judge(source) != repo.judge(source)
-
-
-def test_all_that_the_verdict_code_imports_is_accounted_for():
-    """A new module that helps to decide must join the key, or old verdicts would outlive it."""
-    keyed = cache.VERDICT_CODE + cache.FAILURE_CODE + cache.SEAL_CODE
-    keyed_by_value = ("language.py", "puzzle/rules.py", "puzzle/puzzle.py", "repository.py")
-    deciding_nothing = ("errors.py", "notices.py", "puzzle/mistakes.py")
-    deciding_nothing += ("judge/cache.py", "judge/runtimes.py")
-    package, imported = PROJECT / "harness", set()
-    for place in map(package.joinpath, cache.VERDICT_CODE):
-        for file in place.rglob("*.py") if place.is_dir() else [place]:
-            for module, names in re.findall(r"from harness(\S*) import (.*)", file.read_text()):
-                stem = module.replace(".", "/")
-                imported |= {stem, *(f"{stem}/{name}" for name in names.split(", "))}
-    files = {f"{stem[1:]}.py" for stem in imported if (package / f"{stem[1:]}.py").exists()}
-    assert "judge/explain.py" in files
-    assert [f for f in files if not f.startswith(keyed + keyed_by_value + deciding_nothing)] == []

@@ -6,6 +6,7 @@ import re
 import pytest
 
 from harness import FileError, Judge, Options, Repository
+from harness.notices import listening
 from tests.support import REVERSE_REFERENCE, needs_sandbox
 
 ARGV_CASES = [
@@ -308,7 +309,7 @@ def test_files_that_look_like_cases_are_read_or_named(repo):
     for name in [*strays, "README.md", "LICENSE.txt", "figure1.png", "film.mp4"]:
         repo.write(f"cases/reverse/{name}", "x")
     repository, notices = Repository(repo.root), []
-    with Judge(repository, Options(cache=False), notices.append) as judge:
+    with Judge(repository, Options(cache=False)) as judge, listening(notices.append):
         judge.check_puzzle(repository.suite("reverse"))
     named = re.findall(r"cases/reverse/(\S+) is not read", "\n".join(notices))
     assert sorted(named) == sorted(strays)

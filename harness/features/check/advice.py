@@ -61,7 +61,9 @@ def advise(judge: Judge, result: Result) -> Advice:
 
 
 def _count(judge: Judge, suite: Suite, result: Result, case: Case) -> Advice:
-    cases = judge.surprise_cases(result.entry, suite) if case.generated else suite.cases
+    cases = (
+        judge.puzzle_judge(suite).surprise_cases(result.entry) if case.generated else suite.cases
+    )
     tried, failed = {case}, {case}
     if result.verdict != "timeout":  # Each one more would cost the whole limit.
         stop, deadline = Stop(), time.monotonic() + _COUNTING_SECONDS

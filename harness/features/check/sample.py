@@ -4,8 +4,8 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from harness.errors import FileError, GolfError
-from harness.judge.explain import Miss
 from harness.judge.judge import Judge
+from harness.judge.miss import Miss
 from harness.judge.result import Failure, Result
 from harness.judge.runner import Stop, substituted
 from harness.notices import log
@@ -64,7 +64,7 @@ def sample(
 def _answered(judge: Judge, suite: Suite, case: Case, stop: Stop | None) -> Case:
     if suite.reference is not None:
         try:
-            return judge.reference(suite).with_job(stop=stop).solve([case])[0]
+            return judge.puzzle_judge(suite).reference.until(stop).solve([case])[0]
         except FileError as error:
             log.warning(f"{error}. Is this a legal input?")
     for shared in suite.cases:

@@ -10,11 +10,10 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from harness.features.hunt.shrink import shrink
-from harness.judge.judge import Judge
+from harness.judge.puzzle_judge import PuzzleJudge
 from harness.judge.result import Result
 from harness.judge.runner import Run, Runner
 from harness.puzzle.kinds import Case
-from harness.puzzle.suite import Suite
 from harness.run.facts import HASH_SEEDS
 
 Cause = Literal["hash-seed", "random", "order"]
@@ -51,10 +50,11 @@ class Luck(Struct, frozen=True):
 class Examiner:
     """Of one entry that the judge has run. Its `runner` has the reading that it is held to."""
 
-    def __init__(self, judge: Judge, suite: Suite, result: Result) -> None:
-        self._judge, self._suite, self._entry = judge, suite, result.entry
-        self._cases = list(suite.cases)
-        self.runner = judge.runner(result, suite)
+    def __init__(self, puzzle_judge: PuzzleJudge, result: Result) -> None:
+        self._puzzle_judge, self._entry = puzzle_judge, result.entry
+        self._suite = puzzle_judge.suite
+        self._cases = list(self._suite.cases)
+        self.runner = puzzle_judge.runner(result)
 
     def confirm(self, find: Find) -> Find | None:
         """The find with any other cause. None if the judge would not count the miss."""
@@ -88,7 +88,7 @@ class Examiner:
         run = find.run
         if find.seed is None:
             return run
-        reference = self._judge.reference(self._suite)
+        reference = self._puzzle_judge.reference
         start = reference.record(find.seed)
         if start is None or start.case.input != run.last.input:
             return run
@@ -138,7 +138,7 @@ class Examiner:
         If so, it is held to that way from now on.
         """
         cases = [*self._cases, case]
-        result = self._judge.trial(self._entry, self._suite, cases, first=case).decide()
+        result = self._puzzle_judge.judge_on(self._entry, cases, first=case).judgement
         if result.verdict != "pass" or result.form is None:
             return False
         self._cases, old = cases, self.runner
@@ -161,7 +161,7 @@ def _runs(
 ) -> Iterator[Run]:
     """No run is cut short when time is up: that would favour the quick ones, which fail."""
     deadline, waiting = time.monotonic() + seconds, iter(plans)
-    while wave := [runner.start(*plan) for plan in islice(waiting, runner.pool.size)]:
+    while wave := [runner.start(*plan) for plan in islice(waiting, runner.engine.size)]:
         yield from (future.result() for future in wave)
         if time.monotonic() > deadline:
             return

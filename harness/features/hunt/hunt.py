@@ -14,15 +14,15 @@ from msgspec.structs import replace
 
 from harness.entry.entry import Entry
 from harness.features.hunt.examine import Examiner, Find, Luck, new_hash_seed, shuffled
+from harness.judge.batches import batches_for
 from harness.judge.judge import Judge
+from harness.judge.puzzle_judge import PuzzleJudge
 from harness.judge.reference import Reference, surprise_seeds
 from harness.judge.result import Result
-from harness.judge.runner import Run, Runner, Stop
-from harness.judge.trial import batches_for
+from harness.judge.runner import Run, Runner
 from harness.notices import Progress
 from harness.puzzle.kinds import Case
-from harness.puzzle.suite import Suite
-from harness.run.facts import HASH_SEEDS, Stopped
+from harness.run.facts import HASH_SEEDS, Stop, Stopped
 
 _FEWEST_SHRINK_SECONDS = 10
 _FEWEST_LUCK_SECONDS = 2
@@ -59,14 +59,15 @@ class Hunt(Struct, frozen=True, kw_only=True):
 
 
 def hunt(judge: Judge, entry: Entry, seconds: float, progress: Progress) -> Hunt:
-    suite = judge.repository.suite(entry.puzzle)
-    reference = judge.reference(suite) if suite.kind.has_input else None
+    puzzle_judge = judge.puzzle_judge(judge.repository.suite(entry.puzzle))
+    suite = puzzle_judge.suite
+    reference = puzzle_judge.reference if suite.kind.has_input else None
     with progress("Judging", None):
         judged = judge.judge(entry, suite)
         if judged.failure and judged.failure.case is None:
             return Hunt(judged=judged, result=judged)  # It did not get as far as an input.
-        examiner = Examiner(judge, suite, judged)
-        find = known = _judges_own_find(judge, suite, judged, examiner)
+        examiner = Examiner(puzzle_judge, judged)
+        find = known = _judges_own_find(puzzle_judge, judged, examiner)
     search = _Search(reference, suite.cases if judged.passed else [])
     # A shared case that always fails is no news, but a generated one may be simpler.
     if not (known and (known.cause or known.seed or not reference)):
@@ -102,19 +103,19 @@ def hunt(judge: Judge, entry: Entry, seconds: float, progress: Progress) -> Hunt
     return replace(hunted, result=Result(entry, judgement))
 
 
-def _judges_own_find(judge: Judge, suite: Suite, judged: Result, examiner: Examiner) -> Find | None:
+def _judges_own_find(puzzle_judge: PuzzleJudge, judged: Result, examiner: Examiner) -> Find | None:
     """The judge's failure, met again so that its hash seed and order are known."""
     if judged.failure is None:
         return None
-    runner, cases, seed_of = examiner.runner, suite.cases, {}
+    runner, cases, seed_of = examiner.runner, puzzle_judge.suite.cases, {}
     if judged.failure.generated:
-        cases = judge.surprise_cases(judged.entry, suite)
+        cases = puzzle_judge.surprise_cases(judged.entry)
         seed_of = dict(zip(cases, surprise_seeds(runner.job.source, len(cases)), strict=True))
     for batch in batches_for(runner, cases):
         if (run := runner.run(batch.cases, batch.hash_seed)).miss:
             return examiner.confirm(Find(run, seed_of.get(run.last)))
     # What failed before has just passed.
-    return Find(Run([judge.case_of(judged, suite) or cases[0]], HASH_SEEDS[0]), cause="random")
+    return Find(Run([puzzle_judge.case_of(judged) or cases[0]], HASH_SEEDS[0]), cause="random")
 
 
 class _Search:
@@ -140,8 +141,8 @@ class _Search:
         self, runner: Runner, deadline: float, advance: Callable[[float], None]
     ) -> Find | None:
         """A case that is running at the deadline may finish: it may be the one."""
-        stop, size = Stop(), runner.pool.size
-        runner, last = runner.with_job(stop=stop), time.monotonic()
+        stop, size = Stop(), runner.engine.size
+        runner, last = runner.until(stop), time.monotonic()
         with ThreadPoolExecutor(size, thread_name_prefix="hunt") as threads:
             try:
                 running = {threads.submit(self._throw, runner, deadline) for _ in range(size)}

@@ -72,8 +72,9 @@ def measure_strength(judge: Judge, suite: Suite, progress: Progress) -> Strength
 class _Search:
     def __init__(self, judge: Judge, suite: Suite) -> None:
         self.strength = Strength()
-        self._judge, self._suite = judge, suite
-        self._killers = list(suite.cases)
+        self._judge, self._puzzle_judge = judge, judge.puzzle_judge(suite)
+        self._suite = self._puzzle_judge.suite
+        self._killers = list(self._suite.cases)
         """The shared cases, with those first that last stopped a mutant."""
 
     @property
@@ -87,7 +88,7 @@ class _Search:
             why = "packed" if entry.packed else f"over {_MOST_SOURCE_BYTES >> 10} KiB"
             notes.append(f"{entry.path} is left out: it is {why}")
             return
-        runner = self._judge.runner(result, self._suite)
+        runner = self._puzzle_judge.runner(result)
         cost = 1 if runner.job.engine == "fast" else _SLOW_ENGINE_COST
         is_own_python = runner.job.runtime.build == own_python().build
         most = _MOST_SPANS // (1 if is_own_python else cost)
@@ -99,7 +100,7 @@ class _Search:
         seconds = _SLOWDOWN * runner.run(self._suite.cases).most_seconds + _GRACE_SECONDS
         mutants = [self._judge.repository.entry_from(entry, each.source) for each in found]
         screen = partial(self._gets_through, runner.within(seconds))
-        threads = ThreadPoolExecutor(2 * runner.pool.size, thread_name_prefix="screen")
+        threads = ThreadPoolExecutor(2 * runner.engine.size, thread_name_prefix="screen")
         try:
             with progress(f"Shortening {entry.path}", len(found)) as advance:
                 for at, gets_through in enumerate(threads.map(screen, mutants)):
@@ -124,14 +125,14 @@ class _Search:
         return False
 
     def _examine(self, original: Result, deletion: Deletion, mutant: Entry, inputs: int) -> None:
-        result = self._judge.judge_on(mutant, self._suite, self._suite.cases)
+        result = self._puzzle_judge.judge_on(mutant, self._suite.cases)
         if not result.passed:
             return
         entry, saving = original.entry, original.score - result.score
-        examiner = Examiner(self._judge, self._suite, result)
+        examiner = Examiner(self._puzzle_judge, result)
         # Cases that close other holes come first, so that few cases close them all.
         known = self.strength.closing_cases
-        if known and not self._judge.judge_on(mutant, self._suite, known).passed:
+        if known and not self._puzzle_judge.judge_on(mutant, known).passed:
             run = examiner.runner.run(known)
             find = Find(run) if run.miss else None
         else:
@@ -144,7 +145,7 @@ class _Search:
             self.strength.holes.append(Survivor(entry, deletion, saving, miss.case, failure))
 
     def _finds(self, examiner: Examiner, inputs: int) -> Iterator[Find]:
-        cases, size = list(self._seed_of)[:inputs], examiner.runner.pool.size
+        cases, size = list(self._seed_of)[:inputs], examiner.runner.engine.size
         groups = [cases[at : at + _INPUTS_PER_RUN] for at in range(0, len(cases), _INPUTS_PER_RUN)]
         plans = list(zip(groups, cycle(HASH_SEEDS)))
         for at in range(0, len(plans), size):
@@ -158,6 +159,6 @@ class _Search:
         if not self._suite.kind.has_input:
             return {}
         seeds = [f"strength:{number}" for number in range(INPUTS)]
-        cases = self._judge.reference(self._suite).generate(seeds)
+        cases = self._puzzle_judge.reference.generate(seeds)
         distinct = {case.input: (case, seed) for case, seed in zip(cases, seeds, strict=True)}
         return dict(distinct.values())

@@ -137,7 +137,7 @@ def _oversights(suite: Suite) -> Iterator[str]:
 def _checker(judge: Judge, suite: Suite) -> Check:
     """It must accept each known answer, refuse some junk, and survive all of it."""
     cases, path = suite.cases, suite.scripts[CHECKER_FILE][0]
-    solved = judge.reference(suite).solve(cases) if suite.reference is not None else []
+    solved = judge.puzzle_judge(suite).reference.solve(cases) if suite.reference is not None else []
     known = [(case, case.output) for case in cases]
     known += [(case, answer.output) for case, answer in zip(cases, solved, strict=False)]
     generated: list[Case] = []
@@ -158,7 +158,9 @@ def _checker(judge: Judge, suite: Suite) -> Check:
             )
     # A checker may have a rule for sources, so it is shown one that passes, if there is one.
     source = next((result.entry.source for result in results if result.passed), b"")
-    opinions = judge.checker(suite).opinions(judge.pool, source, right + junk)
+    checker = judge.puzzle_judge(suite).checker
+    assert checker
+    opinions = checker.opinions(source, right + junk)
     refusals, accepts_all = [], True
     for at, ((case, answer), opinion) in enumerate(zip(right + junk, opinions, strict=False)):
         if opinion and (fault := checker_fault(opinion)):
@@ -182,7 +184,7 @@ def _named(case: Case) -> str:
 
 
 def _reference(judge: Judge, suite: Suite) -> Check:
-    if faults := list(map(str, judge.reference(suite).disagreements())):
+    if faults := list(map(str, judge.puzzle_judge(suite).reference.disagreements())):
         summary = f"disagrees with {len(faults):,} of {plural(len(suite.cases), 'case')}"
         return Check("reference", "fault", summary, faults)
     summary = (
@@ -194,7 +196,7 @@ def _reference(judge: Judge, suite: Suite) -> Check:
 
 
 def _generator(judge: Judge, suite: Suite) -> Check:
-    reference = judge.reference(suite)
+    reference = judge.puzzle_judge(suite).reference
     try:
         cases = reference.generate(_SEEDS)
     except NoGenerator:

@@ -77,7 +77,7 @@ def reference_of(tmp_path_factory):
 
         def make(expression):
             repo.write("cases/reverse/reference.py", REFERENCE.format(expression))
-            return judge.reference(Suite(judge.repository.puzzle("reverse")))
+            return judge.puzzle_judge(Suite(judge.repository.puzzle("reverse"))).reference
 
         yield make
 
