@@ -230,7 +230,7 @@ class Judge:
         return result
 
     def _recall(self, entry: Entry, suite: Suite) -> Result | None:
-        is_named = getattr(entry, "is_named", False)
+        is_named = entry.is_named
         judgement = self._verdicts.recall(self._key(entry, suite), retries_timeout=is_named)
         if judgement is None:
             return None
