@@ -47,6 +47,8 @@ class Language(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     with_arguments: tuple[str, ...] = ()
     """Arguments that run a program which has some of its own, if those cannot just follow the
     command. The last one is repeated for each, and holds it as `{argument}`."""
+    buffers_output: bool = True
+    """It holds output back unless that goes to a terminal, so an endless entry is given one."""
 
     @property
     def fixed_environment(self) -> dict[str, str]:
@@ -85,6 +87,7 @@ _JAVASCRIPT = Language(
     self_test='process.stdout.write(require("fs").readFileSync(0, "utf8"))',
     driver_self_test="text => text",
     own_mib=96,
+    buffers_output=False,
     out_of_memory=("heap out of memory", "Array buffer allocation failed"),
     install="install Node.js 20 or later, so that `node` is on PATH",
 )
@@ -123,6 +126,7 @@ _POWERSHELL = Language(
     self_test="Write-Output (Read-Host)",
     own_mib=192,
     own_seconds=2,
+    buffers_output=False,
     out_of_memory=("OutOfMemoryException", "Out of memory", "Insufficient memory"),
     install="install PowerShell 7, so that `pwsh` is on PATH",
 )

@@ -15,6 +15,9 @@ before it is what that call printed:
 | large | null: the result went past the output limit |
 | crash | the traceback |
 
+For each call, the header's lists `gives` and `most_items` name the shape of the result, and how
+many items to take from one that may be endless.
+
 Just before each reply the marker alone goes to standard error, to divide that too. An entry
 can find the marker and forge replies, and gains by it only what `return` would give it.
 """
@@ -33,7 +36,17 @@ from msgspec.structs import replace
 
 from harness.puzzle.compare import parse_value
 from harness.puzzle.rules import Limits
-from harness.run.facts import STDERR_KEPT, Job, Limit, Loaded, Outcome
+from harness.run.facts import (
+    STDERR_KEPT,
+    Calls,
+    Enough,
+    Input,
+    Job,
+    Limit,
+    Loaded,
+    Outcome,
+    Questions,
+)
 
 Task = Literal["inspect", "text", "call", "reference"]
 
@@ -47,11 +60,11 @@ _MOST_ERRORS_WAITING = 100_000
 
 
 class Running(Protocol):
-    """A driver's run, as `Replies` reads it. A finished run has nothing to do in the methods."""
+    """This is a driver's run. A finished run has nothing to do in the methods."""
 
     stdout: bytearray
     stderr: bytearray
-    """These hold what has arrived. `Replies` removes what it has read."""
+    """These hold what has arrived. What has been read is removed."""
     limit: Limit | None
 
     @property
@@ -75,6 +88,7 @@ class Requests(NamedTuple):
     marker: bytes
     data: bytes
     """This is all that the driver is to read."""
+    how_many: int
 
 
 class _Reply(NamedTuple):
@@ -91,7 +105,70 @@ class _LoadedReply(msgspec.Struct):
     alternatives: int = 0
 
 
-def write_requests(job: Job, task: Task, requests: Sequence[str], **options: object) -> Requests:
+def write_inspection(job: Job, given: Input) -> Requests:
+    """Write the input of a driver that is only to run a source's top level."""
+    return _write(job, "inspect", [], stdin_bytes=len(given.stdin))
+
+
+def write_order(order: Calls | Questions) -> Requests:
+    """Write the input of a driver that is to answer an order."""
+    if isinstance(order, Questions):
+        return _write(
+            order.job,
+            "reference",
+            order.requests,
+            generates_text=order.generates_text,
+            solves_to_text=order.solves_to_text,
+            must_solve=order.must_solve,
+            source=order.source.hex(),
+        )
+    return _write(
+        order.job,
+        order.task,
+        [call.arguments for call in order.calls],
+        takes=order.takes,
+        gives=[call.gives for call in order.calls],
+        most_items=[_most_items(call.enough) for call in order.calls],
+        alternative=order.alternative,
+    )
+
+
+def read_outcomes(order: Calls | Questions, run: Running, marker: bytes) -> Iterator[Outcome]:
+    """Yield an outcome for each call or request. If they end early, the last one says why."""
+    if isinstance(order, Questions):
+        replies = _Replies(run, marker, order.job.limits, "reference")
+        return replies.outcomes([None for _ in order.requests])
+    replies = _Replies(run, marker, order.job.limits, order.task)
+    return replies.outcomes([call.enough for call in order.calls])
+
+
+def read_inspection(job: Job, given: Input, run: Running, marker: bytes) -> Loaded:
+    """Read what running a source's top level showed."""
+    return _Replies(run, marker, job.limits, "inspect").loaded(given.enough)
+
+
+def outcome_if_enough(
+    enough: Enough | None, stdout: bytearray, stderr: bytes | bytearray, most_output: int
+) -> Outcome | None:
+    """Return the outcome of a run that has printed enough, within the limit on output.
+
+    What it did next counts for nothing, since how far it got depends on the machine.
+    """
+    if enough is None:
+        return None
+    end = enough.end_in(stdout)
+    if end is None or end > most_output:
+        return None
+    return Outcome(bytes(stdout[:end]), bytes(stderr[-STDERR_KEPT:]), had_enough=True)
+
+
+def _most_items(enough: Enough | None) -> int | None:
+    if enough is None:
+        return None
+    return enough.count
+
+
+def _write(job: Job, task: Task, requests: Sequence[str], **options: object) -> Requests:
     """Write a driver's input under a fresh marker. The options go into its header."""
     marker = os.urandom(16).hex()
     header = {
@@ -106,15 +183,16 @@ def write_requests(job: Job, task: Task, requests: Sequence[str], **options: obj
     }
     if requests:
         header["arguments"] = len(_value_of(requests[0]))
-    if not job.runtime.is_python:
-        first_line = msgspec.json.encode(header).decode()
-        return Requests(marker.encode(), "\n".join([first_line, *requests]).encode())
-    calls = [marshal.dumps(_value_of(request), _MARSHAL_VERSION) for request in requests]
-    return Requests(marker.encode(), marshal.dumps((header, calls), _MARSHAL_VERSION))
+    if job.runtime.is_python:
+        calls = [marshal.dumps(_value_of(request), _MARSHAL_VERSION) for request in requests]
+        data = marshal.dumps((header, calls), _MARSHAL_VERSION)
+    else:
+        data = "\n".join([msgspec.json.encode(header).decode(), *requests]).encode()
+    return Requests(marker.encode(), data, len(requests))
 
 
-class Replies:
-    """Reads one driver's replies. Call either `loaded` or `calls`, once."""
+class _Replies:
+    """This reads one driver's replies, by one call of either `loaded` or `outcomes`."""
 
     def __init__(self, run: Running, marker: bytes, limits: Limits, task: Task) -> None:
         self._run = run
@@ -126,9 +204,10 @@ class Replies:
         self._alternatives = 0
         self._divide_errors()
 
-    def loaded(self) -> Loaded:
-        """Read what running the source's top level showed."""
-        kind, payload, outcome = self._next()
+    def loaded(self, enough: Enough | None) -> Loaded:
+        kind, payload, outcome = self._next(enough)
+        if outcome.had_enough:
+            return Loaded(outcome=outcome)
         if kind != b"loaded":
             return Loaded(outcome=replace(outcome, crashed=True))
         try:
@@ -140,20 +219,19 @@ class Replies:
             outcome = _crashed(outcome, facts.crash)
         return Loaded(facts.has_function, facts.read_input, facts.crash, outcome)
 
-    def calls(self, count: int) -> Iterator[Outcome]:
-        """Yield each call's outcome. They end early when the run does; the last then says why."""
-        loaded = self.loaded()
+    def outcomes(self, enough_of_each: Sequence[Enough | None]) -> Iterator[Outcome]:
+        loaded = self.loaded(None)
         if loaded.outcome.crashed or loaded.outcome.limit or not loaded.has_function:
             yield replace(loaded.outcome, crashed=True, process_ended=True)
             return
-        for number in range(1, count + 1):
-            outcome = self._outcome_of(self._next())
-            if number == count and not outcome.limit:
+        for number, enough in enumerate(enough_of_each, 1):
+            outcome = self._outcome_of(self._next(enough))
+            if number == len(enough_of_each) and not (outcome.limit or outcome.had_enough):
                 outcome = replace(outcome, limit=self._limit_at_end())
             if self._alternatives:
                 outcome = replace(outcome, alternatives=self._alternatives)
             yield outcome
-            if outcome.limit or outcome.process_ended:
+            if outcome.limit or outcome.process_ended or outcome.had_enough:
                 return
 
     def _outcome_of(self, reply: _Reply) -> Outcome:
@@ -175,9 +253,12 @@ class Replies:
             return len(encode_text(string_of(payload))) > self._most_output
         return True
 
-    def _next(self) -> _Reply:
+    def _next(self, enough: Enough | None) -> _Reply:
         stream = self._run.stdout
         while True:
+            sufficient = self._outcome_if_enough(enough)
+            if sufficient is not None:
+                return _Reply(b"", b"", sufficient)
             start = stream.find(self._marker)
             room = self._most_output + STDERR_KEPT
             if start >= 0:
@@ -190,6 +271,16 @@ class Replies:
             if self._run.has_ended:
                 return _Reply(b"", b"", self._last_words())
             self._step()
+
+    def _outcome_if_enough(self, enough: Enough | None) -> Outcome | None:
+        """Look at what this call has printed, whether or not it has returned since."""
+        if enough is None:
+            return None
+        printed, _, _ = self._run.stdout.partition(self._marker)
+        errors: bytes | bytearray = self._run.stderr
+        if self._errors:
+            errors = self._errors[0]
+        return outcome_if_enough(enough, printed, errors, self._most_output)
 
     def _step(self) -> None:
         self._run.step()

@@ -3,191 +3,241 @@
 import os
 import re
 from collections.abc import Generator, Sequence
-from functools import cached_property
+from contextlib import closing
 from pathlib import Path
+from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
 from harness.run import limits
-from harness.run.calls import Replies, Task, write_requests
-from harness.run.facts import HASH_SEEDS, Job, Loaded, Outcome
+from harness.run.calls import Task, read_inspection, read_outcomes, write_inspection, write_order
+from harness.run.runtime import Runtime
+from harness.run.facts import (
+    Call,
+    Calls,
+    Input,
+    Job,
+    Loaded,
+    Order,
+    Outcome,
+    Programs,
+    Questions,
+)
 from harness.run.imports import leading_imports, warning_imports  # noqa: F401
 from harness.run.inside import REQUESTS, SOURCE
-from harness.run.machine import Machine, as_word, callers_library_path
-from harness.run.process import Launcher, Process, Server
-from harness.run.runtime import Runtime, own_python
-from harness.run.scratch import Folder
+from harness.run.installation import as_word, callers_library_path
+from harness.run.machine import Machine
+from harness.run.process import Launch, Process
+from harness.run.runtime import own_python
+from harness.run.scratch import DiskFull, Folder
+from harness.run.servers import ExecRequest, ForkRequest, Launcher, LauncherRequest, Server
+from harness.run.templates import Templates
 from harness.run.tidying import tidied
 
-_MOST_TEMPLATES = 24
 _NEEDS_A_FRESH_START = re.compile(
-    # A zip archive or bytecode, which a zygote has already taken its file not to be.
+    # A zygote has already taken its file to be neither a zip archive nor bytecode.
     rb"PK\x05\x06|\A(?s:..)\r\n"
-    # Ways to see, or to slip past, the hook that ends a forked run early.
+    # These can see, or slip past, the hook that ends a forked run early.
     rb"|__excepthook__|get_objects|__subclasses__|_ncallbacks|set(?:trace|profile)|\.__del__"
 )
 
 
-class Worker:
-    def __init__(self, machine: Machine, path: Path) -> None:
-        self._machine = machine
-        self._folder = Folder(path)
-        self._launcher = Launcher(own_python().executable, callers_library_path(), machine.filters)
-        self._zygotes: dict[tuple[str, int], Server] = {}
-        self._templates: dict[tuple[object, ...], Server] = {}
-        self._rulesets: dict[tuple[str, str], int] = {}
-        self._latest: tuple[object, Server | None] = None, None
+class _Choice(NamedTuple):
+    """This template was chosen for a job. None stands for the plain engine."""
 
-    @cached_property
+    job: Job
+    is_driven: bool
+    template: Server | None
+
+
+class Worker:
+    def __init__(self, machine: Machine, path: Path, pool_size: int) -> None:
+        self._machine = machine
+        self._pool_size = pool_size
+        self._folder = Folder(path, sharers=pool_size)
+        request = LauncherRequest(*machine.filters)
+        self._launcher = Launcher(own_python().executable, callers_library_path(), request)
+        self._templates = Templates(machine, self._folder, self._launcher)
+        self._rulesets: dict[tuple[str, str], int] = {}
+        self._latest: _Choice | None = None
+        self._partner: Worker | None = None
+
+    @property
     def partner(self) -> "Worker":
-        """A second worker, for code that must not share an entry's folder."""
-        return Worker(self._machine, Path(f"{self._folder.path}-partner"))
+        """Return a second worker, for code that must not share an entry's folder."""
+        if self._partner is None:
+            path = Path(f"{self._folder.path}-partner")
+            self._partner = Worker(self._machine, path, self._pool_size)
+        return self._partner
+
+    def perform(self, order: Order) -> Generator[Outcome, None, None]:
+        """Yield an order's outcomes as they come. Closing this ends the running process."""
+        if isinstance(order, Programs):
+            for given in order.inputs:
+                yield self.run_program(order.job, given)
+        elif isinstance(order, Calls):
+            yield from self._call_all(order)
+        else:
+            yield from self._drive(order)
+
+    def run_program(self, job: Job, given: Input) -> Outcome:
+        with self._process(job, given) as process:
+            return self._finished(job, process.run_to_end(given.enough))
+
+    def load(self, job: Job, given: Input) -> Loaded:
+        """Run the source's top level, to see whether it reads input or offers a function."""
+        requests = write_inspection(job, given)
+        with self._process(job, given, requests.data) as process:
+            loaded = read_inspection(job, given, process, requests.marker)
+        return replace(loaded, outcome=self._finished(job, loaded.outcome))
+
+    def hang_up(self) -> None:
+        """Tell all its servers to end."""
+        self._leave_folder()
+        self._folder.close()
+        self._templates.hang_up()
+        self._launcher.hang_up()
+        if self._partner:
+            self._partner.hang_up()
+
+    def wait(self) -> None:
+        """Wait until all its servers have ended."""
+        self._launcher.wait()
+        if self._partner:
+            self._partner.wait()
+
+    def _call_all(self, order: Calls) -> Generator[Outcome, None, None]:
+        """Make the calls in one process, and in a new one after each call that had enough."""
+        answered = 0
+        must_start = True
+        while must_start and answered < len(order.calls):
+            with closing(self._drive(replace(order, calls=order.calls[answered:]))) as outcomes:
+                for outcome in outcomes:
+                    answered += 1
+                    must_start = outcome.had_enough
+                    yield outcome
+
+    def _drive(self, order: Calls | Questions) -> Generator[Outcome, None, None]:
+        """Have a driver answer the order in one process, for as long as that lives."""
+        job, requests = order.job, write_order(order)
+        # Loading the source has the time of one more case.
+        with self._process(job, Input(), requests.data, cases=requests.how_many + 1) as process:
+            for outcome in read_outcomes(order, process, requests.marker):
+                yield self._finished(job, outcome)
+
+    def _process(self, job: Job, given: Input, requests: bytes = b"", cases: int = 1) -> Process:
+        """Prepare a process, which is a driver if there are requests."""
+        if self._folder.renew():
+            self._leave_folder()
+        is_driven = bool(requests)
+        cpu_seconds = limits.cpu_backstop(job, cases)
+        server = self._template(job, is_driven)
+        request: ExecRequest | ForkRequest
+        files = []
+        if server is None:
+            server = self._launcher
+            request = self._exec_request(job, is_driven, given.argv, cpu_seconds)
+            if request.has_ruleset:
+                files.append(self._ruleset(job.runtime))
+        else:
+            arguments = b"".join([as_word(argument) + b"\0" for argument in given.argv])
+            request = ForkRequest(cpu_seconds, len(arguments), is_hidden=not job.read_source)
+            requests = arguments + requests
+        source = self._folder.hold(job.file_name, job.source, job.read_source)
+        on_terminal = job.is_endless and job.runtime.language.buffers_output
+        launch = Launch(server, request, given.stdin, requests, [source, *files], on_terminal)
+        stops = [self._machine.stop]
+        if job.stop:
+            stops.append(job.stop)
+        return Process(launch, self._folder, job.limits, stops)
+
+    def _exec_request(
+        self, job: Job, is_driven: bool, argv: Sequence[str], cpu_seconds: int
+    ) -> ExecRequest:
+        installation = self._machine.installation(job.runtime)
+        task, descriptors = "program", REQUESTS
+        if is_driven:
+            task, descriptors = "function", REQUESTS + 1
+        if job.runtime.is_python and (is_driven or not job.read_source):
+            descriptors = SOURCE + 1
+        command = installation.command(job, self._folder.path, task, argv)
+        return ExecRequest(
+            command=self._machine.wrapper(job.runtime, self._folder.path) + command.words,
+            environment=command.environment,
+            folder=str(self._folder.path),
+            limits=limits.of_run(job) | limits.of_cpu(cpu_seconds),
+            descriptors=descriptors,
+            has_ruleset=bool(self._machine.support.landlock),
+            reads_own_proc=installation.reads_own_proc,
+        )
+
+    def _template(self, job: Job, is_driven: bool) -> Server | None:
+        """Return the server that forks this job's processes, or None if the launcher must."""
+        latest = self._latest
+        if latest and latest.job == job and latest.is_driven == is_driven:
+            return latest.template
+        self._latest = None  # A failure below may have ended its template.
+        template = None
+        if self._can_fork(job):
+            template = self._templates.get(job, is_driven, self._ruleset(job.runtime))
+        self._latest = _Choice(job, is_driven, template)
+        return template
+
+    def _can_fork(self, job: Job) -> bool:
+        return (
+            job.engine == "fast"
+            and self._machine.support.can_fork
+            and not self._machine.installation(job.runtime).fork_obstacle
+            and not _NEEDS_A_FRESH_START.search(job.source)
+        )
+
+    def _ruleset(self, runtime: Runtime) -> int:
+        """Return the descriptor of Landlock's rules for this runtime in this folder."""
+        key = runtime.language.name, runtime.executable
+        if key not in self._rulesets:
+            from harness.run.sandbox import landlock
+
+            grants = self._machine.installation(runtime).readable.grants
+            abi = self._machine.support.landlock
+            self._rulesets[key] = landlock.ruleset(abi, grants, self._folder.path)
+        return self._rulesets[key]
+
+    def _leave_folder(self) -> None:
+        """Drop the templates and Landlock rules, which are bound to a folder, not to its name."""
+        self._latest = None
+        self._templates.leave_folder()
+        for ruleset in self._rulesets.values():
+            os.close(ruleset)
+        self._rulesets.clear()
+
+    def _finished(self, job: Job, outcome: Outcome) -> Outcome:
+        """Tidy an outcome, and raise if the machine may be to blame for its crash."""
+        if outcome.limit != "disk" and self._folder.has_lacked_room(look_hard=outcome.crashed):
+            fault = DiskFull(self._folder.path.parent)
+            if outcome.crashed or outcome.limit:
+                raise fault
+            outcome = replace(outcome, shortage=str(fault))
+        if outcome.crashed and not outcome.limit:
+            limits.check_blame(job.source, outcome.stderr)
+        return tidied(outcome, job.runtime, str(self._folder.path))
 
     def run(self, job: Job, stdin: bytes, argv: Sequence[str] = ()) -> Outcome:
-        """Run the source as a program."""
-        with self._start(job, stdin, argv) as process:
-            return self._tidied(job, process.run_to_end())
+        return self.run_program(job, Input(stdin, tuple(argv)))
 
     def inspect(self, job: Job, stdin: bytes, argv: Sequence[str] = ()) -> Loaded:
-        """Run the source's top level, to see whether it reads input or offers a function."""
-        marker, requests = write_requests(job, "inspect", [], stdin_bytes=len(stdin))
-        with self._start(job, stdin, argv, requests) as process:
-            loaded = Replies(process, marker, job.limits, "inspect").loaded()
-        return replace(loaded, outcome=self._tidied(job, loaded.outcome))
+        return self.load(job, Input(stdin, tuple(argv)))
 
     def call(
         self,
         job: Job,
         task: Task,
         requests: Sequence[str],
-        takes: str | None = None,
-        gives: str | None = None,
-        **header: object,
+        takes: Any = None,
+        gives: Any = None,
+        **header: Any,
     ) -> Generator[Outcome, None, None]:
-        """Call the source's function with each JSON list of arguments, all in one process.
-
-        `takes` and `gives` name other shapes of its text argument and of its result.
-        The outcomes end early when the process does; the last one then says why.
-        """
-        marker, data = write_requests(job, task, requests, takes=takes, gives=gives, **header)
-        with self._start(job, b"", (), data, cases=len(requests) + 1) as process:
-            for outcome in Replies(process, marker, job.limits, task).calls(len(requests)):
-                yield self._tidied(job, outcome)
-
-    def hang_up(self) -> None:
-        self._leave_folder()
-        self._folder.close()
-        for server in (*self._zygotes.values(), self._launcher):
-            server.hang_up()
-        if "partner" in vars(self):
-            self.partner.hang_up()
-
-    def wait(self) -> None:
-        self._launcher.wait()
-        if "partner" in vars(self):
-            self.partner.wait()
-
-    def _start(
-        self, job: Job, stdin: bytes, argv: Sequence[str], requests: bytes = b"", cases: int = 1
-    ) -> Process:
-        """With `requests`, the process is a driver."""
-        if self._folder.renew():
-            self._leave_folder()
-        if self._latest[0] != (job, not requests):
-            self._latest = None, None
-            self._latest = (job, not requests), self._template(job, bool(requests))
-        template, cpu_limit = self._latest[1], limits.of_cpu(job, cases)
-        ruleset: list[int] = []
-        if template:
-            arguments = b"".join([as_word(argument) + b"\0" for argument in argv])
-            order: object = cpu_limit, len(arguments), not job.read_source
-            requests = arguments + requests
-        else:
-            ruleset = self._ruleset(job.runtime)
-            order = self._plain_order(job, bool(requests), argv, cpu_limit)
-        stops = [self._machine.stop, job.stop] if job.stop else [self._machine.stop]
-        process = Process(template or self._launcher, self._folder, job.limits, stops)
-        source = self._folder.hold(job.file_name, job.source, job.read_source)
-        return process.start(order, stdin, requests, [source, *ruleset])
-
-    def _plain_order(
-        self, job: Job, is_driven: bool, argv: Sequence[str], cpu_limit: tuple[int, int]
-    ) -> object:
-        installation = self._machine.installation(job.runtime)
-        task = "function" if is_driven else "program"
-        descriptors = REQUESTS + is_driven
-        if job.runtime.is_python and (is_driven or not job.read_source):
-            task, descriptors = task if job.read_source else f"hidden {task}", SOURCE + 1
-        command = installation.command(job, self._folder.path, task, argv)
-        enclosure = str(self._folder.path), limits.of_run(job, cpu_limit)
-        has_ruleset = bool(self._machine.support.landlock)
-        return *command, enclosure, descriptors, has_ruleset, installation.reads_own_proc
-
-    def _template(self, job: Job, is_driven: bool) -> Server | None:
-        """The server that forks this job's processes; None if the launcher must start them."""
-        if (
-            job.engine != "fast"
-            or not self._machine.support.is_sandbox
-            or self._machine.installation(job.runtime).fork_obstacle
-            or _NEEDS_A_FRESH_START.search(job.source)
-        ):
-            return None
-        zygote, modules = self._zygote(job), job.imports + leading_imports(job.source)
-        key = zygote, is_driven, modules, job.limits.memory_mib
-        template = self._templates.pop(key, None)
-        if template is None:
-            enclosure = str(self._folder.path), limits.of_run(job)
-            order = is_driven, modules, enclosure, self._machine.filters
-            template = zygote.new_server(order, self._ruleset(job.runtime))
-        self._templates[key] = template
-        if len(self._templates) > _MOST_TEMPLATES:
-            self._templates.pop(next(iter(self._templates))).hang_up()  # The least recently used.
-        return template
-
-    def _zygote(self, job: Job) -> Server:
-        key = job.runtime.executable, job.hash_seed
-        if key not in self._zygotes:
-            if job.hash_seed not in HASH_SEEDS:
-                self._drop_unusual_zygotes()
-            folder, installation = self._folder.path, self._machine.installation(job.runtime)
-            command, environment = installation.command(job, folder, "zygote")
-            # Binding every library function now saves each child from binding those it calls.
-            environment["LD_BIND_NOW"] = "1"
-            enclosure = str(folder), limits.of_stack()
-            self._folder.hold(job.file_name, b"")
-            order = command, environment, enclosure, SOURCE, False, False
-            self._zygotes[key] = self._launcher.new_zygote(order)
-        return self._zygotes[key]
-
-    def _drop_unusual_zygotes(self) -> None:
-        """There is no end to the hash seeds that may be asked for."""
-        for key in [key for key in self._zygotes if key[1] not in HASH_SEEDS]:
-            zygote = self._zygotes.pop(key)
-            zygote.hang_up()
-            for its_own in [each for each in self._templates if each[0] is zygote]:
-                self._templates.pop(its_own).hang_up()
-
-    def _ruleset(self, runtime: Runtime) -> list[int]:
-        """Landlock's descriptor, if there is Landlock."""
-        key, abi = (runtime.language.name, runtime.executable), self._machine.support.landlock
-        if abi and key not in self._rulesets:
-            from harness.run.sandbox import landlock
-
-            grants = self._machine.installation(runtime).grants
-            self._rulesets[key] = landlock.ruleset(abi, grants, self._folder.path)
-        return [self._rulesets[key]] if abi else []
-
-    def _leave_folder(self) -> None:
-        """Templates and Landlock rules are bound to a folder, not to its name."""
-        self._latest = None, None
-        while self._templates:
-            self._templates.popitem()[1].hang_up()
-        while self._rulesets:
-            os.close(self._rulesets.popitem()[1])
-
-    def _tidied(self, job: Job, outcome: Outcome) -> Outcome:
-        if outcome.crashed and not outcome.limit:
-            limits.check_blame(job.source, outcome.stderr)
-        if b"No space left" in outcome.stderr:
-            self._folder.check_disk()
-        return tidied(outcome, job.runtime, str(self._folder.path))
+        if task == "text" or task == "call":
+            calls = [Call(request, gives) for request in requests]
+            return self.perform(Calls(job, task, calls, takes, **header))
+        header["source"] = bytes.fromhex(header.get("source", ""))
+        return self.perform(Questions(job, requests, **header))

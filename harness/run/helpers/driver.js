@@ -3,11 +3,11 @@
 
 const fs = require("fs");
 const { BARE, load } = require("./loader.js");
-const { asJson, asText, shown, TooLarge, Unusable } = require("./results.js");
+const { asJson, asText, leading, shown, TooLarge, Unusable } = require("./results.js");
 
-// Taken now, because the entry shares these globals and may overwrite them.
+// These are taken now, because the entry shares these globals and may overwrite them.
 const { parse, stringify } = JSON;
-const { BigInt, Buffer, process, Number, String, TypeError } = globalThis;
+const { BigInt, Boolean, Buffer, process, Number, String, TypeError } = globalThis;
 const { readFileSync, writeSync } = fs;
 
 const MOST_FRAMES_SHOWN = 8;
@@ -47,7 +47,7 @@ function unreadInput() {
   }
 }
 
-// As Python has it: the entry's frames, outermost first, and then the error's own line.
+// Writes a trace as Python does: the entry's frames, outermost first, and then the error's own line.
 function traceOf(error) {
   let stack = "";
   let summary;
@@ -59,7 +59,8 @@ function traceOf(error) {
   }
   const isEntrys = (line) => /^ +at /.test(line) && !line.includes(__dirname) && !line.includes("node:");
   const frames = stack.split("\n").filter(isEntrys).slice(0, MOST_FRAMES_SHOWN).reverse();
-  return [...frames.map((frame) => frame.replace(BARE, "<anonymous>")), summary.slice(0, 1000).toWellFormed(), ""].join("\n");
+  const lines = frames.map((frame) => frame.replace(BARE, "<anonymous>"));
+  return [...lines, summary.slice(0, 1000).toWellFormed(), ""].join("\n");
 }
 
 // An integer that a number cannot hold exactly comes as a BigInt.
@@ -75,7 +76,7 @@ function call(entry, request) {
     try {
       return entry(...exactArguments(request));
     } catch (error) {
-      // Written for numbers, then. It may be right even with rounded ones.
+      // Then it was written for numbers. It may be right even with rounded ones.
       if (!(error instanceof TypeError && /BigInt/.test(error.message))) throw error;
     }
   }
@@ -83,16 +84,22 @@ function call(entry, request) {
   return entry(...(header.takes ? args.map(TAKES[header.takes]) : args));
 }
 
-function answer(entry, request) {
-  const { task, gives, most_output } = header;
+// Returns the kind of the reply to one call, and its JSON.
+function answer(entry, position) {
+  const gives = header.gives[position];
+  const mostItems = header.most_items[position];
   let result;
   try {
-    result = call(entry, request);
-    if (task === "text") return ["value", asText(result, gives, most_output)];
-    return ["value", asJson(result, most_output, gives === "iterator")];
+    result = call(entry, requests[position]);
+    let wanted = result;
+    if (gives && mostItems !== null) wanted = leading(result, mostItems);
+    if (header.task === "text") return ["value", asText(wanted, gives, header.most_output)];
+    if (gives === "truthy") return ["value", stringify(Boolean(result))];
+    return ["value", asJson(wanted, header.most_output, gives === "iterator")];
   } catch (error) {
     if (error instanceof Unusable) return ["other", stringify([error.message, shown(result)])];
-    return error instanceof TooLarge ? ["large", "null"] : ["crash", stringify(traceOf(error))];
+    if (error instanceof TooLarge) return ["large", "null"];
+    return ["crash", stringify(traceOf(error))];
   }
 }
 
@@ -101,7 +108,9 @@ function serve(functions, crash) {
   const alternatives = functions.slice(1).length;
   const read_input = unreadInput() < header.stdin_bytes;
   reply("loaded", stringify({ has_function: Boolean(entry), read_input, crash, alternatives }));
-  for (const request of entry ? requests : []) reply(...answer(entry, request));
+  if (entry) {
+    for (const position of requests.keys()) reply(...answer(entry, position));
+  }
   process.reallyExit(0);
 }
 

@@ -40,7 +40,7 @@ function keepingBareFunctions(source) {
   return kept + source.slice(copied);
 }
 
-// By evaluating the name, since `let` and `const` leave no property on the global object.
+// It evaluates the name, since `let` and `const` leave no property on the global object.
 function functionNamed(name) {
   try {
     const value = vm.runInThisContext(name);
@@ -50,7 +50,7 @@ function functionNamed(name) {
   }
 }
 
-// Each name that the source bound to a function, with the names in that function, in source order.
+// Lists, in source order, each name that is bound to a function, with the names in that function.
 function boundFunctions(source, builtIn, lastValue) {
   const names = new Set([...Object.keys(globalThis), ...(source.match(NAME_BEING_BOUND) ?? [])]);
   const squeezed = (text) => text.replace(/\s/g, "");
@@ -61,18 +61,21 @@ function boundFunctions(source, builtIn, lastValue) {
     if (!value) continue;
     const text = Function.prototype.toString.call(value);
     const isOwn = !/^class\b|\[native code\] }$/.test(text);
-    // With its name if possible, since a helper's text can recur inside a later function.
+    // Look for it with its name first, since a helper's text can recur inside a later function.
     let place = whole.lastIndexOf(`${name}=${isOwn ? squeezed(text) : ""}`);
     if (place < 0) place = whole.lastIndexOf(squeezed(text));
-    if (value === lastValue && !value.name) place = whole.length; // Made by another, from text far off.
+    // Another function may have made it, from text far off.
+    if (value === lastValue && !value.name) place = whole.length;
+    let mentioning = "";
+    if (isOwn) mentioning = text;
     // `bind` leaves no text, but names its result after the function.
-    const uses = (isOwn ? text : String(value.name).startsWith("bound ") ? value.name : "").match(NAME) ?? [];
-    found.push({ name, value, isOwn, place, uses });
+    else if (String(value.name).startsWith("bound ")) mentioning = value.name;
+    found.push({ name, value, isOwn, place, uses: mentioning.match(NAME) ?? [] });
   }
   return found.sort((one, other) => one.place - other.place);
 }
 
-// One function, and all that use it, directly or not; the latest first.
+// Lists one function and all that use it, directly or not, with the latest first.
 function withItsUsers(one, functions) {
   const users = new Map(functions.map(({ name }) => [name, []]));
   for (const each of functions) for (const name of each.uses) users.get(name)?.push(each);
@@ -81,7 +84,7 @@ function withItsUsers(one, functions) {
   return functions.filter((each) => found.has(each)).reverse();
 }
 
-// The function to call, then any others that the golfer may have meant.
+// Lists the function to call, then any others that the golfer may have meant.
 function ranked(source, functions, lastValue, takesArguments) {
   const mentions = new Map();
   for (const name of source.match(NAME) ?? []) mentions.set(name, (mentions.get(name) ?? 0) + 1);
@@ -93,7 +96,7 @@ function ranked(source, functions, lastValue, takesArguments) {
   const isUnused = ({ name }) => !(mentions.get(name) > 1) && !usedInText.has(name);
   // A caller without parameters is a way to try the function out.
   const isTrial = ({ value, isOwn }) => takesArguments && isOwn && NO_PARAMETERS.test(value);
-  const helpers = new Set(functions.flatMap((each) => (isTrial(each) ? [] : usesOf(each))));
+  const helpers = new Set(functions.filter((each) => !isTrial(each)).flatMap(usesOf));
   const isFree = ({ name }) => !helpers.has(name);
   const written = functions.filter(({ isOwn }) => isOwn);
   const fitting = written.filter((each) => !isTrial(each));
@@ -102,15 +105,17 @@ function ranked(source, functions, lastValue, takesArguments) {
   const heads = callers.filter(isUnused);
   const own = heads.length ? heads : callers;
   if (last && !own.includes(last)) own.splice(1, 0, last); // What uses it may be only a test of it.
-  // The last that is no helper; and the very last, which may read `arguments`.
-  for (const each of [!heads.length && fitting.findLast(isFree), written.at(-1)]) {
+  const add = (each) => {
     if (each && !own.includes(each)) own.push(each);
-  }
+  };
+  if (!heads.length) add(fitting.findLast(isFree));
+  add(written.at(-1)); // It may seem to have no parameters, and read `arguments`.
   const borrowed = functions.filter((each) => !each.isOwn && isUnused(each) && !own.includes(each));
   const all = [...own, ...borrowed.slice(-1)];
-  // A bare expression, such as `Math.max`, or what a packed source evaluates to.
+  // The entry may be a bare expression such as `Math.max`, or what a packed source evaluates to.
   const isBare = !all.length || ENDS_IN_A_NAME.test(source) || !functions.some(({ value }) => value === lastValue);
-  return typeof lastValue === "function" && isBare ? [{ value: lastValue }, ...all] : all;
+  if (typeof lastValue === "function" && isBare) return [{ value: lastValue }, ...all];
+  return all;
 }
 
 exports.BARE = BARE;
@@ -121,7 +126,8 @@ exports.load = (file, name, takesArguments) => {
   globalThis[BARE] = undefined; // Strict mode assigns only to what exists.
   const builtIn = new Set(Object.getOwnPropertyNames(globalThis));
   const lastValue = vm.runInThisContext(keepingBareFunctions(source), file);
-  if (name || globalThis[BARE]) return [name ? functionNamed(name) : globalThis[BARE]];
+  if (name) return [functionNamed(name)];
+  if (globalThis[BARE]) return [globalThis[BARE]];
   const functions = boundFunctions(source, builtIn, lastValue);
   return ranked(source, functions, lastValue, takesArguments).map(({ value }) => value);
 };

@@ -1,4 +1,4 @@
-"""What runs outside the harness: standard library only, CPython 3.8 and up.
+"""This package runs outside the harness, with only the standard library, on CPython 3.8 and up.
 
 A copy of this package is put on the entry's PYTHONPATH under the name `sitecustomize`. So
 CPython imports it while starting a real `python entry.py`, just before it opens the file.
@@ -28,7 +28,7 @@ def before_reading(action: "Callable[[], None]") -> None:
     namespace = vars(sys.modules["__main__"])
 
     def wait(_frame: "FrameType", event: str, _value: object) -> None:
-        if event == "return" and "__file__" in namespace:  # From making its `__loader__`.
+        if event == "return" and "__file__" in namespace:  # It has made its `__loader__`.
             sys.setprofile(None)
             action()
 
@@ -40,7 +40,7 @@ def read_source() -> bytearray:
 
 
 def forget_tokens(get_objects: "Callable[[], list[object]]") -> None:
-    """While a program runs, CPython keeps a list of its tokens, which `gc` would hand over."""
+    """Empty the list of a program's tokens that CPython keeps, which `gc` would hand over."""
     namespace = vars(sys.modules["__main__"])
 
     def wait(frame: "FrameType", *_: object) -> None:
@@ -54,7 +54,7 @@ def forget_tokens(get_objects: "Callable[[], list[object]]") -> None:
 
 
 def _prepare(is_function: bool, is_hidden: bool) -> None:
-    """The plain engine's part. `entry.py` is empty when its source is hidden."""
+    """Do the plain engine's part. `entry.py` is empty when its source is hidden."""
     import gc
 
     if is_function:
@@ -67,10 +67,13 @@ def _prepare(is_function: bool, is_hidden: bool) -> None:
             os.close(REQUESTS)
             forget_tokens(gc.get_objects)
         if is_hidden:
-            os.dup2(SOURCE, SOURCE + 1)  # The lowest free one, when CPython opened the file.
+            os.dup2(SOURCE, SOURCE + 1)  # CPython opened the file at this descriptor.
         os.close(SOURCE)
 
-    before_reading(start) if is_hidden else start()
+    if is_hidden:
+        before_reading(start)
+    else:
+        start()
 
 
 def _describe() -> None:
@@ -80,15 +83,21 @@ def _describe() -> None:
     # Importing these here, unconfined, also leaves their bytecode for the confined runs.
     from . import driver  # noqa: F401
 
+    obstacle = ""
+    if sysconfig.get_config_var("Py_GIL_DISABLED"):
+        obstacle = "a fork of a free-threaded build is not like a fresh start"
     try:
         from . import zygote  # noqa: F401
     except Exception as error:
         obstacle = f"{type(error).__name__}: {error}"
-    else:
-        is_free = sysconfig.get_config_var("Py_GIL_DISABLED")
-        obstacle = "a fork of a free-threaded build is not like a fresh start" if is_free else ""
-    zones = (sysconfig.get_config_var("TZPATH") or "").split(os.pathsep)
-    os.write(1, ascii((sys.path, sys.base_prefix, [*filter(None, zones)], obstacle)).encode())
+    zone_path = sysconfig.get_config_var("TZPATH") or ""
+    description = {
+        "import_path": sys.path,
+        "prefix": sys.base_prefix,
+        "time_zones": [folder for folder in zone_path.split(os.pathsep) if folder],
+        "fork_obstacle": obstacle,
+    }
+    os.write(1, ascii(description).encode())
     os._exit(0)
 
 

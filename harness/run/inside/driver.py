@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from types import CodeType, FrameType
     from typing import Any
 
-# A copy, so that the functions below survive an entry that overwrites a builtin.
+# With this copy, the functions below survive an entry that overwrites a builtin.
 __builtins__ = dict(vars(builtins))  # type: ignore[assignment]
 
 _TAKES: "dict[str, Callable[[str], object]]" = {
@@ -25,7 +25,7 @@ _TAKES: "dict[str, Callable[[str], object]]" = {
 
 
 class _Compiled(BaseException):
-    """Stops CPython at the first instruction of `entry.py`."""
+    """This stops CPython at the first instruction of `entry.py`."""
 
 
 def warm_up() -> None:
@@ -65,8 +65,11 @@ def take_over(source: bytearray) -> None:
 def _inspect(
     line: wire.Line, code: "CodeType", source: bytearray, namespace: "dict[str, Any]"
 ) -> None:
-    """A program may leave its reading and printing to a thread, or to an exit hook. So this
-    returns, for CPython to shut down as usual, and replies from the last hook of all."""
+    """Run the top level, and reply whether it read its input and whether it offers a function.
+
+    A program may leave its reading and printing to a thread, or to an exit hook. So this
+    returns, for CPython to shut down as usual, and replies from the last hook of all.
+    """
     import atexit
 
     stdin = dup(0)
@@ -89,33 +92,46 @@ def _serve(
     line.reply_loaded(**facts)
     if not facts["has_function"] or facts["crash"]:
         return
-    reshape, gives, most = _TAKES.get(header["takes"]), header["gives"], header["most_output"]
-    is_text = header["task"] == "text"
-    for args in line.requests:
-        result = None
-        try:
-            result = function(*(map(reshape, args) if reshape else args))
-            if is_text:
-                reply = b"value", results.as_text(result, gives, most)
-            else:
-                reply = b"value", results.as_json(result, most, lazy=gives == "iterator")
-        except results.Unusable as cause:
-            reply = b"other", results.as_json([str(cause), results.shown(result)])
-        except results.TooLarge:
-            reply = b"large", b"null"
-        except BaseException as error:
-            if isinstance(error, SystemExit) and not error.code:
-                reply = b"other", b'"NoneType"' if is_text and gives else b'""'
-            else:
-                reply = b"crash", results.as_json(wire.traceback_of(error))
-        del result  # It may be a file whose buffer is the output.
-        line.reply(*reply)
+    for args, gives, most_items in zip(line.requests, header["gives"], header["most_items"]):
+        # By now the result is let go. It may have been a file whose buffer is the output.
+        line.reply(*_call(function, args, header, gives, most_items))
+
+
+def _call(
+    function: "Any", args: "Any", header: "dict[str, Any]", gives: "Any", most_items: "int | None"
+) -> "tuple[bytes, bytes]":
+    """Call the function, and return the kind of the reply and its JSON."""
+    is_text, most_output = header["task"] == "text", header["most_output"]
+    result = None
+    try:
+        if header["takes"]:
+            args = map(_TAKES[header["takes"]], args)
+        result = function(*args)
+        wanted = result
+        if gives and most_items is not None:
+            wanted = results.leading(result, most_items)
+        if is_text:
+            return b"value", results.as_text(wanted, gives, most_output)
+        if gives == "truthy":
+            return b"value", results.as_json(bool(result))
+        return b"value", results.as_json(wanted, most_output, lazy=gives == "iterator")
+    except results.Unusable as cause:
+        return b"other", results.as_json([str(cause), results.shown(result)])
+    except results.TooLarge:
+        return b"large", b"null"
+    except BaseException as error:
+        if not isinstance(error, SystemExit) or error.code:
+            return b"crash", results.as_json(wire.traceback_of(error))
+    # It called `exit()`, which stands for returning nothing.
+    if is_text and gives:
+        return b"other", b'"NoneType"'
+    return b"other", b'""'
 
 
 def _load(
     header: "dict[str, Any]", code: "CodeType", source: bytearray, namespace: "dict[str, Any]"
 ) -> "tuple[Any, dict[str, Any]]":
-    """Run the top level. Returns its function, and what the harness is told of it."""
+    """Run the top level, and return its function and what the harness is told of it."""
     name, loader, crash = header["function"], Loader(namespace), ""
     try:
         if name:
@@ -127,24 +143,29 @@ def _load(
         pass
     except BaseException as error:
         crash = wire.traceback_of(error)
-    functions = [namespace.get(name)] if name else loader.functions(header["arguments"]) or [None]
-    function, alternatives = functions[header["alternative"] % len(functions)], len(functions) - 1
+    if name:
+        functions = [namespace.get(name)]
+    else:
+        functions = loader.functions(header["arguments"]) or [None]
+    function = functions[header["alternative"] % len(functions)]
     return function, {
         "has_function": callable(function),
-        "alternatives": alternatives,
+        "alternatives": len(functions) - 1,
         "crash": crash,
     }
 
 
 def _statements(code: "CodeType", held: bytearray) -> "list[CodeType]":
-    """The source is let go before any of it runs, so that an entry cannot find it in a frame."""
+    """Compile the statements to run, and let the source go, so that no frame holds it then."""
     source = bytes(held)
     held.clear()
-    return [] if is_plainly_a_program(code, source) else statements(source, code.co_filename)
+    if is_plainly_a_program(code, source):
+        return []
+    return statements(source, code.co_filename)
 
 
 def _drain(fd: int) -> int:
-    """How many bytes were still unread."""
+    """Read a descriptor to its end, and return how many bytes were still unread."""
     unread = 0
     while chunk := read(fd, 1 << 16):
         unread += len(chunk)

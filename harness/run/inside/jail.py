@@ -1,4 +1,4 @@
-"""The system calls by which a process confines itself. The harness supplies the policy."""
+"""A process confines itself by these system calls. The harness supplies the policy."""
 
 import ctypes
 import os
@@ -21,7 +21,7 @@ _prctl.argtypes = _syscall.argtypes = [ctypes.c_void_p] * 5
 
 
 class Filter:
-    """A seccomp program, laid out for the kernel ahead of time so that a fork has little to do."""
+    """This lays a seccomp program out ahead of time, so that a fork has little to do."""
 
     def __init__(self, program: bytes, own_pid_at: "int | None" = None) -> None:
         self._code = ctypes.create_string_buffer(program)

@@ -27,6 +27,10 @@ class _Unreplayable(BaseException):
     """These draws lead to no input."""
 
 
+class _NoAnswer(Exception):
+    """The script has not crashed, but lacks a part. The arguments are the cause and a detail."""
+
+
 def serve_reference(line: wire.Line, code: CodeType) -> None:
     """Reply to each request.
 
@@ -36,9 +40,12 @@ def serve_reference(line: wire.Line, code: CodeType) -> None:
     | `["record", seed]`, `["replay", draws]` | the same with `"draws"`, or `{}` for no input |
     | `["check", [given, expected, output]]` | null, or the checker's sentence |
 
+    A reference without `generate` replies "no generate" as the cause why there is no answer, and a
+    checker that raises NotImplementedError replies "not implemented", with the error's text.
+
     A draw is `[site, value]`: the place in `reference.py` that drew, and a natural number.
     """
-    # A module of its own, so that a block meant for running it by hand stays quiet.
+    # It gets a module of its own, so that a block meant for running it by hand stays quiet.
     module = sys.modules["reference"] = type(sys)("reference")
     try:
         exec(code, vars(module))
@@ -48,6 +55,8 @@ def serve_reference(line: wire.Line, code: CodeType) -> None:
     for request in line.requests:
         try:
             line.reply(b"value", _answer(module, line.header, *request))
+        except _NoAnswer as reason:
+            line.reply(b"other", as_json(reason.args))
         except BaseException as error:
             line.reply_crash(error)
     return None
@@ -55,38 +64,55 @@ def serve_reference(line: wire.Line, code: CodeType) -> None:
 
 def _answer(module: Any, header: dict[str, Any], verb: str, subject: Any) -> bytes:
     if verb == "check":
-        if not hasattr(module, "check"):
-            raise NameError("it defines no check(given, expected, output, source)")
-        sentence = module.check(*subject, bytes.fromhex(header["source"]))
-        if sentence is not None and not (isinstance(sentence, str) and sentence):
-            raise TypeError(f"check() must return None or a sentence, not {sentence!r}")
-        return as_json(sentence)
+        return _checked(module, header, subject)
     if verb == "solve":
         return b"{%b}" % _solved(module, header, subject)
+    if not hasattr(module, "generate"):
+        raise _NoAnswer("no generate", "")
     from random import Random
 
-    def generated(rng: Random) -> bytes:
-        made = module.generate(rng)
-        if not isinstance(made, str if header["generates_text"] else (list, tuple)):
-            wanted = "a string" if header["generates_text"] else "the list of arguments"
-            raise TypeError(f"generate() must return {wanted}")
-        return _solved(module, header, [made] if header["generates_text"] else made)
-
     if verb == "generate":
-        return b"{%b}" % generated(Random(subject))
+        return b"{%b}" % _generated(module, header, Random(subject))
     drawn: Draws = []
-    rng = _taped(drawn, Random(subject), []) if verb == "record" else _taped(drawn, None, subject)
+    if verb == "record":
+        rng = _taped(drawn, Random(subject), [])
+    else:
+        rng = _taped(drawn, None, subject)
     try:
-        return b'{%b,"draws":%b}' % (generated(rng), as_json(drawn))
+        return b'{%b,"draws":%b}' % (_generated(module, header, rng), as_json(drawn))
     except (Exception, _Unreplayable):
         return b"{}"  # No seed need ever lead to such draws, so it is no fault of the puzzle.
 
 
+def _checked(module: Any, header: dict[str, Any], args: Any) -> bytes:
+    if not hasattr(module, "check"):
+        raise NameError("it defines no check(given, expected, output, source)")
+    try:
+        sentence = module.check(*args, bytes.fromhex(header["source"]))
+    except NotImplementedError as error:
+        raise _NoAnswer("not implemented", str(error)) from None
+    if sentence is not None and not (isinstance(sentence, str) and sentence):
+        raise TypeError(f"check() must return None or a sentence, not {sentence!r}")
+    return as_json(sentence)
+
+
+def _generated(module: Any, header: dict[str, Any], rng: Random) -> bytes:
+    made = module.generate(rng)
+    if header["generates_text"]:
+        if not isinstance(made, str):
+            raise TypeError("generate() must return a string")
+        return _solved(module, header, [made])
+    if not isinstance(made, (list, tuple)):
+        raise TypeError("generate() must return the list of arguments")
+    return _solved(module, header, made)
+
+
 def _solved(module: Any, header: dict[str, Any], args: Any) -> bytes:
+    """Write the arguments and their result as members of a JSON object, without its braces."""
     written = b'"arguments":%b' % as_json(args)
     if not (header["must_solve"] or hasattr(module, "solve")):
         return written
-    # A copy, so that `solve` gets what an entry gets, and may change it.
+    # `solve` gets a copy that is just what an entry gets, and may change it.
     result = module.solve(*_as_if_sent(args))
     if header["solves_to_text"] and not isinstance(result, str):
         raise TypeError("solve() must return a string")
@@ -94,19 +120,22 @@ def _solved(module: Any, header: dict[str, Any], args: Any) -> bytes:
 
 
 def _as_if_sent(value: Any) -> Any:
-    """What JSON makes of a value: lists for tuples, strings for keys, and no part shared."""
+    """Copy a value as JSON would: with lists for tuples, strings for keys, and no part shared."""
     if isinstance(value, (list, tuple)):
         return [_as_if_sent(item) for item in value]
     if isinstance(value, dict):
-        return {
-            key if isinstance(key, str) else as_json(key).decode(): _as_if_sent(item)
-            for key, item in value.items()
-        }
+        return {_as_key(key): _as_if_sent(item) for key, item in value.items()}
     return value
 
 
+def _as_key(key: object) -> str:
+    if isinstance(key, str):
+        return key
+    return as_json(key).decode()
+
+
 def _site(code: Any, offset: int) -> int:
-    """By place in the text: CPython moves a call to another instruction once it is warm."""
+    """Number a call by its place in the text, since CPython moves it once it is warm."""
     if (code, offset) not in _sites:
         line, _, start, end = list(code.co_positions())[offset // 2]
         _sites[code, offset] = (line or 0) << 24 | (start or 0) << 12 | (end or 0)
@@ -114,7 +143,7 @@ def _site(code: Any, offset: int) -> int:
 
 
 def _taped(drawn: Draws, source: Any, tape: Draws) -> Random:
-    """A `Random` that draws from a source, or else from a tape, and notes it in `drawn`.
+    """Make a `Random` that draws from a source, or else from a tape, and notes it in `drawn`.
 
     Each site takes its own values from the tape, then zeros. So a changed draw that sends
     the generator down another branch leaves the later draws their meaning.
@@ -137,8 +166,10 @@ def _taped(drawn: Draws, source: Any, tape: Draws) -> Random:
             value = fresh()
         elif len(drawn) > len(tape) + _MOST_EXTRA_DRAWS:
             raise _Unreplayable
+        elif waiting.get(site):
+            value = min(waiting[site].pop(), bound - 1)
         else:
-            value = min(waiting[site].pop(), bound - 1) if waiting.get(site) else 0
+            value = 0
         drawn.append((site, value))
         return value
 
@@ -165,6 +196,6 @@ def _taped(drawn: Draws, source: Any, tape: Draws) -> Random:
         def setstate(self, state: Any) -> None:
             raise _Unreplayable
 
-    rng = Taped.__new__(Taped)  # Without `__init__`, which would seed it.
+    rng = Taped.__new__(Taped)  # `__init__` would seed it.
     rng.gauss_next = None
     return rng

@@ -13,13 +13,14 @@ if TYPE_CHECKING:
     from collections.abc import Iterator
     from typing import Any
 
-# A copy, so that the functions below survive an entry that overwrites a builtin.
+# With this copy, the functions below survive an entry that overwrites a builtin.
 __builtins__ = dict(vars(builtins))  # type: ignore[assignment]
 
 _MOST_NESTING = 200
 _MOST_SHOWN = 300
 _CONTROLS = {code: f"\\u{code:04x}" for code in range(32)}
-_BRACKETS = bytes.maketrans(b"()TF", b"[]tf")
+_BRACKETS_OF = {"list": ("[", "]"), "tuple": ("(", ")"), "set": ("{", "}"), "dict": ("{", "}")}
+_TO_JSON = bytes.maketrans(b"()TF", b"[]tf")
 _OF_NUMBERS = b"0123456789-+.[](),TrueFals"
 _VIEWS: "tuple[type, ...]" = range, type({}.keys()), type({}.values()), type({}.items())
 
@@ -33,7 +34,10 @@ class TooLarge(Exception):
 
 
 def as_json(value: object, most: int = sys.maxsize, lazy: bool = False) -> bytes:
-    """With `lazy`, an iterator stands for a list. A surrogate is written as UTF-8 would have it."""
+    """Write a value in at most so many bytes. With `lazy`, an iterator stands for a list.
+
+    A surrogate is written as UTF-8 would have it.
+    """
     if type(value) is list or type(value) is tuple:
         # Numbers and booleans in lists are nearly JSON as Python prints them. The copy holds
         # built-in types only, so no `__repr__` of the entry's has a say.
@@ -43,7 +47,7 @@ def as_json(value: object, most: int = sys.maxsize, lazy: bool = False) -> bytes
             pass
         else:
             if not text.translate(None, _OF_NUMBERS) and b"..." not in text:
-                return text.replace(b",)", b")").translate(_BRACKETS)
+                return text.replace(b",)", b")").translate(_TO_JSON)
     written = bytearray()
     open_ids: set[int] = set()
 
@@ -56,28 +60,40 @@ def as_json(value: object, most: int = sys.maxsize, lazy: bool = False) -> bytes
         elif len(open_ids) > _MOST_NESTING:
             raise Unusable("it is nested too deeply")
         elif issubclass(kind, (list, tuple, dict)) or (lazy and _is_lazy(kind)):
-            is_dict = issubclass(kind, dict)
             open_ids.add(id(value))
-            written.extend(b"{" if is_dict else b"[")
-            for position, item in enumerate(value.items() if is_dict else value):
-                if position:
-                    written.extend(b",")
-                if is_dict:
-                    written.extend(_key(item[0], most))
-                write(item[1] if is_dict else item)
-            written.extend(b"}" if is_dict else b"]")
+            if issubclass(kind, dict):
+                write_object(value)
+            else:
+                write_array(value)
             open_ids.remove(id(value))
         else:
             raise Unusable(f"a {kind.__name__} has no JSON form")
         if len(written) > most:
             raise TooLarge
 
+    def write_array(items: "Any") -> None:
+        written.extend(b"[")
+        for position, item in enumerate(items):
+            if position:
+                written.extend(b",")
+            write(item)
+        written.extend(b"]")
+
+    def write_object(mapping: "Any") -> None:
+        written.extend(b"{")
+        for position, (key, item) in enumerate(mapping.items()):
+            if position:
+                written.extend(b",")
+            written.extend(_key(key, most))
+            write(item)
+        written.extend(b"}")
+
     write(value)
     return bytes(written)
 
 
 def as_text(value: "Any", shape: "str | None", most: int) -> bytes:
-    """The JSON string that a result of this shape stands for. No shape means a string."""
+    """Write the JSON string that a result of this shape stands for. No shape means a string."""
     kind = type(value)
     if shape is None and issubclass(kind, str):
         return _string(value)
@@ -88,11 +104,29 @@ def as_text(value: "Any", shape: "str | None", most: int) -> bytes:
             return _string(str(value, "utf-8"))
         except UnicodeError:
             raise Unusable("bytes that are not UTF-8") from None
+    if shape is None and value is None:
+        raise Unusable("")
     if shape not in ("lines", "grid") or issubclass(kind, str) or not _is_iterable(kind):
-        raise Unusable(kind.__name__ if shape or value is not None else "")
+        raise Unusable(kind.__name__)
+    if shape == "lines":
+        return _joined(_lines(value, most), most)
+    return _joined(_cells(value), most)
+
+
+def leading(value: "Any", count: int) -> "Any":
+    """Cut a sequence that may be endless to its first items. Any other value stays as it is."""
+    if issubclass(type(value), (list, tuple)):
+        return value[:count]
+    if _is_lazy(type(value)):
+        # The range comes first, so the entry is not asked for one item more.
+        return (item for _, item in zip(range(count), value))
+    return value
+
+
+def _joined(source: "Iterator[str]", most: int) -> bytes:
     pieces = []
     size = 0
-    for piece in _lines(value, most) if shape == "lines" else _cells(value):
+    for piece in source:
         pieces.append(piece)
         size += len(piece)
         if size > most + 1:  # The last newline is free.
@@ -101,27 +135,40 @@ def as_text(value: "Any", shape: "str | None", most: int) -> bytes:
 
 
 def shown(value: "Any", room: int = _MOST_SHOWN) -> str:
-    """The start of a value's `repr`, without running any code of the entry's."""
+    """Write the start of a value's `repr`, without running any code of the entry's."""
     kind = type(value)
     if kind in (str, bytes, bytearray):
         text = repr(value[:room])
     elif kind in (int, float, complex, bool, range, type(None)):
         try:
             text = repr(value)
-        except ValueError:  # Too many digits.
+        except ValueError:  # It has too many digits.
             text = f"<{kind.__name__}>"
     elif kind in (list, tuple, set, dict):
-        text, end = "[]" if kind is list else "()" if kind is tuple else "{}"
-        for position, item in enumerate(value):
-            if len(text) > room // 2:
-                return f"{text}, …{end}" if position else f"{text}…{end}"
-            text += ", " * bool(position) + shown(item, room // 2)
-            if kind is dict:
-                text += ": " + shown(value[item], room // 2)
-        return text + "," * (kind is tuple and len(value) == 1) + end if value else repr(value)
+        return _shown_collection(value, room)
     else:
         text = f"<{kind.__name__}>"
-    return text if len(text) <= room else f"{text[:room]}…"
+    if len(text) > room:
+        return f"{text[:room]}…"
+    return text
+
+
+def _shown_collection(value: "Any", room: int) -> str:
+    if not value:
+        return repr(value)
+    kind = type(value)
+    opening, closing = _BRACKETS_OF[kind.__name__]
+    parts: list[str] = []
+    for item in value:
+        if len(opening + ", ".join(parts)) > room // 2:
+            return opening + ", ".join([*parts, "…"]) + closing
+        part = shown(item, room // 2)
+        if kind is dict:
+            part += ": " + shown(value[item], room // 2)
+        parts.append(part)
+    if kind is tuple and len(value) == 1:
+        closing = ",)"
+    return opening + ", ".join(parts) + closing
 
 
 def _lines(lines: "Any", most: int) -> "Iterator[str]":
@@ -139,7 +186,9 @@ def _cells(grid: "Any") -> "Iterator[str]":
         if not _is_iterable(type(row)):
             raise _holding(grid, row)
         for cell in row:
-            text = str(cell) if type(cell) is int and 0 <= cell <= 9 else cell
+            text = cell
+            if type(cell) is int and 0 <= cell <= 9:
+                text = str(cell)
             if not issubclass(type(text), str) or str.__len__(text) != 1 or text == "\n":
                 raise _holding(grid, cell)
             yield text
@@ -185,7 +234,7 @@ def _string(text: str) -> bytes:
 
 
 def _printed(number: "Any", most: int) -> str:
-    """As `print` shows it, but with any number of digits."""
+    """Write a number as `print` shows it, but with any number of digits."""
     if type(number) is bool:
         return str(number)
     if issubclass(type(number), float):

@@ -1,4 +1,4 @@
-"""A driver's side of its talk with the harness; `harness.run.calls` describes the format."""
+"""This is a driver's side of its talk with the harness, as `harness.run.calls` describes it."""
 
 import builtins
 import sys
@@ -7,7 +7,11 @@ from os import dup2, write
 
 from .results import as_json
 
-# A copy, so that the functions below survive an entry that overwrites a builtin.
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+# With this copy, the functions below survive an entry that overwrites a builtin.
 __builtins__ = dict(vars(builtins))  # type: ignore[assignment]
 
 _REQUESTS, _REPLIES, _ERRORS = 3, 200, 201
@@ -34,7 +38,7 @@ else:
 
 
 class Line:
-    """The open line to the harness: what it asks for, and the way to answer."""
+    """The line to the harness holds what it asks for, and takes the replies."""
 
     def __init__(self) -> None:
         with open(_REQUESTS, "rb", buffering=0) as file:
@@ -42,14 +46,16 @@ class Line:
         self.requests = map(loads, requests)
         self._marker = self.header["marker"].encode()
         self._streams = sys.stdout, sys.stderr
-        # Copies, because golfers close the standard streams in passing.
+        # The replies go by copies, because golfers close the standard streams in passing.
         dup2(1, _REPLIES)
         dup2(2, _ERRORS)
         self._cpu_before, _ = _usage()
 
     def reply(self, kind: bytes, json: bytes) -> None:
-        is_replaced = sys.stdout is not self._streams[0]
-        for stream in (sys.stdout, *self._streams) if is_replaced else self._streams:
+        streams: tuple[Any, ...] = self._streams
+        if sys.stdout is not streams[0]:
+            streams = (sys.stdout, *streams)
+        for stream in streams:
             try:
                 stream.flush()
             except Exception:
@@ -69,7 +75,7 @@ class Line:
 
 
 def traceback_of(error: BaseException) -> str:
-    """The entry's part of a traceback, without the cost of importing `traceback`."""
+    """Write the entry's part of a traceback, without the cost of importing `traceback`."""
     lines = []
     trace = error.__traceback__
     while trace:
@@ -81,7 +87,10 @@ def traceback_of(error: BaseException) -> str:
         detail = str(error)[:1000]
     except BaseException:
         detail = ""
-    summary = f"{type(error).__name__}: {detail}" if detail else type(error).__name__
-    heading = ["Traceback (most recent call last):"] if lines else []
-    text = "\n".join([*heading, *lines[-_MOST_FRAMES_SHOWN:], summary, ""])
+    summary = type(error).__name__
+    if detail:
+        summary += f": {detail}"
+    if lines:
+        lines = ["Traceback (most recent call last):", *lines[-_MOST_FRAMES_SHOWN:]]
+    text = "\n".join([*lines, summary, ""])
     return text.encode(errors="backslashreplace").decode()

@@ -1,4 +1,4 @@
-"""The fast engine: a paused `python entry.py` that forks, and whose children carry on.
+"""The fast engine is a paused `python entry.py` that forks, and whose children carry on.
 
 A child pays for every page of memory that it touches, so all that can be is done before the fork.
 The private modules here are the cores of public ones, without their imports. Where one is missing
@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from types import TracebackType
     from typing import Any
 
-# A copy, so that the functions below survive an entry that overwrites a builtin.
+# With this copy, the functions below survive an entry that overwrites a builtin.
 __builtins__ = dict(vars(builtins))  # type: ignore[assignment]
 
 _GENERATOR = type(_ for _ in ())
@@ -41,31 +41,33 @@ class Zygote(Server):
         """Descriptor 3 stays taken, so that CPython opens `entry.py` where a source will land."""
         super().__init__(REQUESTS, _socket, _signal)
         del os.environ["LD_BIND_NOW"]
-        self.itself = self  # Never freed, or each child would touch all its pages to free it.
+        self.itself = self  # It is never freed, or each child would touch all its pages.
         self.for_functions = False
 
     def serve_from_here(self) -> None:
-        """Returns only in an entry's process, which has the whole filter by then."""
+        """Serve, and return only in an entry's process, which has the whole filter by then."""
         _modules["resource"] = resource  # `os.wait4` would import it anew each time.
         _signal.alarm(0)
         self.send(REPORT.pack(0, True, 0, 0, 0))
         try:
             while self.fork_until_child() == SERVE:
-                self.become_template(*self.value)
-            cpu_limit, argument_bytes, is_hidden = self.value
-            resource.setrlimit(resource.RLIMIT_CPU, cpu_limit)
+                self.become_template(**self.request)
+            request = self.request
+            resource.setrlimit(
+                resource.RLIMIT_CPU, (request["cpu_seconds"], request["cpu_seconds"])
+            )
             self.last_filter.install()
         except OSError as error:
             self.give_up(error)
         self.control.close()
         del _modules["resource"]
-        if argument_bytes:
-            _take_arguments(argument_bytes)
+        if request["argument_bytes"]:
+            _take_arguments(request["argument_bytes"])
         if self.for_functions:
             driver.take_over(read_source())
         else:
             os.close(REQUESTS)
-            if is_hidden:
+            if request["is_hidden"]:
                 forget_tokens(gc.get_objects)
 
     def fork(self) -> int:
@@ -75,11 +77,17 @@ class Zygote(Server):
         return os.fork()
 
     def become_template(
-        self, for_functions: bool, modules: "list[str]", enclosure: "Any", filters: "Any"
+        self,
+        for_functions: bool,
+        modules: "list[str]",
+        folder: str,
+        limits: "Any",
+        last_filter: bytes,
+        own_pid_at: int,
     ) -> None:
-        """The request brought its Landlock ruleset, then its socket."""
+        """Import, and enter the confinement. Descriptor 0 is the ruleset, and 1 the new socket."""
         os.dup2(1, CONTROL, inheritable=False)
-        # While it may still save their bytecode, which some CPython builds come without.
+        # Import while their bytecode can still be saved; some CPython builds come without it.
         own_folder = sys.path.pop(0)
         for name in modules:
             try:
@@ -87,23 +95,27 @@ class Zygote(Server):
             except ImportError:
                 break  # The entry will meet the same error at its own import.
         sys.path.insert(0, own_folder)
-        enclose(*enclosure)
+        enclose(folder, limits)
         jail.enter_landlock(0)
-        self.for_functions, self.last_filter = for_functions, jail.Filter(*filters[1:])
+        self.for_functions = for_functions
+        self.last_filter = jail.Filter(last_filter, own_pid_at)
         if for_functions:
             driver.warm_up()
         else:
-            atexit.register(_leave)  # Before any of the entry's own hooks, so it runs last.
+            atexit.register(_leave)  # It comes before the entry's own hooks, so it runs last.
             if sys.version_info >= (3, 13):
                 sys.excepthook = sys.__excepthook__ = _name_the_crash  # type: ignore[misc,unused-ignore]
         gc.collect(1)
 
 
 def _take_arguments(size: int) -> None:
-    """They come ahead of any requests, each ended by a NUL."""
+    """Read the program's arguments, which come ahead of any requests, each ended by a NUL."""
     data = b""
     while len(data) < size:
-        data += os.read(REQUESTS, size - len(data)) or os._exit(1)
+        chunk = os.read(REQUESTS, size - len(data))
+        if not chunk:
+            os._exit(1)
+        data += chunk
     arguments = os.fsdecode(data).split("\0")[:-1]
     sys.argv += arguments
     getattr(sys, "orig_argv", []).extend(arguments)
@@ -122,7 +134,9 @@ def _leave() -> None:
             for stream in _streams:
                 stream.flush()
             # The status of `exit(n)` is lost. It matters only in a failure, which is run again.
-            os._exit("last_value" in _in_sys or "last_exc" in _in_sys)
+            if "last_value" in _in_sys or "last_exc" in _in_sys:
+                os._exit(1)
+            os._exit(0)
     except Exception:
         pass  # The entry has bent something out of shape; CPython knows best what follows.
     gc.unfreeze()  # Or the collector could not free `__main__`, nor finalize what it holds.
@@ -149,7 +163,9 @@ def _dies_silently(new: "Any") -> bool:
         return new.__callback__ is None
     if kind in (_weakref.ProxyType, _weakref.CallableProxyType):
         return False
-    lineage = new.__mro__ + kind.__mro__ if issubclass(kind, type) else kind.__mro__
+    lineage = kind.__mro__
+    if issubclass(kind, type):
+        lineage += new.__mro__
     return not any("__del__" in vars(ancestor) for ancestor in lineage)
 
 

@@ -1,1 +1,4 @@
-"""The confinement's policy. `harness.run.inside.jail` applies it."""
+"""This folder states the confinement's policy.
+
+On Linux `harness.run.inside.jail` applies it, and on macOS `sandbox-exec` does.
+"""

@@ -1,4 +1,4 @@
-"""Landlock rulesets: which files an entry may read, and the one folder it may change."""
+"""Makes Landlock rulesets, which say what an entry may read, and the one folder it may change."""
 
 import ctypes
 import errno
@@ -7,6 +7,7 @@ import re
 import stat
 import struct
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 
 from harness.run.sandbox.readable import Grant
@@ -19,6 +20,8 @@ _PR_GET_SECCOMP, _PR_SET_SECCOMP, _SECCOMP_MODE_FILTER = 21, 22, 2
 _EXECUTE, _WRITE_FILE, _READ_FILE, _READ_DIR = 1 << 0, 1 << 1, 1 << 2, 1 << 3
 _REMOVE_DIR, _REMOVE_FILE, _MAKE_DIR, _MAKE_REG = 1 << 4, 1 << 5, 1 << 7, 1 << 8
 _MAKE_SYM, _REFER, _TRUNCATE = 1 << 12, 1 << 13, 1 << 14
+_FILE_RIGHTS_IN = {1: 13, 2: 14, 3: 15, 4: 15}  # An older ABI version knows only this many.
+_BIND_AND_CONNECT = _SOCKETS_AND_SIGNALS = 0b11
 
 _READ = _EXECUTE | _READ_FILE | _READ_DIR
 _WRITE = _READ_FILE | _WRITE_FILE | _TRUNCATE
@@ -28,8 +31,9 @@ _libc = ctypes.CDLL(None, use_errno=True)
 
 
 def version() -> int:
-    """The kernel's Landlock ABI version. Raises OSError, whose text says why there is none."""
-    if (abi := _syscall(_CREATE_RULESET, 0, 0, _ASK_FOR_VERSION)) > 0:
+    """Return the kernel's Landlock ABI version, or raise an OSError that says why it has none."""
+    abi = _syscall(_CREATE_RULESET, 0, 0, _ASK_FOR_VERSION)
+    if abi > 0:
         return abi
     code, release = ctypes.get_errno(), os.uname().release
     blocked = "a seccomp filter, such as a container's, blocks Landlock"
@@ -42,7 +46,9 @@ def version() -> int:
     # A filter may give the very answer of a kernel that lacks the call.
     is_filtered = _libc.prctl(*map(ctypes.c_ulong, (_PR_GET_SECCOMP, 0, 0, 0, 0))) > 0
     unbuilt = "this kernel was built without Landlock"
-    raise OSError(f"{blocked}, or {unbuilt}" if is_filtered else unbuilt)
+    if is_filtered:
+        raise OSError(f"{blocked}, or {unbuilt}")
+    raise OSError(unbuilt)
 
 
 def has_seccomp() -> bool:
@@ -52,18 +58,25 @@ def has_seccomp() -> bool:
 
 
 def ruleset(abi: int, grants: Iterable[Grant], folder: Path) -> int:
-    """A ruleset's descriptor. It denies all that this ABI version can deny, but for the grants."""
-    file_rights = (1 << {1: 13, 2: 14, 3: 15, 4: 15}.get(abi, 16)) - 1
-    tcp, scopes = (0b11 if abi >= 4 else 0), (0b11 if abi >= 6 else 0)
-    fd = _checked(_syscall(_CREATE_RULESET, struct.pack("QQQ", file_rights, tcp, scopes), 24, 0))
+    """Make a ruleset that denies all that this ABI version can, but for the grants and folder."""
+    file_rights = (1 << _FILE_RIGHTS_IN.get(abi, 16)) - 1
+    network_rights = scopes = 0
+    if abi >= 4:
+        network_rights = _BIND_AND_CONNECT
+    if abi >= 6:
+        scopes = _SOCKETS_AND_SIGNALS
+    handled = struct.pack("QQQ", file_rights, network_rights, scopes)
+    fd = _checked(_syscall(_CREATE_RULESET, handled, len(handled), 0))
     try:
         _allow(fd, str(folder), _WORK & file_rights)
         _allow(fd, os.devnull, _WRITE & file_rights)
         for grant in grants:
-            try:
-                _allow(fd, grant.path, _READ_DIR if grant.names_only else _READ)
-            except (FileNotFoundError, PermissionError):
-                continue  # A dangling link, or nothing that this user could read anyway.
+            rights = _READ
+            if grant.names_only:
+                rights = _READ_DIR
+            # It may be a dangling link, or nothing that this user could read anyway.
+            with suppress(FileNotFoundError, PermissionError):
+                _allow(fd, grant.path, rights)
     except OSError:
         os.close(fd)
         raise
@@ -81,8 +94,13 @@ def _allow(ruleset: int, path: str, rights: int) -> None:
 
 
 def _syscall(*arguments: int | bytes) -> int:
-    words = (ctypes.c_long(each) if isinstance(each, int) else each for each in arguments)
-    return int(_libc.syscall(*words))
+    return int(_libc.syscall(*map(_as_word, arguments)))
+
+
+def _as_word(argument: int | bytes) -> ctypes.c_long | bytes:
+    if isinstance(argument, int):
+        return ctypes.c_long(argument)
+    return argument
 
 
 def _checked(result: int) -> int:

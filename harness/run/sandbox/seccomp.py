@@ -1,4 +1,4 @@
-"""The seccomp filters, assembled as classic BPF.
+"""Assembles the seccomp filters as classic BPF.
 
 There are two, because the kernel takes two milliseconds to load a long one. The long list of
 what is allowed is loaded once, into the launcher. The short one, loaded into each entry's
@@ -7,12 +7,13 @@ process, takes away what only a server needs: forking, and signalling another pr
 
 import errno
 import struct
+from typing import NamedTuple
 
 Code = list[bytes]
 
 _LOAD, _AND, _IF_EQUAL, _IF_ABOVE, _RETURN = 0x20, 0x54, 0x15, 0x25, 0x06
 _NUMBER, _ARCHITECTURE = 0, 4
-_OWN_PID = 0xFEEDFACE  # Stands in for the pid until the child writes its own there.
+_OWN_PID = 0xFEEDFACE  # This stands in for the pid until the child writes its own there.
 
 _CLONE_THREAD = 0x10000
 _O_TRUNC, _O_ACCMODE = 0o1000, 0o3
@@ -32,15 +33,25 @@ _IOCTL = {
 _PRCTL = {"PR_SET_NAME": 15, "PR_GET_NAME": 16, "PR_SET_SECCOMP": 22, "PR_SET_VMA": 0x53564D41}
 
 
-def filters(machine: str) -> tuple[bytes, bytes, int]:
-    """The servers' filter, the child's, and where in the latter the child puts its pid."""
+class Filters(NamedTuple):
+    """Both filters are empty where there is no seccomp."""
+
+    servers: bytes = b""
+    last: bytes = b""
+    own_pid_at: int = 0
+    """An entry's process writes its pid at this offset in the last filter."""
+
+
+def filters(machine: str) -> Filters:
+    """Assemble both filters for an architecture, named as `uname -m` names it."""
     column, architecture = ARCHITECTURES[machine]
     numbers = {name: row[column] for name, row in (HARMLESS | DEPENDS_ON_ARGUMENTS).items()}
 
     def by_call(rules: dict[str, Code]) -> Code:
         code = [_op(_LOAD, _NUMBER)]
         for name, rule in rules.items():
-            if (number := numbers[name]) is not None:
+            number = numbers[name]
+            if number is not None:
                 code += _when(number, rule)
         return code
 
@@ -54,14 +65,14 @@ def filters(machine: str) -> tuple[bytes, bytes, int]:
         *_fail(errno.ENOSYS),
         *_DENY,
     ]
-    signals = [numbers[name] or 0 for name in ("kill", "tkill", "tgkill")]
-    child = [
+    signals = [numbers[name] for name in ("kill", "tkill", "tgkill")]
+    last = [
         *by_call({"fork": _DENY, "clone": _only(0, [_CLONE_THREAD], mask=_CLONE_THREAD)}),
-        *_when_any(signals, _only(0, [_OWN_PID])),
+        *_when_any([number for number in signals if number], _only(0, [_OWN_PID])),
         *_ALLOW,
     ]
-    program = b"".join(child)
-    return b"".join(servers), program, program.index(struct.pack("I", _OWN_PID))
+    program = b"".join(last)
+    return Filters(b"".join(servers), program, program.index(struct.pack("I", _OWN_PID)))
 
 
 def _argument_rules() -> dict[str, Code]:
@@ -74,11 +85,11 @@ def _argument_rules() -> dict[str, Code]:
             *_when(_MAP_SHARED_ANONYMOUS, _at_most_a_page(1)),
             *_ALLOW,
         ],
-        # No locks or leases, and no signal to another process on I/O.
+        # These allow no locks or leases, and no signal to another process on I/O.
         "fcntl": _only(1, list(_FCNTL.values())),
         "ioctl": _only(1, list(_IOCTL.values())),
         "prctl": _only(0, list(_PRCTL.values())),
-        # On itself only.
+        # A process may use these only on itself.
         "prlimit64": _only(0, [0]),
         "sched_setaffinity": _only(0, [0]),
         # A connected stream pair reaches nothing but itself, and event loops need one.
@@ -105,7 +116,10 @@ _DENY = _fail(errno.EPERM)
 
 def _argument(index: int, mask: int | None = None) -> Code:
     """Load the low half of an argument; both architectures are little-endian."""
-    return [_op(_LOAD, 16 + 8 * index), *([] if mask is None else [_op(_AND, mask)])]
+    code = [_op(_LOAD, 16 + 8 * index)]
+    if mask is not None:
+        code.append(_op(_AND, mask))
+    return code
 
 
 def _when(value: int, then: Code) -> Code:
@@ -113,6 +127,7 @@ def _when(value: int, then: Code) -> Code:
 
 
 def _when_any(values: list[int], then: Code) -> Code:
+    """Run `then` if the loaded word is one of the values, and skip it otherwise."""
     *others, last = values
     return [
         *(_op(_IF_EQUAL, value, skip_if_true=len(others) - at) for at, value in enumerate(others)),
@@ -122,24 +137,26 @@ def _when_any(values: list[int], then: Code) -> Code:
 
 
 def _only(index: int, values: list[int], mask: int | None = None) -> Code:
+    """Allow the call only if this argument is one of the values."""
     return [*_argument(index, mask), *_when_any(values, _ALLOW), *_DENY]
 
 
 def _no_truncating_read(index: int) -> Code:
-    """Before its third version, Landlock takes O_TRUNC without write access for a mere read."""
+    """Deny O_TRUNC without write access, which Landlock before its third version lets pass."""
     without_write = [_O_TRUNC, _O_TRUNC | _O_ACCMODE]
     return [*_argument(index, _O_TRUNC | _O_ACCMODE), *_when_any(without_write, _DENY), *_ALLOW]
 
 
 def _at_most_a_page(index: int) -> Code:
     small = [*_argument(index), _op(_IF_ABOVE, _PAGE, skip_if_true=1), *_ALLOW]
-    return [_op(_LOAD, 20 + 8 * index), *_when(0, small), *_fail(errno.ENOMEM)]
+    load_high_half = _op(_LOAD, 20 + 8 * index)
+    return [load_high_half, *_when(0, small), *_fail(errno.ENOMEM)]
 
 
-# Linux system calls by name, with their numbers on x86-64 and on AArch64.
+# These tables list Linux system calls by name, with their numbers on x86-64 and on AArch64.
 Numbers = dict[str, tuple[int, int | None]]
 
-# The column in the tables below, and the AUDIT_ARCH value that seccomp sees.
+# Each has a column in the tables below, and an AUDIT_ARCH value that seccomp sees.
 ARCHITECTURES = {"x86_64": (0, 0xC000003E), "aarch64": (1, 0xC00000B7)}
 
 HARMLESS: Numbers = {

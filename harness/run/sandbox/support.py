@@ -1,4 +1,4 @@
-"""What this kernel offers. `harness.run.self_test` then checks that it really holds."""
+"""Finds what this kernel offers. `harness.run.self_test` then checks that it really holds."""
 
 import os
 import sys
@@ -13,19 +13,36 @@ LANDLOCK_CAP = "GOLF_LANDLOCK_ABI"
 
 class Support(Struct, frozen=True):
     landlock: int = 0
-    """The ABI version in use; 0 for none."""
+    """This ABI version is in use; 0 means none."""
     seccomp: bool = False
     lack: str | None = None
-    """Why entries cannot be confined; None when they can."""
+    """This says why entries cannot be confined, and is None when they can."""
+    sandbox_exec: str = ""
+    """On macOS this program confines each run."""
 
     @property
     def is_sandbox(self) -> bool:
         return self.lack is None
 
+    @property
+    def can_fork(self) -> bool:
+        """Tell whether the fast engine may run, which needs a fork to confine itself."""
+        return bool(self.landlock)
 
-def detect() -> Support:
-    if sys.platform != "linux":
-        return Support(lack="confinement needs Linux")
+
+def detect(python: str | None = None) -> Support:
+    """Find how entries can be confined. `python` is their interpreter, if not the harness's."""
+    if sys.platform == "linux":
+        return _on_linux()
+    if sys.platform == "darwin":
+        from harness.run.sandbox.seatbelt import SANDBOX_EXEC
+        from harness.run.self_test import try_sandbox_exec
+
+        return try_sandbox_exec(SANDBOX_EXEC, python)
+    return Support(lack="confinement needs Linux or macOS")
+
+
+def _on_linux() -> Support:
     if os.uname().machine not in ARCHITECTURES or sys.maxsize < 1 << 32:
         return Support(lack="confinement needs a 64-bit Python on x86-64 or AArch64")
     try:
@@ -41,4 +58,6 @@ def detect() -> Support:
         abi = min(landlock.version(), int(cap))
     except OSError as error:
         return Support(seccomp=True, lack=str(error))
-    return Support(abi, seccomp=True, lack=None if abi else f"{LANDLOCK_CAP}=0 turns Landlock off")
+    if abi == 0:
+        return Support(seccomp=True, lack=f"{LANDLOCK_CAP}=0 turns Landlock off")
+    return Support(landlock=abi, seccomp=True)
