@@ -18,8 +18,8 @@ from msgspec import Struct, field
 
 from harness.errors import MachineError
 from harness.run import limits
-from harness.run.runtime import Runtime
 from harness.run.facts import Job
+from harness.run.runtime import Runtime
 from harness.run.sandbox.readable import LINUX_SYSTEM, MACOS_SYSTEM, Readable
 
 _INSIDE = Path(__file__).with_name("inside")

@@ -5,9 +5,9 @@ import threading
 from collections.abc import Iterable
 from pathlib import Path
 
-from harness.run.runtime import Runtime
 from harness.run.facts import Stop
 from harness.run.installation import Installation, install
+from harness.run.runtime import Runtime
 from harness.run.sandbox import seatbelt, seccomp
 from harness.run.sandbox.support import Support
 

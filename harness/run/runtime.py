@@ -14,14 +14,14 @@ class Runtime(Struct, frozen=True):
     executable: str
     version: str
     build: str
-    """The version in full, to tell two builds apart."""
+    """This is the version in full, which tells two builds apart."""
 
     @property
     def is_python(self) -> bool:
         return self.language.name == PYTHON
 
     def is_release(self, version: str) -> bool:
-        """3.13.2 is the release "3.13", but not "3.1"."""
+        """Tell whether it belongs to a release: 3.13.2 belongs to "3.13", but not to "3.1"."""
         return f"{self.version}.".startswith(f"{version}.")
 
     @property
@@ -30,7 +30,7 @@ class Runtime(Struct, frozen=True):
 
     @property
     def can_hide_source(self) -> bool:
-        """Node and PowerShell hand a program its own text."""
+        """Only Python can, since Node and PowerShell hand a program its own text."""
         return self.is_python
 
 
@@ -39,7 +39,7 @@ class Unusable(Exception):
 
 
 class Failing(Unusable):
-    """It is there, but does not run."""
+    """A runtime is there, but does not run."""
 
 
 def python_runtime(language: Language, executable: str, build: str) -> Runtime:

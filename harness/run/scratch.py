@@ -1,13 +1,14 @@
-"""Keeps a run's temporary folder and the workers' folders in it, and sweeps up after killed runs."""
+"""Keeps a run's temporary folder and its workers' folders, and sweeps up after killed runs."""
 
 import errno
 import fcntl
 import os
 import stat
+import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from itertools import count
 from pathlib import Path
 from typing import NamedTuple
@@ -24,6 +25,10 @@ _MOST_BYTES = MOST_FOLDER_MIB << 20
 # Any write moves the second time. The first lies ahead, so that no read moves it (`relatime`).
 _TIMES = (4_102_444_800, 1_577_836_800)
 _PREFIX = "golf-run-"
+# It waits for its input to end, as that does when the harness dies. An entry may write a little
+# longer than that, so it sweeps more than once.
+_SWEEP = """read -r _
+for _ in 1 2 3; do [ -e "$1" ] || exit; chmod -R u+rwx "$1"; rm -rf "$1"; sleep 1; done"""
 
 
 class DiskFull(MachineError):
@@ -50,6 +55,22 @@ def scratch_folder() -> Iterator[Path]:
     finally:
         remove_tree(path)
         os.close(lock)
+
+
+@contextmanager
+def secret_scratch_folder() -> Iterator[Path]:
+    """Make one that goes even after `kill -9`, rather than wait for the next run's sweep."""
+    with ExitStack() as last, scratch_folder() as folder:
+        sweeper = subprocess.Popen(
+            ["/bin/sh", "-c", _SWEEP, "sh", folder],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            env={"PATH": os.environ.get("PATH", os.defpath)},
+            start_new_session=True,
+        )
+        last.enter_context(sweeper)
+        yield folder
 
 
 @contextmanager

@@ -13,12 +13,11 @@ from harness.language import BUILT_IN
 from harness.notices import log
 from harness.puzzle.rules import Limits
 from harness.run.calls import string_of
-from harness.run.runtime import Runtime
 from harness.run.facts import Call, Calls, EngineName, Input, Job, Outcome, limits_for
 from harness.run.finding import python_at
 from harness.run.machine import Machine
 from harness.run.pool import Pool
-from harness.run.runtime import Failing, own_python
+from harness.run.runtime import Failing, Runtime, own_python
 from harness.run.sandbox.support import Support
 from harness.run.scratch import OUT_OF_REACH, DiskFull, scratch_folder
 

@@ -11,7 +11,6 @@ from msgspec.structs import replace
 
 from harness.run import limits
 from harness.run.calls import Task, read_inspection, read_outcomes, write_inspection, write_order
-from harness.run.runtime import Runtime
 from harness.run.facts import (
     Call,
     Calls,
@@ -28,7 +27,7 @@ from harness.run.inside import REQUESTS, SOURCE
 from harness.run.installation import as_word, callers_library_path
 from harness.run.machine import Machine
 from harness.run.process import Launch, Process
-from harness.run.runtime import own_python
+from harness.run.runtime import Runtime, own_python
 from harness.run.scratch import DiskFull, Folder
 from harness.run.servers import ExecRequest, ForkRequest, Launcher, LauncherRequest, Server
 from harness.run.templates import Templates
