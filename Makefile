@@ -1,7 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
 # Not .venv/bin/golf, which stops working when the clone is moved or renamed.
-GOLF := $(BIN)/python -m harness
+# The variable lets it install, through uv, a Python that golf.toml names and that is not here.
+GOLF := GOLF_FETCH_PYTHON=1 $(BIN)/python -m harness
 PIP := $(BIN)/python -m pip --quiet --disable-pip-version-check
 COMPILE := uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate
 
@@ -9,28 +10,33 @@ COMPILE := uv pip compile --quiet --universal --python-version 3.11 --no-header 
 override FILE := $(value FILE)
 export FILE
 
-.PHONY: help score check seal verify test lint bench lock clean
+.PHONY: help score play check seal verify test lint bench lock clean
 .DEFAULT_GOAL := help
 
-help: ## List these targets
+# Naming a Python with no target sets up the virtual environment with it.
+help: $(if $(filter command line,$(origin PYTHON)),.venv/run.ok) ## List these targets
 	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "  make %-7s %s\n", $$1, $$2 }' Makefile
+	@echo "Pass flags on with ARGS, as in: make score ARGS=--help"
 
 score: .venv/run.ok ## Judge every entry, print the ranking, write scoreboard.md
-	@$(GOLF) score
+	@$(GOLF) score $(ARGS)
+
+play: .venv/run.ok ## Golf in the browser: build the site, and serve it on this machine
+	@$(GOLF) play $(ARGS)
 
 check: .venv/run.ok ## Judge one entry: make check FILE=solutions/remind/you.py
 	@test -n "$$FILE" || { echo "usage: make check FILE=solutions/<puzzle>/<you>.py" >&2; exit 2; }
-	@$(GOLF) check -- "$$FILE"
+	@$(GOLF) check $(ARGS) -- "$$FILE"
 
 seal: .venv/run.ok ## Seal an entry for an open round: make seal FILE=solutions/<puzzle>/you.py
 	@test -n "$$FILE" || { echo "usage: make seal FILE=solutions/<puzzle>/<you>.py" >&2; exit 2; }
-	@$(GOLF) seal -- "$$FILE"
+	@$(GOLF) seal $(ARGS) -- "$$FILE"
 
 verify: .venv/run.ok ## Check the puzzles, and search their cases for holes
-	@$(GOLF) verify
+	@$(GOLF) verify $(ARGS)
 
 test: .venv/dev.ok ## Run the harness's tests
-	$(BIN)/python -m pytest -n auto --dist worksteal
+	$(BIN)/python -m pytest -n auto --dist worksteal $(ARGS)
 
 lint: .venv/dev.ok ## Run ruff and mypy
 	$(BIN)/ruff check .
@@ -52,7 +58,8 @@ clean: ## Remove the virtual environment
 
 .venv/run.ok: requirements/run.txt pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null || { \
-	  echo "golf needs Python 3.11 or later. Install it, or name it: make PYTHON=python3.12" >&2; \
+	  echo "golf needs Python 3.11 or later. Install it, or name it:" >&2; \
+	  echo "  make $(strip $(MAKECMDGOALS) PYTHON=python3.12)" >&2; \
 	  exit 1; }
 	@echo "Setting up .venv (only the first time)..." >&2
 	@$(PYTHON) -m venv --clear .venv >/dev/null || { rm -rf .venv; \

@@ -4,7 +4,7 @@ import pytest
 from msgspec.structs import replace
 
 from harness.language import BUILT_IN
-from harness.run.runtime import find_runtime
+from harness.run.finding import find_runtime
 from tests.support import needs, needs_sandbox
 
 LIMITS = "[limits]\nseconds = 1\nmemory_mib = 64"

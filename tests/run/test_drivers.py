@@ -9,12 +9,9 @@ from hypothesis import strategies as st
 
 from harness.language import BUILT_IN
 from harness.puzzle.rules import Limits
-from harness.run.facts import Job, limits_for
+from harness.run.facts import Call, Calls, Enough, Input, Job, Questions, limits_for
+from harness.run.finding import find_runtime, python_at
 from harness.run.inside import results
-from harness.run.machine import Machine
-from harness.run.pool import Pool
-from harness.run.runtime import find_runtime, python_at
-from harness.run.sandbox.support import detect
 from tests.pythons import OTHERS
 from tests.support import needs
 
@@ -24,16 +21,14 @@ LIMITS = Limits(seconds=5, memory_mib=128, output_kib=64)
 class Driver:
     def __init__(self, pool, runtime):
         self.pool, self.runtime = pool, runtime
-        self.engine = "fast" if pool.machine.support.is_sandbox else "plain"
 
     def job(self, source):
-        return Job(self.runtime, source.encode(), limits_for(self.runtime, LIMITS), self.engine)
+        return Job(self.runtime, source.encode(), limits_for(self.runtime, LIMITS), "fast")
 
-    def call(self, source, requests, task="text", **shapes):
-        def call(worker):
-            return list(worker.call(self.job(source), task, requests, **shapes))
-
-        return self.pool.submit(call).result()
+    def call(self, source, requests, task="text", takes=None, gives=None, enough=None):
+        calls = [Call(request, gives, enough) for request in requests]
+        order = Calls(self.job(source), task, calls, takes)
+        return self.pool.submit(lambda worker: list(worker.perform(order))).result()
 
     def results(self, expressions, task="text", **shapes):
         """What comes of returning each expression, all in one process."""
@@ -41,13 +36,6 @@ class Driver:
         source = python if self.runtime.is_python else "s=>eval(s)"
         outcomes = self.call(source, [json.dumps([each]) for each in expressions], task, **shapes)
         return dict(zip(expressions, outcomes, strict=True))
-
-
-@pytest.fixture(scope="module")
-def pool(tmp_path_factory):
-    pool = Pool(Machine(tmp_path_factory.mktemp("scratch").resolve(), detect(), []), 1)
-    yield pool
-    pool.close()
 
 
 @pytest.fixture(scope="module", params=[sys.executable, *OTHERS])
@@ -174,6 +162,57 @@ def test_an_endless_python_result_meets_the_output_limit(python, task, shape, en
 def test_an_endless_javascript_result_meets_the_output_limit(node, task, shape):
     endless = "(function*(){for(;;)yield[]})()"
     assert node.results([endless], task, gives=shape)[endless].limit == "output"
+
+
+def test_a_python_result_is_read_for_its_truth(python):
+    truths = {"[]": False, "''": False, "None": False, "0.0": False, "{0}": True, "count()": True}
+    assert answers(python.results(truths, "call", gives="truthy")) == truths
+    undecided = "type('A',(),{'__bool__':lambda s:1/0})()"
+    assert python.results([undecided], "call", gives="truthy")[undecided].crashed
+
+
+@needs("node")
+def test_a_javascript_result_is_read_for_its_truth(node):
+    truths = {"[]": True, "''": False, "undefined": False, "NaN": False, "0n": False, "'0'": True}
+    assert answers(node.results(truths, "call", gives="truthy")) == truths
+
+
+def test_each_call_has_a_shape_of_its_own(python):
+    order = Calls(python.job("lambda:[0]"), "call", [Call("[]", "truthy"), Call("[]")])
+    outcomes = python.pool.submit(lambda worker: list(worker.perform(order))).result()
+    assert [outcome.returned for outcome in outcomes] == [b"true", b"[0]"]
+
+
+def test_only_enough_is_taken_from_a_python_sequence(python):
+    lines = {"count()": "0\n1\n", "(2//n for n in(2,1,0))": "1\n2\n", "[7,8,9]": "7\n8\n"}
+    lines |= {"[7]": "7\n", "'abc'": ["str"]}
+    assert answers(python.results(lines, gives="lines", enough=Enough(2))) == lines
+    lists = {"repeat(range(3))": [[0, 1, 2], [0, 1, 2]]}
+    assert answers(python.results(lists, "call", gives="iterator", enough=Enough(2))) == lists
+
+
+@needs("node")
+def test_only_enough_is_taken_from_a_javascript_sequence(node):
+    lines = {"(function*(){yield 1;yield 2;throw 3})()": "1\n2\n", "[7,8,9]": "7\n8\n"}
+    assert answers(node.results(lines, gives="lines", enough=Enough(2))) == lines
+
+
+@pytest.mark.parametrize(
+    ("source", "request_", "crashed", "unusable"),
+    [
+        ("", '["generate", 1]', False, "no generate"),
+        ("def generate(rng): return rng.generate()", '["generate", 1]', True, ""),
+        ("def generate(rng): import reference; reference.gone", '["generate", 1]', True, ""),
+        ("def check(*_): raise NotImplementedError", '["check", []]', False, "not implemented"),
+        ("def check(*_): raise OSError('NotImplementedError')", '["check", []]', True, ""),
+    ],
+)
+def test_a_script_s_missing_part_is_told_from_its_crash(
+    python, source, request_, crashed, unusable
+):
+    order = Questions(python.job(source), [request_])
+    [outcome] = python.pool.submit(lambda worker: list(worker.perform(order))).result()
+    assert (outcome.crashed, outcome.unusable) == (crashed, unusable)
 
 
 def test_an_unusable_result_is_shown_in_brief(python):
@@ -315,7 +354,9 @@ def test_the_last_function_or_one_that_uses_it_may_be_the_entry_but_no_earlier_h
     ["p=print;p(1)", "import sys;p=print;[*map(p,sys.argv[1:])]", "s=input();len", "x=1;x"],
 )
 def test_a_name_for_a_builtin_makes_no_function_of_a_program(python, source):
-    loaded = python.pool.submit(lambda worker: worker.inspect(python.job(source), b"\n")).result()
+    loaded = python.pool.submit(
+        lambda worker: worker.load(python.job(source), Input(b"\n"))
+    ).result()
     assert not loaded.has_function
     assert not loaded.outcome.crashed
 

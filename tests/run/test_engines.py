@@ -13,9 +13,10 @@ import pytest
 from msgspec.structs import replace
 
 from harness.puzzle.rules import Limits
-from harness.run.facts import Job
-from harness.run.runtime import own_python, python_at
-from harness.run.worker import leading_imports, warning_imports
+from harness.run.facts import Input, Job
+from harness.run.finding import python_at
+from harness.run.imports import leading_imports, warning_imports
+from harness.run.runtime import own_python
 from tests.pythons import OTHERS, on_every_python
 from tests.support import FIXTURES, PROJECT, needs_sandbox
 
@@ -35,7 +36,7 @@ def idioms():
 
 @pytest.fixture
 def run(on_worker):
-    return lambda job, stdin: on_worker(lambda worker: worker.run(job, stdin))
+    return lambda job, stdin: on_worker(lambda worker: worker.run_program(job, Input(stdin)))
 
 
 @on_every_python
@@ -148,7 +149,7 @@ def test_only_quiet_leading_imports_are_done_ahead(source, modules):
 @pytest.mark.parametrize("start", [b"1 is 1", b"1if 1else 1", b"'\\_'", b"1"])
 def test_what_a_warning_imports_is_imported_ahead_and_nothing_else(on_worker, run, python, start):
     job = Job(python_at(python), start + b";import sys;print(*sorted(sys.modules))", Limits())
-    stderr = on_worker(lambda worker: worker.inspect(job, b"")).outcome.stderr
+    stderr = on_worker(lambda worker: worker.load(job, Input())).outcome.stderr
     ahead = replace(job, engine="fast", imports=warning_imports(job.runtime, stderr))
     loaded = run(job, b"").stdout.split()
     assert run(ahead, b"").stdout.split() == loaded
@@ -210,9 +211,11 @@ def test_only_the_fast_engine_imports_private_modules():
 def test_a_worker_keeps_one_zygote_of_an_unusual_hash_seed(on_worker):
     def hashes(worker):
         job = Job(own_python(), b"print(hash('a'))", Limits(), "fast")
-        found = [worker.run(replace(job, hash_seed=99), b"").stdout]
+        found = [worker.run_program(replace(job, hash_seed=99), Input()).stdout]
         before = len(os.listdir("/proc/self/fd"))
-        found += [worker.run(replace(job, hash_seed=seed), b"").stdout for seed in (7, 8, 99)]
+        found += [
+            worker.run_program(replace(job, hash_seed=seed), Input()).stdout for seed in (7, 8, 99)
+        ]
         return found, len(os.listdir("/proc/self/fd")) - before
 
     found, more_files = on_worker(hashes)
@@ -221,5 +224,7 @@ def test_a_worker_keeps_one_zygote_of_an_unusual_hash_seed(on_worker):
 
 def test_a_worker_s_partner_has_a_folder_of_its_own(on_worker):
     job = Job(own_python(), b"import os;print(os.getcwd())", Limits(), "fast")
-    own, other = on_worker(lambda worker: [w.run(job, b"") for w in (worker, worker.partner)])
+    own, other = on_worker(
+        lambda worker: [w.run_program(job, Input()) for w in (worker, worker.partner)]
+    )
     assert b"" != own.stdout != other.stdout != b""

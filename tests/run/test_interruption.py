@@ -2,6 +2,7 @@
 
 import os
 import signal
+import socket
 import subprocess
 import sys
 import time
@@ -10,12 +11,14 @@ from pathlib import Path
 import pytest
 
 from harness.puzzle.rules import Limits
-from harness.run.facts import Job
+from harness.run.facts import Input, Job
+from harness.run.inside.server import REPORT
 from harness.run.machine import Machine
 from harness.run.pool import Pool
 from harness.run.runtime import own_python
 from harness.run.sandbox.support import Support
-from tests.support import GOLF
+from harness.run.servers import Report
+from tests.support import GOLF, PROJECT
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="finds processes through /proc")
 
@@ -91,6 +94,34 @@ def test_a_run_in_progress_keeps_its_folder_from_the_sweep(repo):
     harness.communicate(timeout=30)
 
 
+def test_heartbeats_do_not_pile_up_in_a_server_while_the_harness_is_suspended():
+    """The socket is made so small that it is full at once, as after a long Ctrl-Z."""
+    child = """
+import os, signal, socket, sys, time
+sys.path.append(sys.argv[1])
+from inside import server
+server._HEARTBEAT_SECONDS = 0.0002
+sys.setrecursionlimit(50)
+watcher = server.Server(0, socket, signal)
+watcher.control.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, 1)
+watcher.last_filter = True
+entry = os.fork()
+if entry:
+    watcher.watch(entry)
+else:
+    time.sleep(0.3)
+    os.write(1, b"over")
+"""
+    ours, theirs = socket.socketpair()
+    command = [sys.executable, "-S", "-c", child, PROJECT / "harness/run"]
+    with ours, theirs, subprocess.Popen(command, stdin=theirs, stdout=subprocess.PIPE) as watcher:
+        assert watcher.stdout.read(4) == b"over"
+        theirs.close()
+        reports = [Report._make(each) for each in REPORT.iter_unpack(ours.makefile("rb").read())]
+    assert watcher.returncode == 0
+    assert [report.has_ended for report in reports[-2:]] == [False, True]
+
+
 def test_a_wall_clock_timeout_is_tried_again(repo):
     """The entry stalls for as long as it sees the test's flag, as if the machine had."""
     repo.puzzle(cases=[("ab", "ba")], rules="[limits]\nseconds = 0.5")
@@ -117,7 +148,7 @@ def test_an_unconfined_entry_is_stopped_with_all_that_it_started(tmp_path, endin
     job = Job(own_python(), source.encode(), Limits(seconds=0.5))
     pool = Pool(Machine(tmp_path, Support(lack="the test says so"), []), 1)
     try:
-        outcome = pool.submit(lambda worker: worker.run(job, b"")).result()
+        outcome = pool.submit(lambda worker: worker.run_program(job, Input())).result()
     finally:
         pool.close()
     assert (outcome.stdout, outcome.limit) == (b"1\n", "wall" if ending else None)

@@ -11,8 +11,8 @@ import sys
 import pytest
 
 from harness.puzzle.rules import Limits
-from harness.run.facts import Job
-from harness.run.runtime import python_at
+from harness.run.facts import Input, Job
+from harness.run.finding import python_at
 from tests.pythons import on_every_python
 from tests.support import needs, needs_sandbox
 
@@ -67,7 +67,10 @@ def test_the_puzzle_s_limits_alone_apply(repo):
 def test_a_dump_that_is_piped_to_a_handler_is_stopped_too(on_worker):
     job = Job(python_at(sys.executable), b"from resource import*;print(*getrlimit(4))", Limits())
     most = 1 if resource.getrlimit(resource.RLIMIT_CORE)[1] else 0
-    assert on_worker(lambda worker: worker.run(job, b"")).stdout == b"%d %d\n" % (most, most)
+    assert on_worker(lambda worker: worker.run_program(job, Input())).stdout == b"%d %d\n" % (
+        most,
+        most,
+    )
 
 
 @pytest.mark.parametrize(
@@ -128,7 +131,7 @@ try:import zoneinfo;print(zoneinfo.ZoneInfo("Asia/Tokyo"))
 except Exception:print("no zones")"""
     job = Job(python_at(python), source.encode(), Limits(seconds=30))
     real = subprocess.check_output([job.runtime.executable, "-IS", "-Wignore", "-c", source])
-    assert on_worker(lambda worker: worker.run(job, b"")).stdout == real
+    assert on_worker(lambda worker: worker.run_program(job, Input())).stdout == real
 
 
 def test_even_a_library_outside_the_usual_folders(repo, tmp_path):

@@ -7,10 +7,12 @@ import zipfile
 import pytest
 from msgspec.structs import replace
 
-from harness import Judge, Options, Repository
+from harness import Repository
 from harness.puzzle.rules import Limits
-from harness.run.facts import Job
-from harness.run.runtime import own_python, python_at
+from harness.run.facts import Call, Calls, Input, Job
+from harness.run.finding import python_at
+from harness.run.runtime import own_python
+from harness.run.runtimes import Runtimes
 from tests.pythons import on_every_python
 from tests.support import needs, needs_sandbox
 
@@ -31,18 +33,18 @@ f=lambda:0
 print(json.dumps([sys.argv,getattr(sys,"orig_argv",[0]+sys.argv)[1:],open(0).read()]))"""
     job = Job(python_at(python), source, Limits(), engine)
     for argv in (ARGUMENTS, MANY, [""], []):
-        ran = on_worker(lambda worker, argv=argv: worker.run(job, b"", argv))
+        ran = on_worker(lambda worker, argv=argv: worker.run_program(job, Input(argv=tuple(argv))))
         assert json.loads(ran.stdout) == [["entry.py", *argv]] * 2 + [""]
-    loaded = on_worker(lambda worker: worker.inspect(job, b"", MANY))
+    loaded = on_worker(lambda worker: worker.load(job, Input(argv=tuple(MANY))))
     assert json.loads(loaded.outcome.stdout)[0] == ["entry.py", *MANY]
 
 
-def ran(repo, language, source, argv):
-    with Judge(Repository(repo.root), Options(cache=False, jobs=1)) as judge:
-        runtime = judge.runtimes.get(language)
-        assert judge.runtimes.is_trusted(runtime, judge.pool, "plain")
-        job = Job(runtime, source.encode(), Limits(seconds=30))
-        return judge.pool.submit(lambda worker: worker.run(job, b"", argv)).result()
+def ran(pool, repo, language, source, argv):
+    runtimes = Runtimes(Repository(repo.root).config, None)
+    runtime = runtimes.get(language)
+    assert runtimes.is_trusted(runtime, pool, "plain")
+    job = Job(runtime, source.encode(), Limits(seconds=30))
+    return pool.submit(lambda worker: worker.run_program(job, Input(argv=tuple(argv)))).result()
 
 
 @pytest.mark.parametrize(
@@ -57,18 +59,18 @@ def ran(repo, language, source, argv):
         pytest.param("perl", 'print"$_|\\n"for@ARGV;exit 3', marks=needs("perl")),
     ],
 )
-def test_no_argument_becomes_a_flag_of_the_runtime(repo, language, source):
+def test_no_argument_becomes_a_flag_of_the_runtime(pool, repo, language, source):
     row = 'extension = ".pl"\ncommand = ["perl", "{entry}"]\nversion = ["-e", "print $^V"]'
     repo.write("golf.toml", f"[languages.perl]\n{row}")
-    outcome = ran(repo, language, source, ARGUMENTS + MANY)
+    outcome = ran(pool, repo, language, source, ARGUMENTS + MANY)
     assert outcome.stdout.decode().split("|\n") == [*ARGUMENTS, *MANY, ""]
     assert outcome.crashed
 
 
-def test_not_even_of_one_that_takes_flags_anywhere(repo):
+def test_not_even_of_one_that_takes_flags_anywhere(pool, repo):
     row = 'extension = ".sed"\ncommand = ["sed", "-f", "{entry}"]'
     repo.write("golf.toml", f"[languages.sed]\n{row}")
-    assert b"can't read --help" in ran(repo, "sed", "", ["--help"]).stderr
+    assert b"can't read --help" in ran(pool, repo, "sed", "", ["--help"]).stderr
 
 
 WAYS_TO_THE_SOURCE = [
@@ -108,15 +110,21 @@ def test_a_hidden_source_is_out_of_reach(on_worker, python, engine):
 
     def found(worker):
         named = replace(function, function="spy")
-        calls = [list(worker.call(job, "text", ['[""]'])) for job in (function, named)]
-        return [json.loads(call.returned) for [call] in calls], worker.run(program, b"").stdout
+        calls = [
+            list(worker.perform(Calls(job, "text", [Call('[""]')]))) for job in (function, named)
+        ]
+        return [json.loads(call.returned) for [call] in calls], worker.run_program(
+            program, Input()
+        ).stdout
 
     assert on_worker(found) == (["[]", "[]"], b"[]\n")
 
 
 def test_a_source_that_is_not_hidden_is_found_in_those_ways(on_worker):
     job = Job(own_python(), SPY + b"print(spy(0))", Limits(seconds=30), "fast")
-    assert json.loads(on_worker(lambda worker: worker.run(job, b"")).stdout)[:6] == [*range(6)]
+    assert json.loads(on_worker(lambda worker: worker.run_program(job, Input())).stdout)[:6] == [
+        *range(6)
+    ]
 
 
 @pytest.mark.parametrize("engine", ["fast", "plain"])
@@ -124,5 +132,5 @@ def test_an_archive_cannot_run_without_reading_itself(on_worker, engine):
     with zipfile.ZipFile(archive := io.BytesIO(), "w") as zipped:
         zipped.writestr("__main__.py", "print('it ran')")
     job = Job(own_python(), archive.getvalue(), Limits(), engine, read_source=False)
-    outcome = on_worker(lambda worker: worker.run(job, b""))
+    outcome = on_worker(lambda worker: worker.run_program(job, Input()))
     assert (outcome.stdout, outcome.crashed) == (b"", True)
