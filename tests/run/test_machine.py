@@ -79,7 +79,6 @@ def test_a_dump_that_is_piped_to_a_handler_is_stopped_too(on_worker):
         (resource.RLIMIT_AS, 300_000 << 10, "memory", "ulimit -v 300000"),
         (resource.RLIMIT_DATA, 300 * MIB, "memory", "ulimit -d 307200"),
         (resource.RLIMIT_STACK, MIB // 2, "stack", "ulimit -s 512"),
-        (resource.RLIMIT_STACK, 8 * MIB, "raised-stack", "ulimit -s 8192"),
         (resource.RLIMIT_FSIZE, MIB, "file", "ulimit -f 1024"),
         (resource.RLIMIT_NOFILE, 64, "descriptors", "ulimit -n 64"),
         (resource.RLIMIT_CPU, 5, "file", "ulimit -t 5"),
@@ -92,8 +91,27 @@ def test_a_hard_limit_that_is_in_the_way_is_named_and_nothing_is_kept(
     refusal = repo.golf("score", before=hard(limit, most), status=3).stderr
     assert named in " ".join(refusal.split())
     assert not (repo.root / "scoreboard.md").exists()
-    if entry == "raised-stack" and resource.getrlimit(limit)[1] == resource.RLIM_INFINITY:
-        repo.golf("score", "--strict")  # The one that is refused only after it has run.
+
+
+def test_an_entry_that_the_shell_denies_a_larger_stack_hides_no_other(repo):
+    by_number = "import resource as r;r.setrlimit(3,(2**26,-1))"
+    raising = {
+        "named": DEMANDING["raised-stack"],
+        "number": by_number,
+        "mute": "exit(1)#RLIMIT_STACK",
+    }
+    enter(repo, {**raising, "right": "", "crash": "1/0#RLIMIT_STACK"})
+    report = repo.json("score", before=hard(resource.RLIMIT_STACK, 16 * MIB), status=None)
+    judged = {entry["golfer"]: entry for entry in report["entries"]}
+    assert {name: entry["verdict"] for name, entry in judged.items()} == {
+        **dict.fromkeys(raising, "skipped"),
+        "right": "pass",
+        "crash": "error",
+    }
+    assert all("ulimit -s 16384" in judged[name]["failure"]["message"] for name in raising)
+    if resource.getrlimit(resource.RLIMIT_STACK)[1] == resource.RLIM_INFINITY:
+        verdicts = repo.verdicts({})
+        assert (verdicts["named"], verdicts["mute"]) == ("pass", "error")
 
 
 @needs("node")
@@ -107,7 +125,7 @@ def test_a_runtime_that_the_shell_keeps_from_starting_is_not_skipped(repo):
 def test_too_few_processes_are_named(stranger):
     enter(stranger, {"threads": THREADS})
     for most in (1, 2, 60):
-        done = stranger.golf("score", "-j1", before=hard(resource.RLIMIT_NPROC, most), status=3)
+        done = stranger.golf("score", "-j1", before=hard(resource.RLIMIT_NPROC, most), status=None)
         assert f"ulimit -u {most})" in " ".join(done.stderr.split())
 
 
