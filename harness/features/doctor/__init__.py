@@ -1,0 +1,1 @@
+"""`golf doctor` says what this machine can do, and what a repository still lacks."""
