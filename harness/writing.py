@@ -96,8 +96,8 @@ class Transaction:
                     place.rename(target)
                     undo.callback(target.rename, place)
                 elif place.is_dir() or target.is_dir():
-                    _swap(place, target)
-                    undo.callback(_swap, place, target)
+                    old = _swap(place, target)
+                    undo.callback(_swap, old, target)
                 else:
                     old = place.with_suffix(".old")
                     shutil.copy2(target, old, follow_symlinks=False)
@@ -165,19 +165,18 @@ def _make_parents(path: Path, undo: ExitStack) -> None:
             undo.callback(parent.rmdir)
 
 
-def _swap(place: Path, target: Path) -> None:
-    """Exchange two folders. Where that takes several steps, `_clear` undoes an unfinished one."""
-    if _exchange(place, target):
-        return
-    aside = place.with_suffix(".aside")
-    place.with_suffix(".home").write_bytes(os.fsencode(target.relative_to(place.parent.parent)))
+def _swap(new: Path, target: Path) -> Path:
+    """Put a folder in a target's place, and return where the old one has gone.
+
+    Where that takes two steps, `_clear` undoes the first if the second never comes.
+    """
+    if _exchange(new, target):
+        return new
+    aside = new.with_name(f"{new.name}.aside")
+    aside.with_suffix(".home").write_bytes(os.fsencode(target.relative_to(new.parent.parent)))
     target.rename(aside)
-    try:
-        place.rename(target)
-    except OSError:
-        aside.rename(target)
-        raise
-    aside.rename(place)
+    new.rename(target)
+    return aside
 
 
 def _exchange(first: Path, second: Path) -> bool:

@@ -1,4 +1,4 @@
-"""Rounds and seals in a scratch repository, made without the command where that adds nothing."""
+"""These helpers make rounds and seals, without the command where that adds nothing."""
 
 from harness.entry.seal import new_key, public_key_of, seal
 
@@ -18,7 +18,7 @@ def sealed_path(name, puzzle="reverse"):
 
 
 def sealed(name, source, puzzle="reverse", key=KEY):
-    """A sealed entry, as the files of a commit."""
+    """Return a sealed entry, as the files of a commit."""
     armour = seal(puzzle, name.partition(".")[0], source.encode(), public_key_of(key))
     return {sealed_path(name, puzzle): armour}
 

@@ -4,7 +4,7 @@ import os
 import re
 import secrets
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import count
+from itertools import count, groupby
 from pathlib import Path
 
 import msgspec
@@ -151,27 +151,33 @@ def _judge_afresh(
     judge: Judge, entries: Sequence[Entry], progress: Progress
 ) -> tuple[list[Result], list[Fresh]]:
     """Return the entries' results, and those of the passing ones that a fresh input refutes."""
+    if judge.stand_in:
+        raise MachineError(
+            f"{judge.stand_in}, so the round stays open; --python EXE overrules this"
+        )
     results, refuted = [], []
     seed = secrets.token_hex(16)
     with progress("Judging, with fresh inputs", len(entries)) as advance:
-        for entry in entries:
-            result = judge.judge(entry)
-            _refuse_undecided(result)
-            results.append(result)
-            if result.passed:
-                fresh = judge.judge_fresh(entry, seed)
-                _refuse_undecided(fresh.result)
-                if not fresh.result.passed:
-                    refuted.append(fresh)
-            advance(1)
-    return results, refuted
+        for puzzle, group in groupby(entries, key=lambda entry: entry.puzzle):
+            # One object judges all of a puzzle's entries, so that its fresh inputs are made once.
+            puzzle_judge = judge.puzzle_judge(judge.repository.suite(puzzle))
+            for result in judge.judge_all(group):
+                _refuse_undecided(result)
+                results.append(result)
+                if result.passed:
+                    fresh = puzzle_judge.judge_fresh(result.entry, seed)
+                    _refuse_undecided(fresh.result)
+                    if not fresh.result.passed:
+                        refuted.append(fresh)
+                advance(1)
+    return results, sorted(refuted, key=lambda fresh: fresh.result.entry.path)
 
 
 def _refuse_undecided(result: Result) -> None:
     """A round's result never changes, so every entry in it needs a real verdict."""
     path = result.entry.path
-    if result.verdict == "skipped":
-        raise MachineError(f"{path}: its language does not work here, so the round stays open")
+    if result.verdict == "skipped" and result.failure:
+        raise MachineError(f"{path}: is skipped, so the round stays open: {result.failure.reason}")
     if result.verdict == "unjudged":
         raise FileError(
             path,

@@ -84,7 +84,7 @@ def _refuse_clash(repository: Repository, made: Round) -> None:
 def _refuse_table_of_answers(judge: Judge, puzzle: str) -> None:
     """Refuse a puzzle that an entry could win by knowing only the shared cases."""
     suite = judge.repository.suite(puzzle)
-    if suite.is_complete or judge.fresh_cases(suite, "a first try", 1):
+    if suite.is_complete or judge.puzzle_judge(suite).has_generator():
         return
     raise FileError(
         suite.puzzle.folder,

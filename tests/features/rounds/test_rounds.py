@@ -1,4 +1,4 @@
-"""Rounds on the board: a whole one, what must stay secret, and closing."""
+"""These tests cover a whole round, what must stay secret, and closing."""
 
 import hashlib
 import json

@@ -1,4 +1,4 @@
-"""Opening a round, and making and reading seals."""
+"""These tests cover opening a round, and making and reading seals."""
 
 import codecs
 import stat
