@@ -18,7 +18,7 @@ from harness.features.create.importing import (
     import_course,
     import_puzzles,
 )
-from harness.features.create.kattis import read_packages
+from harness.features.create.kattis.finding import read_packages
 from harness.notices import log
 from harness.repository import CASES, SOLUTIONS, find_root
 from harness.text import plural, some, visible

@@ -1,11 +1,12 @@
 """`init`, `new` and `import` add to a repository. They replace nothing unless asked to."""
 
 import os
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 
 from harness import files, writing
 from harness.errors import FileError
+from harness.features.create.draft import Draft
 from harness.repository import CASES, SOLUTIONS
 
 # Git keeps no empty folder, so a fresh clone would have nowhere to save an entry.
@@ -35,24 +36,25 @@ class Adder:
         self._changes.write(target, data)
         return True
 
-    def add_puzzle(
-        self, name: str, contents: Mapping[str, str | bytes], own_folders: Collection[str] = ()
-    ) -> Path | None:
-        """Return where the puzzle waits, or None if the repository holds it already.
+    def holds_puzzle(self, draft: Draft) -> bool:
+        """Tell whether the repository has this puzzle already.
 
-        Files that were added to a puzzle are no difference, unless they lie in `own_folders`.
-        Overwriting, though, leaves exactly the `contents`.
+        Files that the user added to it make no difference, unless it is to be overwritten.
         """
+        folder = self._root / self._target(Path(CASES, draft.name))
+        for extra in _files_in(folder).keys() - draft.files.keys():
+            if self._overwrite or extra.partition("/")[0] in draft.own_folders:
+                return False
+        return all(_holds(folder / name, _as_bytes(each)) for name, each in draft.files.items())
+
+    def add_puzzle(self, name: str, contents: Mapping[str, str | bytes]) -> Path:
+        """Return where the puzzle waits. Its folder will hold exactly the `contents`."""
         data = {file: _as_bytes(content) for file, content in contents.items()}
         target = self._target(Path(CASES, name))
-        self._add_folder_of_entries(target.name)
-        extras = _files_in(self._root / target).keys() - data.keys()
-        if not self._overwrite:
-            extras = {file for file in extras if file.partition("/")[0] in own_folders}
-        if not extras and all(_holds(self._root / target / file, data[file]) for file in data):
-            return None
         self._make_way(target, data)
-        return self._changes.write_folder(target, data)
+        waiting = self._changes.write_folder(target, data)
+        self._add_folder_of_entries(target.name)
+        return waiting
 
     def _add_folder_of_entries(self, puzzle: str) -> None:
         folder = self._root / SOLUTIONS / puzzle
@@ -93,9 +95,12 @@ def _as_bytes(content: str | bytes) -> bytes:
 
 
 def _files_in(folder: Path) -> dict[str, Path]:
-    return {
-        file.relative_to(folder).as_posix(): file for file in folder.rglob("*") if file.is_file()
-    }
+    found = {}
+    for file in folder.rglob("*"):
+        path = file.relative_to(folder)
+        if file.is_file() and "__pycache__" not in path.parts and file.name != ".DS_Store":
+            found[path.as_posix()] = file
+    return found
 
 
 def _holds(path: Path, data: bytes) -> bool:

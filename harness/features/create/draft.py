@@ -22,6 +22,14 @@ _LONGEST_LITERAL = 60
 _DEVICE = re.compile(r"(con|prn|aux|nul|(com|lpt)[0-9¹²³]) *(\..*)?", re.IGNORECASE)
 
 
+class Timing(Struct, frozen=True):
+    """The time limit is the slowest solution's time, multiplied and rounded up to a resolution."""
+
+    solutions: Mapping[str, bytes]
+    multiplier: float
+    resolution: float = 1
+
+
 class Draft(Struct, frozen=True):
     name: str
     files: Mapping[str, str | bytes]
@@ -31,6 +39,8 @@ class Draft(Struct, frozen=True):
     """These say what the importing user should know, or has still to do."""
     own_folders: Sequence[str] = ()
     """These folders mirror the source, so any other file in them is a case that it withdrew."""
+    timing: Timing | None = None
+    """This says how to find the time limit, if the source states none."""
 
 
 class LeftOut(Struct, frozen=True):

@@ -8,7 +8,7 @@ from msgspec import Struct, field, structs
 
 from harness import writing
 from harness.errors import FileError, GolfError
-from harness.features.create import course
+from harness.features.create import course, timing
 from harness.features.create.adding import Adder
 from harness.features.create.arc import puzzle_name, read_tasks
 from harness.features.create.draft import Draft, LeftOut
@@ -120,14 +120,18 @@ class _Import:
             raise GolfError("; ".join(reasons))
 
     def _add_puzzle(self, draft: Draft) -> None:
-        waiting = self._adder.add_puzzle(draft.name, draft.files, draft.own_folders)
-        if waiting is None:
+        if draft.timing:
+            draft = timing.as_imported_before(draft, self._root)
+        if self._adder.holds_puzzle(draft):
             self._done.unchanged_puzzles += 1
             return
+        if draft.timing:
+            draft = timing.timed(draft, draft.timing)
+        waiting = self._adder.add_puzzle(draft.name, draft.files)
         # Loading it refuses now what the judge would refuse later.
         with reported_as(waiting, self._root / CASES / draft.name):
             self._done.cases += len(Suite(load_puzzle(waiting, self._config)).cases)
-        self._done.puzzles.append(structs.replace(draft, files={}))
+        self._done.puzzles.append(structs.replace(draft, files={}, timing=None))
         self._done.notices += draft.notes
 
     def add_entries(self, entries: Entries) -> None:

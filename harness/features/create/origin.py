@@ -108,14 +108,13 @@ def folder_of(local_url: str) -> Path:
 
 
 def is_local(origin: str) -> bool:
-    return urlsplit(origin).scheme.endswith("file")
+    return origin.startswith(("file:", "git+file:"))
 
 
 def is_public(origin: str) -> bool:
     """Tell whether a workflow could install from this URL, as far as the URL itself shows."""
-    address = urlsplit(origin)
-    host = address.netloc.rpartition("@")[2].lower()
-    return address.scheme.endswith(("http", "https")) and bool(_PUBLIC_HOST.fullmatch(host))
+    found = re.match(r"(?:git\+)?https?://(?:[^/]*@)?([^/]+)/", origin.lower())
+    return bool(found and _PUBLIC_HOST.fullmatch(found[1]))
 
 
 def public_url(remote: str) -> str | None:

@@ -1,19 +1,16 @@
-"""Reading the files of a folder or an archive, one at a time. Nothing in an archive is trusted."""
+"""This module reads the files of a folder or an archive. It trusts nothing in an archive."""
 
-import bz2
-import gzip
 import lzma
 import os
 import stat
 import tarfile
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from functools import partial
-from io import BufferedIOBase
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from importlib import import_module
 from pathlib import Path, PureWindowsPath
-from typing import NamedTuple
+from typing import Any, NamedTuple, Self
 
 from harness import files
 from harness.errors import FileError
@@ -25,45 +22,41 @@ MOST_UNPACKED_MIB = 1024
 MOST_HEADER_KIB = 16
 ARCHIVES = (".zip", ".kpp", ".tar", ".gz", ".tgz", ".bz2", ".xz", ".zst", ".7z", ".rar")
 
-_OPENERS: dict[bytes, Callable[[Path], BufferedIOBase]] = {
-    b"\x1f\x8b": gzip.GzipFile,
-    b"BZh": bz2.BZ2File,
-    b"\xfd7zXZ\0": lzma.LZMAFile,
-}
-_DAMAGE = (
+_DAMAGE: tuple[type[Exception], ...] = (
     *(tarfile.TarError, zipfile.BadZipFile, zlib.error, lzma.LZMAError),
     *(EOFError, OSError, ValueError, IndexError, NotImplementedError, RecursionError),
 )
+with suppress(ImportError):  # From Python 3.14, `tarfile` also reads Zstandard.
+    _DAMAGE += (import_module("compression.zstd").ZstdError,)
 _LINK = "is a link or a special file; only plain files are imported"
 
 
 class Source(NamedTuple):
     path: Path
-    """For an archive's member: the archive's path, continued by the member's name."""
+    """A member's path is its archive's, continued by the member's name."""
     data: bytes
 
 
 def read_sources(path: Path, extension: str = "") -> Iterator[Source]:
-    """The files with this extension in a folder or an archive; any other file, as it is.
+    """Yield the files with this extension in a folder or an archive, or any other file as it is.
 
-    Without an extension, all the files of an archive.
+    Without an extension, yield all the files of an archive.
     """
     if path.is_dir():
         yield from _from_folder(path, extension)
         return
+    if not path.exists():
+        raise FileError(path, "no such file")
     if not path.is_file():
-        raise FileError(path, "is not a regular file" if path.exists() else "no such file")
+        raise FileError(path, "is not a regular file")
     try:
-        with path.open("rb") as file:
-            start = file.read(tarfile.BLOCKSIZE)
-        opener = next((each for mark, each in _OPENERS.items() if start.startswith(mark)), None)
-        if start.startswith((b"PK\3\4", b"PK\5\6")):
+        if tar := _open_tar(path):
+            with tar:
+                yield from _from_tar(path, _Metered(path, tar.fileobj), extension)
+        elif zipfile.is_zipfile(path):
             yield from _from_zip(path, extension)
-        elif opener or start[257:263] in (b"ustar\0", b"ustar ") or path.suffix.lower() == ".tar":
-            with opener(path) if opener else path.open("rb") as stream:
-                yield from _from_tar(path, _Metered(path, stream), extension)
         elif path.suffix.lower() in ARCHIVES:
-            raise FileError(path, "is not a zip, tar, tar.gz, tar.bz2 or tar.xz archive")
+            raise FileError(path, "is damaged, or is not a zip, tar, tar.gz, tar.bz2 or tar.xz")
         else:
             yield Source(path, files.read_bytes(path, MOST_FILE_MIB))
     except _DAMAGE as error:
@@ -79,13 +72,13 @@ def inside(path: Path, folder: Path) -> Path:
 
 
 def read_text(path: Path, folder: Path) -> str:
-    """A text file of the folder that is being imported."""
+    """Read a text file of the folder that is being imported."""
     return files.decode(path, files.read_bytes(inside(path, folder), MOST_FILE_MIB))
 
 
 @contextmanager
 def reported_as(temporary: Path, shown: Path) -> Iterator[None]:
-    """An error about a file in a temporary folder names it as the user knows it."""
+    """Have an error about a file in a temporary folder name it as the user knows it."""
     try:
         yield
     except FileError as error:
@@ -108,14 +101,14 @@ def _from_folder(folder: Path, extension: str, depth: int = 0) -> Iterator[Sourc
 
 
 class _Gate:
-    """Checks an archive's members by their headers, before any of their content is read."""
+    """The gate checks an archive's members by their headers, before any content is read."""
 
     def __init__(self, archive: Path, extension: str) -> None:
         self._archive, self._extension = archive, extension
         self._members = self._bytes = 0
 
     def admit(self, name: str, size: int, is_plain: bool) -> Path | None:
-        """The member's path, or None if it is of no interest."""
+        """Return the member's path, or None if it is of no interest."""
         member = PureWindowsPath(name)  # It knows both kinds of slash, and drives.
         if member.anchor or ".." in member.parts:
             raise FileError(self._archive, f"the member '{name}' points outside the archive")
@@ -123,16 +116,17 @@ class _Gate:
         self._members += 1
         self._bytes += size
         if not is_plain:
-            advice = "" if self._extension else " from an archive, so unpack it first"
-            raise FileError(path, _LINK + advice)
+            raise FileError(path, f"{_LINK} from an archive, so unpack it first")
         if not 0 <= size <= MOST_FILE_MIB << 20:
             raise FileError(path, f"is larger than the limit of {MOST_FILE_MIB} MiB")
         if self._members > MOST_MEMBERS:
             raise FileError(self._archive, f"has more than the limit of {MOST_MEMBERS:,} members")
         _check_unpacked(self._archive, self._bytes)
-        is_clutter = any(map(files.is_clutter, member.parts))
-        is_wanted = member.suffix.lower() == self._extension and not is_clutter
-        return path if is_wanted or not self._extension else None
+        if not self._extension:
+            return path
+        if member.suffix.lower() != self._extension or any(map(files.is_clutter, member.parts)):
+            return None
+        return path
 
 
 def _check_unpacked(archive: Path, size: int) -> None:
@@ -145,9 +139,8 @@ def _from_zip(path: Path, extension: str) -> Iterator[Source]:
     with zipfile.ZipFile(path) as archive:
         for info in archive.infolist():
             is_plain = stat.S_IFMT(info.external_attr >> 16) in (0, stat.S_IFREG, stat.S_IFDIR)
-            if (
-                member := gate.admit(info.filename, info.file_size, is_plain)
-            ) and not info.is_dir():
+            member = gate.admit(info.filename, info.file_size, is_plain)
+            if member and not info.is_dir():
                 wanted.append((member, info))
         for member, info in wanted:
             if info.flag_bits & 1:
@@ -159,37 +152,58 @@ def _from_zip(path: Path, extension: str) -> Iterator[Source]:
                 yield Source(member, file.read(info.file_size + 1))
 
 
-class _Metered:
-    """A tar stream. `tarfile` would read a header of any size, so the limits hold here too."""
+class _FirstHeader(tarfile.TarInfo):
+    """This reads one block and no more, where a real header may ask for gigabytes."""
 
-    def __init__(self, archive: Path, stream: BufferedIOBase) -> None:
-        self._archive, self._stream = archive, stream
-        self.seek, self.tell = stream.seek, stream.tell
+    @classmethod
+    def fromtarfile(cls, archive: Any) -> Self:
+        return cls.frombuf(archive.fileobj.read(tarfile.BLOCKSIZE), "utf-8", "replace")
+
+
+def _open_tar(path: Path) -> tarfile.TarFile | None:
+    """Have `tarfile` tell whether this is a tar, and how it is compressed."""
+    try:
+        return tarfile.open(path, "r:*", tarinfo=_FirstHeader)
+    except tarfile.ReadError:
+        return None
+
+
+class _Metered:
+    """This is a tar's unpacked stream. It holds headers to a limit, which `tarfile` does not."""
+
+    def __init__(self, archive: Path, stream: Any) -> None:
+        self._archive = archive
+        self._stream = stream
+        self.seek = stream.seek
+        self.tell = stream.tell
         self.last_read = b""
 
     def read(self, size: int) -> bytes:
         if not 0 <= size <= MOST_HEADER_KIB << 10:
             raise FileError(self._archive, f"has a header over the limit of {MOST_HEADER_KIB} KiB")
         _check_unpacked(self._archive, self.tell() + size)
-        self.last_read = self._stream.read(size)
+        self.last_read = bytes(self._stream.read(size))
         return self.last_read
 
     def content(self, info: tarfile.TarInfo) -> bytes:
         self.seek(info.offset_data)
-        if len(data := self._stream.read(info.size)) < info.size:
+        data: bytes = self._stream.read(info.size)
+        if len(data) < info.size:
             raise EOFError("it is cut short")
         return data
 
 
 def _from_tar(path: Path, stream: _Metered, extension: str) -> Iterator[Source]:
     gate = _Gate(path, extension)
+    stream.seek(0)
     with tarfile.TarFile(fileobj=stream) as archive:  # type: ignore[arg-type]
         for info in archive:
             is_plain = info.isdir() or (info.isfile() and not info.issparse())
-            if (member := gate.admit(info.name, info.size, is_plain)) and info.isfile():
+            member = gate.admit(info.name, info.size, is_plain)
+            if member and info.isfile():
                 yield Source(member, stream.content(info))
     # `tarfile` takes a broken header for the end, and stops short of the checksum.
     if stream.last_read != bytes(tarfile.BLOCKSIZE):
         raise EOFError("it is cut short, or a header is broken")
-    for _ in iter(partial(stream.read, MOST_HEADER_KIB << 10), b""):
+    while stream.read(MOST_HEADER_KIB << 10):
         pass

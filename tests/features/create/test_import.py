@@ -42,7 +42,7 @@ def test_tasks_and_entries_become_a_contest(repo):
     )
     rules = Repository(repo.root).rules("task001")
     assert (rules.function, rules.count.raw, rules.count.discount) == ("p", True, {})
-    assert rules.limits.seconds >= 30
+    assert rules.complete and rules.limits.seconds >= 30
     repo.golf("import", "arc", "--entries", team, "--golfer", "rival")
     assert [e["score"] for e in repo.json("score", "--strict")["entries"]] == [len(ENTRY)] * 4
 

@@ -1,4 +1,4 @@
-"""`golf import code-golf`, on a small clone with the real one's layout."""
+"""These tests cover `golf import code-golf`, on a small clone with the real one's layout."""
 
 import json
 

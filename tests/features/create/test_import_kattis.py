@@ -1,4 +1,4 @@
-"""`golf import kattis`."""
+"""These tests cover `golf import kattis`."""
 
 import shutil
 import tomllib
@@ -7,11 +7,16 @@ import pytest
 
 from harness.errors import FileError
 from harness.features.create.draft import LeftOut
-from harness.features.create.kattis import read_packages
-from harness.features.create.latex import to_markdown
+from harness.features.create.importing import import_puzzles
+from harness.features.create.kattis.finding import read_packages
+from harness.features.create.kattis.latex import to_markdown
+from harness.notices import no_progress
+from harness.repository import Repository
 from tests.features.create.support import bundle, tree
+from tests.support import needs_sandbox
 
 CURRENT = "problem_format_version: 2025-09\n"
+MISFITS = ["!!bool maybe", "!!int x", "!!float ''", "!!timestamp x", "2030-13-01", "!!odd x"]
 
 
 def package(folder, metadata="", files=None, case=("2\n", "Half: 1.0\n")):
@@ -36,11 +41,15 @@ def test_a_folder_of_packages_becomes_puzzles(repo):
     (top / "half/data/secret/linked").symlink_to("../sample")
     package(top / "guess", "validation: custom interactive")
     package(top / "silent", CURRENT, {"output_validator/v.py": ""}, case=("", "Hi\n"))
+    bundle(top / "empty", {"problem.yaml": b""})
     (top / "README.md").write_text("")
 
     done = repo.golf("import", "kattis", top)
 
     assert "2 puzzles, 4 cases" in done.stdout and "(it is interactive): guess" in done.stdout
+    assert "data/secret): empty" in done.stdout
+    assert "half: it states no time limit, so 5 s is a guess" in done.stderr
+    assert "a guess, the format's usual ones: 2,048 MiB of memory" in done.stderr
     assert "output_validator/v.py, needs a checker.py" in done.stderr
     assert repo.read("cases/half/secret/linked/1.in") == "4\n"
     entries = {
@@ -54,7 +63,7 @@ def test_a_folder_of_packages_becomes_puzzles(repo):
         "more": "wrong",
     }
     judged = repo.judge({"same": "lambda:' Hi'", "other": "print('hi')"}, puzzle="silent")
-    assert [judged[name]["verdict"] for name in ("same", "other")] == ["pass", "wrong"]
+    assert [judged[name]["verdict"] for name in ("same", "other")] == ["pass", "unjudged"]
     assert "rewritten to do what output_validator/v.py" in judged["other"]["failure"]["message"]
     assert "unchanged: 2 puzzles" in repo.golf("import", "kattis", top).stdout
 
@@ -73,9 +82,12 @@ def test_a_refusal_or_a_fault_leaves_nothing(repo):
 @pytest.mark.parametrize(
     ("flags", "compare"),
     [
-        ("", ("tokens", True, 0)),
+        ("", ("tokens", "ascii", 0)),
         ("case_sensitive space_change_sensitive", ("exact", False, 0)),
-        ("float_absolute_tolerance 1e-4 float_relative_tolerance 0.0001", ("tokens", True, 1e-4)),
+        (
+            "float_absolute_tolerance 1e-4 float_relative_tolerance 0.0001",
+            ("tokens", "ascii", 1e-4),
+        ),
     ],
 )
 def test_flags_become_rules_wherever_each_version_keeps_them(tmp_path, flags, compare):
@@ -102,8 +114,7 @@ def test_flags_become_rules_wherever_each_version_keeps_them(tmp_path, flags, co
         ("float_absolute_tolerance 2 float_relative_tolerance 0.1", "1 100", "3 110", "3 111"),
         ("float_tolerance 0", "1", "1.0", "1.000001"),
         ("float_tolerance 0.1 space_change_sensitive", "1  2", "1.0  2", "1 2"),
-        ("", "Åsa", "ÅSA", "åsa"),
-        ("case_sensitive", "a\u00a0b", "a\u00a0b\n", "a b"),
+        ("float_tolerance 0", "Åsa", "ÅSA", "åsa"),
     ],
 )
 def test_flags_that_no_rule_can_say_become_a_checker(tmp_path, flags, answer, right, wrong):
@@ -142,7 +153,98 @@ def test_limits(tmp_path):
     limits = {"seconds": 1.5, "memory_mib": 64, "output_kib": 2048, "source_kib": 9}
     assert rules(stated)["limits"] == limits
     legacy = imported(tmp_path / "b", "limits:", {".timelimit": "3\n"}, case=("1", "x" * (1 << 20)))
-    assert rules(legacy)["limits"] == {"seconds": 3, "output_kib": 8192}
+    usual = {"memory_mib": 2048, "output_kib": 8192, "source_kib": 128}
+    assert rules(legacy)["limits"] == usual | {"seconds": 3}
+    assert not stated.timing and not any("guess" in note for note in stated.notes)
+
+
+@needs_sandbox
+def test_an_unstated_time_limit_follows_from_the_slowest_accepted_solution(repo):
+    accepted = {
+        "submissions/accepted/slow.py": "import time\nwhile time.process_time()<.3:0\nprint(1)",
+        "submissions/accepted/quick.py": "print(1)",
+        "submissions/accepted/two.py": "print 1",
+        "submissions/time_limit_exceeded/never.py": "while 1:0",
+    }
+    limits = "limits: {time_multipliers: {ac_to_time_limit: 100}, time_resolution: 7}"
+    folder = package(repo.temp / "p", CURRENT + limits, accepted)
+    done = import_puzzles(repo.root, read_packages(folder), False, no_progress)
+    seconds = Repository(repo.root).rules("p").limits.seconds
+    assert seconds >= 21 and seconds % 7 == 0
+    assert f"{seconds:g} s is a guess: 100 times" in done.notices[-1]
+    assert import_puzzles(repo.root, read_packages(folder), False, no_progress).unchanged_puzzles
+
+
+def test_no_accepted_solution_runs_unconfined(repo):
+    mark = repo.temp / "ran"
+    folder = package(repo.temp / "p", "", {"submissions/accepted/a.py": f"open('{mark}','w')"})
+    said = repo.golf("import", "kattis", folder, env={"GOLF_LANDLOCK_ABI": "0"}).stderr
+    assert "were not timed" in said and not mark.exists()
+
+
+def test_a_case_that_the_package_withdraws_goes_with_force_and_is_kept_elsewhere(repo):
+    extra = {"data/secret/2.in": "4\n", "data/secret/2.ans": "Withdrawn\n"}
+    folder = package(repo.temp / "p", "", extra)
+    repo.golf("import", "kattis", folder)
+    repo.write("cases/p/hunted.toml", "# Mine.")
+    for path in extra:
+        (folder / path).unlink()
+    with pytest.raises(FileError, match="exists and differs"):
+        import_puzzles(repo.root, read_packages(folder), False, no_progress)
+
+    said = repo.golf("import", "kattis", folder, "--force").stderr
+
+    assert [case.name for case in Repository(repo.root).suite("p").cases] == ["secret/1"]
+    assert f"is kept in {repo.cache}" in said
+    assert {b"Withdrawn\n", b"# Mine."} <= set(tree(repo.cache).values())
+
+
+def test_input_reaches_a_program_byte_for_byte_and_only_asciis_letter_case_is_free(repo):
+    cases = {"2.in": "\n", "2.ans": "1 Åsa\n", "3.in": "ab\n", "3.ans": "3 Åsa\n"}
+    files = {f"data/secret/{name}": text for name, text in cases.items()}
+    folder = package(repo.temp / "p", "", files, case=("", "0 Åsa\n"))
+    import_puzzles(repo.root, read_packages(folder), False, no_progress)
+    words = {"upper": "ÅSA", "lower": "åsa", "long": "Åſa"}
+    entries = {name: f"print(len(open(0).read()),'{word}')" for name, word in words.items()}
+    assert repo.verdicts(entries, puzzle="p") == {
+        "upper": "pass",
+        "lower": "wrong",
+        "long": "wrong",
+    }
+
+
+def test_names_that_the_format_ignores_are_left_out_and_named(tmp_path):
+    odd = ["1 copy.in", "1 (old).in", "1 (old).ans", "å.in", "-x.in", "old group/1.in"]
+    files = {f"data/secret/{name}": "9\n" for name in odd}
+    files |= {"output_validator/old copy.py": "", "include/default/.gitkeep": ""}
+    draft = imported(tmp_path / "p", CURRENT, files)
+    assert sorted(draft.files) == ["README.md", "puzzle.toml", "secret/1.ans", "secret/1.in"]
+    assert any("data/secret/1 copy.in" in note for note in draft.notes)
+
+
+def test_no_is_a_word_and_a_language(tmp_path):
+    files = {"statement/problem.no.md": "Nei."}
+    draft = imported(tmp_path / "p", "name: {no: Off}\nlanguages: [cpp, python3]", files)
+    assert rules(draft)["title"] == "Off"
+    assert any("only for cpp, python3" in note for note in draft.notes)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "    if a<b: first",
+        "$$\na<b\n$$",
+        "So $$a<b$$ and $c<d\n<e$.",
+        "Code:\n\n\tvector<int> v;\n\tif a<b",
+        "- item\n\n      a<b\n\n  ```\n  <c>\n  ```",
+        ">     a<b",
+        "``a`<b`` and `c\n<d` \\<e <https://example.com>",
+    ],
+)
+def test_code_and_maths_in_markdown_stay_as_they_are_and_html_becomes_text(tmp_path, text):
+    html = "\n\n<div>\n    <script> costs $1\n\n# <b> $"
+    draft = imported(tmp_path / "p", "", {"statement/problem.en.md": text + html})
+    assert draft.files["README.md"].startswith(f"# p\n\n{text}{html.replace('<', '&lt;')}\n")
 
 
 def test_cases_with_arguments_alone_keep_them(tmp_path):
@@ -155,6 +257,8 @@ def test_cases_with_arguments_alone_keep_them(tmp_path):
     [
         ("type: multi-pass", {}, "multi-pass"),
         ("type: submit-answer", {}, "submit-answer"),
+        ("languages: [cpp]", {}, "leave out Python 3: cpp"),
+        ("languages: java python2", {}, "leave out Python 3"),
         ("", {"include/python3/main.py": ""}, "include/python3"),
         ("", {"data/secret/1.files/a.txt": ""}, "files to read"),
         ("", {"data/secret/1.yaml": "args: [x]"}, "both arguments and standard input"),
@@ -169,6 +273,10 @@ def test_what_cannot_be_played_is_left_out_by_name(tmp_path, metadata, files, re
     ("metadata", "files", "fault"),
     [
         ("name: [", {}, "problem.yaml: is not valid YAML.*line 1"),
+        *((f"name: {value}", {}, "is not valid YAML") for value in MISFITS),
+        ("name: 0x" + "f" * 5000, {}, "limit of 1,000 digits"),
+        ("limits: {time_multiplier: .inf}", {}, "time_multiplier"),
+        ("", {"statement/problem.tex": "{" * 5000}, "problem.tex: is nested deeper"),
         ("- a list", {}, "problem.yaml: Expected"),
         ("a: &a [1]\nb: [" + "*a," * 21 + "]", {}, "limit of 20 aliases"),
         ("a: " + "[" * 200, {}, "nested deeper"),
@@ -214,10 +322,7 @@ def test_every_way_of_saving_a_package_gives_the_same_puzzle(tmp_path):
         if data:
             path.write_bytes(b"\xef\xbb\xbf" + data.replace(b"\n", b"\r\n"))
     (saved / "data/secret/1.ans").rename(saved / "data/secret/1.ANS")
-    bundle(
-        saved,
-        {"data/secret/._1.in": b"\0", "data/invalid_input/1.in": b"", "data/secret/-x.in": b""},
-    )
+    bundle(saved, {"data/secret/._1.in": b"\0", "data/invalid_input/1.in": b""})
     with_top = shutil.make_archive(tmp_path / "set", "zip", saved.parent)
     (tmp_path / "zips").mkdir()
     shutil.move(shutil.make_archive(tmp_path / "p", "zip", saved), tmp_path / "zips/p.kpp")
@@ -257,7 +362,7 @@ def test_the_readme_has_the_statement_the_samples_and_the_credit(tmp_path):
         "- Authors: A. Uthor, B. Uthor",
         "- Licence: [CC BY-SA](https://creativecommons.org/licenses/by-sa/4.0/)",
     ]
-    assert draft.files["a.png"] == b"picture" and not draft.notes
+    assert draft.files["a.png"] == b"picture" and not any("licence" in n for n in draft.notes)
     assert (rules(draft)["title"], rules(draft)["source"]) == ("Half <b>", "https://example.com/c")
 
 
@@ -272,7 +377,7 @@ def test_a_legacy_package_is_named_by_its_statement_and_warns_of_its_terms(tmp_p
 @pytest.mark.parametrize(
     ("latex", "markdown"),
     [
-        ("\\section*{Input} % why\n  5\\% of \\(a_1 < b\\)", "## Input\n 5\\% of $a_1 \\lt b$"),
+        ("\\section*{Input} % why\n  5\\% of \\(a_1 < b\\)", "## Input\n\n5\\% of $a_1 \\lt b$"),
         ("``\\textbf{a \\emph{b}}''~--- \\texttt{x\\_y--}", "“**a *b***” — `x_y--`"),
         ("\\begin{itemize}\n  \\item a\n  \\item b\n\\end{itemize}", "- a\n- b"),
         ("\\begin{verbatim}\n  $a % b\n\\end{verbatim}", "```\n  $a % b\n```"),
@@ -284,10 +389,18 @@ def test_a_legacy_package_is_named_by_its_statement_and_warns_of_its_terms(tmp_p
             "\\href{https://example.com/~a%20b}{<i>} \\odd{x}",
             "[&lt;i>](https://example.com/~a%20b) \\odd{x}",
         ),
-        ("a\\\\[2pt]\nb $$x$$", "a  \nb \n\n$$x$$"),
+        ("a\\\\[2pt]\nb $$x$$", "a  \nb\n\n$$x$$"),
         ("\\includegraphics[width=3cm]{cave}", "![](cave.jpg)"),
+        ("Erd\\H{o}s caf\\'e \\ldots{} 2*3*4", "Erdős café … 2\\*3\\*4"),
+        (
+            "\\begin{enumerate}\\item a\\begin{itemize}\\item b\\end{itemize}\\end{enumerate}",
+            "1. a\n   \n   - b",
+        ),
+        ("\\begin{lstlisting}[a=b]\n  $x<y\n\\end{lstlisting}", "```\n  $x<y\n```"),
+        ("\\begin{align}a&<b % c\n\\end{align}", "$$\\begin{align}a&\\lt b \\end{align}$$"),
+        ("{\\bf a} {\\tt b--} \\verb|<c>|", "**a** `b--` `<c>`"),
     ],
 )
 def test_latex_becomes_markdown(tmp_path, latex, markdown):
     (tmp_path / "cave.jpg").touch()
-    assert to_markdown(latex, tmp_path) == markdown
+    assert to_markdown(latex, tmp_path) == ("", markdown)

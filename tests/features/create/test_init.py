@@ -1,4 +1,4 @@
-"""`golf init`, and the files that it ships."""
+"""These tests cover `golf init`, and the files that it ships."""
 
 import json
 import os
@@ -53,6 +53,9 @@ def test_a_wheel_starts_a_repository_that_scores(repo, tmp_path):
     subprocess.run(["sh", "-c", script], cwd=repo.root, env=repo.env | installed, check=True)
     assert [each["rank"] for each in repo.json("score", env=installed)["entries"]] == [1]
     assert "you.py" in repo.read("scoreboard.md")
+    repo.golf("import", "course", env=installed)
+    assert set(os.listdir(repo.root / "cases")) == {"reverse-words", *os.listdir(PROJECT / "cases")}
+    assert Repository(repo.root).config.order == Repository(PROJECT).config.order
     version = ".".join(map(str, sys.version_info[:2]))
     assert repo.golf("github", "python").stdout == f"version={version}\n"
 

@@ -1,4 +1,4 @@
-"""`golf new`, and the one rule for a puzzle's name."""
+"""These tests cover `golf new`, and the one rule for a puzzle's name."""
 
 import subprocess
 

@@ -1,31 +1,27 @@
-"""The default output validator of the Kattis problem package format, with a problem's flags."""
+"""This is the Kattis package format's default output validator, with the problem's flags."""
 
 import re
 from hashlib import sha256
 from itertools import zip_longest
 from typing import Any
 
-# The package's own validator, if it has one. This file then only stands in: rewrite it.
-STANDS_IN_FOR = ""
 FLAGS: dict[str, Any] = {}
-# The inputs that have other flags, by their SHA-256. One may be in several test groups.
+# These inputs, known by their SHA-256, have other flags. One may be in several test groups.
 OTHER_FLAGS: dict[str, list[dict[str, Any]]] = {}
 
 NUMBER = re.compile(rb"[-+]?(\d+(\.\d*)?|\.\d+)([eE][-+]?\d+)?")
 
 
 def check(given: str | None, expected: str, output: str, source: bytes) -> str | None:
-    """None if the output is right, or else a sentence that says why not."""
+    """Return None if the output is right, or else a sentence that says why not."""
     groups = OTHER_FLAGS.get(sha256(str(given or "").encode()).hexdigest(), [FLAGS])
-    # As bytes, since only ASCII has letter case and white space here.
+    # They are compared as bytes, since only ASCII has letter case and white space here.
     right, printed = expected.encode(), output.encode(errors="backslashreplace")
-    found = next(filter(None, (fault(right, printed, flags) for flags in groups)), None)
-    if found and STANDS_IN_FOR:
-        return (
-            f"{found} It may be right all the same: checker.py knows only the package's own "
-            f"answer, until it is rewritten to do what {STANDS_IN_FOR} does."
-        )
-    return found
+    for flags in groups:
+        found = fault(right, printed, flags)
+        if found:
+            return found
+    return None
 
 
 def fault(right: bytes, printed: bytes, flags: dict[str, Any]) -> str | None:
@@ -43,7 +39,9 @@ def matches(wanted: bytes, got: bytes, flags: dict[str, Any]) -> bool:
     if (absolute, relative) != (None, None) and is_number(wanted):
         allowed = max(absolute or 0, (relative or 0) * abs(float(wanted)))
         return is_number(got) and bool(abs(float(got) - float(wanted)) <= allowed)
-    return wanted == got if "case_sensitive" in flags else wanted.lower() == got.lower()
+    if "case_sensitive" in flags:
+        return wanted == got
+    return wanted.lower() == got.lower()
 
 
 def is_number(word: bytes) -> bool:
@@ -51,4 +49,6 @@ def is_number(word: bytes) -> bool:
 
 
 def shown(word: bytes | None) -> str:
-    return "the end of the output" if word is None else repr(word[:60].decode(errors="replace"))
+    if word is None:
+        return "the end of the output"
+    return repr(word[:60].decode(errors="replace"))
