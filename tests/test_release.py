@@ -142,7 +142,7 @@ def test_the_stored_rounds_give_the_same_board(contest, way):
 @needs_sandbox
 def test_the_stored_open_round_closes_with_the_scores_that_it_showed(contest):
     """One of its puzzles has no generator, which a new round refuses."""
-    close = ["round", "close", "summer", "--key-file", ROUNDS / "summer.key"]
+    close = ["round", "close", "summer", "--early", "--key-file", ROUNDS / "summer.key"]
     done = run(contest, sys.executable, "-m", "harness", *close)
     assert done.returncode == 0, done.stderr.decode()
     old = json.loads((ROUNDS / "answers.json").read_bytes())["with the key"]

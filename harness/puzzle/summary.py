@@ -1,74 +1,104 @@
-"""A puzzle's rules in one line."""
+"""This module states a puzzle's rules in one line."""
 
 import json
 from collections.abc import Iterator
 
 from harness.puzzle.compare import Compare
 from harness.puzzle.kinds import shape_name
-from harness.puzzle.puzzle import CHECKER_FILE, Puzzle
+from harness.puzzle.puzzle import CHECKER_FILE, REFERENCE_FILE, Puzzle
 from harness.puzzle.rules import Allow, Count, Limits, Rules
+from harness.text import plural
 
 _SEPARATORS = {"\n": "lines", " ": "words", "\n\n": "paragraphs"}
 
 
 def rules_line(puzzle: Puzzle) -> str:
-    """Plain text, from `puzzle.toml` and the names of the files alone."""
+    """Word the rules as plain text, from `puzzle.toml` and the names of the files alone."""
     rules = puzzle.rules
-    checked = puzzle.file(CHECKER_FILE) is not None
     clauses = [
-        _counting(rules.count),
-        "any answer that its checker accepts" if checked else _comparing(rules.compare),
+        counting(rules.count),
+        _comparing(puzzle),
         *_forms(rules),
         *_allowances(rules.allow),
+        *_generated_cases(puzzle),
         *_limits(rules.limits),
     ]
     return " · ".join(clauses)
 
 
-def _counting(count: Count) -> str:
+def counting(count: Count) -> str:
+    """Word how a score is counted. This is the first clause of a puzzle's line."""
     if count.unit == "chars":
         return "Fewest characters"
+    words = "Fewest bytes"
+    if count.raw:
+        words += " as saved"
     cheap = [f"{most} × {char}" for char, most in count.discount.items() if most]
-    discount = f" (up to {' and '.join(cheap)} cost 1 each)" if cheap else ""
-    return f"Fewest bytes{' as saved' * count.raw}{discount}"
+    if cheap:
+        words += f" (up to {' and '.join(cheap)} cost 1 each)"
+    return words
 
 
-def _comparing(compare: Compare) -> str:
-    free = []
+def _comparing(puzzle: Puzzle) -> str:
+    if puzzle.file(CHECKER_FILE):
+        return "any answer that its checker accepts"
+    return ", ".join(_freedoms(puzzle.rules.compare)) or "exact output"
+
+
+def _freedoms(compare: Compare) -> Iterator[str]:
     if compare.any_order:
         parts = f"parts between {json.dumps(compare.any_order, ensure_ascii=False)}"
-        free.append(f"{_SEPARATORS.get(compare.any_order, parts)} in any order")
+        yield f"{_SEPARATORS.get(compare.any_order, parts)} in any order"
     if compare.tolerance:
-        free.append(f"numbers within {compare.tolerance:g}")
-    elif compare.whitespace != "exact":
-        free.append("any white space" if compare.is_by_words else "trailing space is free")
-    if compare.ignore_case:
-        free.append("any letter case")
-    return ", ".join(free) or "exact output"
+        yield f"numbers within {compare.tolerance:g}"
+    elif compare.whitespace == "tokens":
+        yield "any white space"
+    elif compare.whitespace == "trailing":
+        yield "trailing space is free"
+    if compare.ignore_case == "ascii":
+        yield "any letter case from A to Z"
+    elif compare.ignore_case:
+        yield "any letter case"
 
 
 def _forms(rules: Rules) -> Iterator[str]:
-    function = f"a function named {rules.function}" if rules.function else "a function"
-    if len(set(rules.forms)) == 1:
-        yield f"{function if 'function' in rules.forms else 'a program'} only"
+    function = "a function"
+    if rules.function:
+        function += f" named {rules.function}"
+    if "function" not in rules.forms:
+        yield "a program only"
+    elif "program" not in rules.forms:
+        yield f"{function} only"
     elif rules.function:
         yield f"a program, or {function}"
 
 
 def _allowances(allow: Allow) -> Iterator[str]:
-    shapes = [
-        f"{verb} {' or '.join(map(shape_name, named))}"
-        for verb, named in (("take", allow.takes), ("give", allow.gives))
-        if named
-    ]
+    shapes = []
+    for verb, named in ("take", allow.takes), ("give", allow.gives):
+        if named:
+            shapes.append(f"{verb} {' or '.join(map(shape_name, named))}")
     if shapes:
         yield f"a function may {', and '.join(shapes)}"
+    if allow.endless:
+        yield "the output may go on for ever"
     if allow.input_newline:
         yield "input with or without a final newline"
     for usual, printed in allow.substitute.items():
-        yield f"{printed if printed.strip() else json.dumps(printed)} may stand for {usual}"
+        if not printed.strip():
+            printed = json.dumps(printed)
+        yield f"{printed} may stand for {usual}"
     if not allow.read_source:
         yield "no reading its own source"
+
+
+def _generated_cases(puzzle: Puzzle) -> Iterator[str]:
+    """Yield how many generated cases an entry faces, unless that is the usual number."""
+    count = puzzle.rules.surprise_cases
+    if count == 0 or not puzzle.file(REFERENCE_FILE):
+        yield "no generated cases"
+    elif count != Rules().surprise_cases:
+        yield plural(count, "generated case")
 
 
 def _limits(limits: Limits) -> Iterator[str]:
