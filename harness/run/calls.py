@@ -27,7 +27,8 @@ import marshal
 import os
 import re
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import closing
 from decimal import Decimal
 from typing import Any, Literal, NamedTuple, Protocol
 
@@ -140,6 +141,21 @@ def read_outcomes(order: Calls | Questions, run: Running, marker: bytes) -> Iter
         return replies.outcomes([None for _ in order.requests])
     replies = _Replies(run, marker, order.job.limits, order.task)
     return replies.outcomes([call.enough for call in order.calls])
+
+
+def all_outcomes(
+    order: Calls, drive: Callable[[Calls], Generator[Outcome, None, None]]
+) -> Generator[Outcome, None, None]:
+    """Make the calls by one driver, and by a new one after each call that had enough."""
+    answered = 0
+    must_start = True
+    while must_start and answered < len(order.calls):
+        must_start = False
+        with closing(drive(replace(order, calls=order.calls[answered:]))) as outcomes:
+            for outcome in outcomes:
+                answered += 1
+                must_start = outcome.had_enough
+                yield outcome
 
 
 def read_inspection(job: Job, given: Input, run: Running, marker: bytes) -> Loaded:

@@ -3,14 +3,20 @@
 import os
 import re
 from collections.abc import Generator, Sequence
-from contextlib import closing
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
 from harness.run import limits
-from harness.run.calls import Task, read_inspection, read_outcomes, write_inspection, write_order
+from harness.run.calls import (
+    Task,
+    all_outcomes,
+    read_inspection,
+    read_outcomes,
+    write_inspection,
+    write_order,
+)
 from harness.run.facts import (
     Call,
     Calls,
@@ -75,7 +81,7 @@ class Worker:
             for given in order.inputs:
                 yield self.run_program(order.job, given)
         elif isinstance(order, Calls):
-            yield from self._call_all(order)
+            yield from all_outcomes(order, self._drive)
         else:
             yield from self._drive(order)
 
@@ -104,17 +110,6 @@ class Worker:
         self._launcher.wait()
         if self._partner:
             self._partner.wait()
-
-    def _call_all(self, order: Calls) -> Generator[Outcome, None, None]:
-        """Make the calls in one process, and in a new one after each call that had enough."""
-        answered = 0
-        must_start = True
-        while must_start and answered < len(order.calls):
-            with closing(self._drive(replace(order, calls=order.calls[answered:]))) as outcomes:
-                for outcome in outcomes:
-                    answered += 1
-                    must_start = outcome.had_enough
-                    yield outcome
 
     def _drive(self, order: Calls | Questions) -> Generator[Outcome, None, None]:
         """Have a driver answer the order in one process, for as long as that lives."""

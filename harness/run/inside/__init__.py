@@ -53,7 +53,7 @@ def forget_tokens(get_objects: "Callable[[], list[object]]") -> None:
     sys.setprofile(wait)
 
 
-def _prepare(is_function: bool, is_hidden: bool) -> None:
+def prepare(is_function: bool, is_hidden: bool) -> None:
     """Do the plain engine's part. `entry.py` is empty when its source is hidden."""
     import gc
 
@@ -111,7 +111,7 @@ def _start(task: str) -> None:
 
         before_reading(Zygote().serve_from_here)
     elif task != "program":
-        _prepare("function" in task, "hidden" in task)
+        prepare("function" in task, "hidden" in task)
     for name in set(sys.modules) - modules:
         del sys.modules[name]
     for folder in (hook_folder, *__path__):
