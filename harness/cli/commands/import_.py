@@ -44,7 +44,7 @@ def course(
     ] = None,
     force: ForceFlag = False,
 ) -> None:
-    """The harness's own puzzles, without entries, so that a round can open on them.
+    """Import the harness's own puzzles, without entries, so that a round can open on them.
 
     Example: golf import course pegs fences
     """
@@ -64,7 +64,7 @@ def arc(
     golfer: Annotated[str | None, typer.Option(metavar="NAME", help="Whose they are.")] = None,
     force: ForceFlag = False,
 ) -> None:
-    """ARC tasks, under the Google Code Golf Championship's rules.
+    """Import ARC tasks, under the Google Code Golf Championship's rules.
 
     Without PATH, it brings in entries for tasks that are here already.
 
@@ -93,7 +93,7 @@ def exercism(
     ] = None,
     force: ForceFlag = False,
 ) -> None:
-    """An Exercism exercise. Cases that cannot be judged are named, and left out.
+    """Import an Exercism exercise. Cases that cannot be judged are named, and left out.
 
     Example: golf import exercism canonical-data.json --property allergicTo
     """
@@ -112,7 +112,7 @@ def kattis(
     ],
     force: ForceFlag = False,
 ) -> None:
-    """Kattis problem packages, in the legacy or the current format.
+    """Import Kattis problem packages, in the legacy or the current format.
 
     Example: golf import kattis problemtools/examples
     """
@@ -127,7 +127,7 @@ def code_golf(
     ] = None,
     force: ForceFlag = False,
 ) -> None:
-    """The holes of code.golf whose answers are data, under its rules.
+    """Import the holes of code.golf whose answers are data, under its rules.
 
     Example: golf import code-golf ../code-golf fizz-buzz emojify
     """

@@ -11,7 +11,7 @@ from harness.features.create.origin import is_local
 from harness.features.create.scaffold import REQUIREMENTS, Choices
 from harness.notices import log
 from harness.puzzle.config import CONFIG_FILE
-from harness.text import visible
+from harness.text import every_blank_shown
 
 HarnessOption = Annotated[
     str | None,
@@ -58,7 +58,9 @@ def command(
 
 def show_paths(label: str, style: str, paths: list[Path]) -> None:
     for path in paths:
-        out.print(Text.assemble("  ", (label, style), "  ", visible(str(path))), soft_wrap=True)
+        out.print(
+            Text.assemble("  ", (label, style), "  ", every_blank_shown(str(path))), soft_wrap=True
+        )
 
 
 def _show_defaults(folder: Path, started: Started) -> None:
@@ -84,6 +86,6 @@ def _show_next_steps(folder: Path, started: Started) -> None:
         steps.append("golf score")
     out.print(Text("\nNext:", "bold"))
     for step in steps:
-        out.print(f"  {visible(step)}", soft_wrap=True)
+        out.print(f"  {every_blank_shown(step)}", soft_wrap=True)
     if folder / "README.md" in started.written:
         out.print("\nREADME.md says how to add puzzles, put it on GitHub, and hold a round.")

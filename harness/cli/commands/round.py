@@ -50,7 +50,7 @@ def open_command(
     Example: golf round open spring my-puzzle --key-file ~/spring.key --deadline 2030-03-01
     """
     when = _moment_of(deadline)
-    repository = open_repository()
+    repository = Repository(open_repository().root, keys="")  # Opening needs no other round's key.
     with Judge(repository, options) as judge:
         made = open_round(judge, name, puzzles, key_file.expanduser(), when)
     until = ""

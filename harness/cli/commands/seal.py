@@ -10,7 +10,7 @@ from harness.cli.verdict_view import fact, headline
 from harness.features.rounds.sealing import seal_file
 from harness.judge.judge import Judge, Options
 from harness.notices import log
-from harness.text import visible
+from harness.text import every_blank_shown
 
 
 @judging
@@ -38,5 +38,5 @@ def command(
     if path is None:
         log.warning("Only a passing entry is sealed; nothing was written.")
         raise typer.Exit(1)
-    out.print(fact("sealed", visible(path)), soft_wrap=True)
+    out.print(fact("sealed", every_blank_shown(path)), soft_wrap=True)
     out.print("Commit only the sealed file. Keep the plain one: you cannot open the seal.")

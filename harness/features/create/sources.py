@@ -100,8 +100,8 @@ def _from_folder(folder: Path, extension: str, depth: int = 0) -> Iterator[Sourc
             yield Source(path, files.read_bytes(path, MOST_FILE_MIB))
 
 
-class _Gate:
-    """The gate checks an archive's members by their headers, before any content is read."""
+class _Screen:
+    """The screen checks an archive's members by their headers, before any content is read."""
 
     def __init__(self, archive: Path, extension: str) -> None:
         self._archive, self._extension = archive, extension
@@ -135,11 +135,11 @@ def _check_unpacked(archive: Path, size: int) -> None:
 
 
 def _from_zip(path: Path, extension: str) -> Iterator[Source]:
-    gate, wanted = _Gate(path, extension), []
+    screen, wanted = _Screen(path, extension), []
     with zipfile.ZipFile(path) as archive:
         for info in archive.infolist():
             is_plain = stat.S_IFMT(info.external_attr >> 16) in (0, stat.S_IFREG, stat.S_IFDIR)
-            member = gate.admit(info.filename, info.file_size, is_plain)
+            member = screen.admit(info.filename, info.file_size, is_plain)
             if member and not info.is_dir():
                 wanted.append((member, info))
         for member, info in wanted:
@@ -194,12 +194,12 @@ class _Metered:
 
 
 def _from_tar(path: Path, stream: _Metered, extension: str) -> Iterator[Source]:
-    gate = _Gate(path, extension)
+    screen = _Screen(path, extension)
     stream.seek(0)
     with tarfile.TarFile(fileobj=stream) as archive:  # type: ignore[arg-type]
         for info in archive:
             is_plain = info.isdir() or (info.isfile() and not info.issparse())
-            member = gate.admit(info.name, info.size, is_plain)
+            member = screen.admit(info.name, info.size, is_plain)
             if member and info.isfile():
                 yield Source(member, stream.content(info))
     # `tarfile` takes a broken header for the end, and stops short of the checksum.

@@ -90,7 +90,8 @@ def _protect_better(judge: Judge, file: Path, new: Result, new_bytes: int) -> No
 
     armour = file.read_bytes()
     old_bytes = seals.file_bytes_inside(old.puzzle, old.golfer, seals.ciphertext_of(armour))
-    if old_bytes < min(new_bytes, len(new.entry.source)):
+    # The old file may end with a line end, which is not counted.
+    if old_bytes < new_bytes or old_bytes <= len(new.entry.source):
         sizes = f"holds {plural(old_bytes, 'byte')}, and this one {new_bytes:,}"
         raise FileError(old.path, f"{sizes}; {advice}")
     kept = writing.keep_copies({old.file_name: armour}) / old.file_name

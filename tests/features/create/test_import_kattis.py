@@ -276,7 +276,6 @@ def test_what_cannot_be_played_is_left_out_by_name(tmp_path, metadata, files, re
         *((f"name: {value}", {}, "is not valid YAML") for value in MISFITS),
         ("name: 0x" + "f" * 5000, {}, "limit of 1,000 digits"),
         ("limits: {time_multiplier: .inf}", {}, "time_multiplier"),
-        ("", {"statement/problem.tex": "{" * 5000}, "problem.tex: is nested deeper"),
         ("- a list", {}, "problem.yaml: Expected"),
         ("a: &a [1]\nb: [" + "*a," * 21 + "]", {}, "limit of 20 aliases"),
         ("a: " + "[" * 200, {}, "nested deeper"),
@@ -404,3 +403,8 @@ def test_a_legacy_package_is_named_by_its_statement_and_warns_of_its_terms(tmp_p
 def test_latex_becomes_markdown(tmp_path, latex, markdown):
     (tmp_path / "cave.jpg").touch()
     assert to_markdown(latex, tmp_path) == ("", markdown)
+
+
+@pytest.mark.parametrize("latex", ["\\input", "a \\verb", "\\begin\\title", "{" * 5000], ids=len)
+def test_broken_latex_is_shown_as_it_is(tmp_path, latex):
+    assert to_markdown(latex, tmp_path) == ("", f"```\n{latex}\n```")

@@ -4,6 +4,7 @@
 subset that the format promises. Any other command stays in sight, as it was written.
 """
 
+import logging
 import os
 import re
 from collections.abc import Sequence
@@ -15,6 +16,9 @@ from pylatexenc import latex2text, latexwalker, macrospec
 from harness.pages import markdown
 
 Node = Any
+
+# It would print a complaint about each command that it cannot convert, which stays in sight anyway.
+logging.getLogger("pylatexenc").addHandler(logging.NullHandler())
 
 # Each of these commands has its arguments as `pylatexenc` spells them, and its Markdown. That is
 # filled with the arguments in braces.
@@ -54,6 +58,14 @@ _PLAIN_NAME = re.compile(r"plainproblemname:(.*)")
 
 def to_markdown(latex: str, folder: Path) -> tuple[str, str]:
     """Return the problem's name, if the statement gives one, and its text."""
+    try:
+        return _converted(latex, folder)
+    except (AttributeError, LookupError, TypeError, RecursionError):
+        # `pylatexenc` fails in these ways on broken LaTeX, which can still be read as it is.
+        return "", markdown.code_block(latex)
+
+
+def _converted(latex: str, folder: Path) -> tuple[str, str]:
     latex = _LISTING.sub(r"\\\1{verbatim}", latex)
     latex = _PICTURE_SCALE.sub("", latex)
     latex = _URL.sub(lambda found: re.sub(r"(?<!\\)%", r"\\%", found[0]), latex)

@@ -8,14 +8,13 @@ from pathlib import Path
 from msgspec import Struct
 
 from harness import files
-from harness.errors import FileError
 from harness.extra import need
 from harness.features.create.draft import verbatim
 from harness.features.create.kattis.metadata import Problem, contents_of, name_of
 from harness.features.create.sources import inside, read_text
 from harness.pages import markdown
 from harness.puzzle.cases import MOST_FILE_MIB
-from harness.puzzle.documents import MOST_SETTINGS_MIB, TOO_DEEP
+from harness.puzzle.documents import MOST_SETTINGS_MIB
 from harness.puzzle.puzzle import STATEMENT_FILE
 from harness.text import clip, visible
 
@@ -114,10 +113,7 @@ def _read_body(path: Path, package: Path, problem: Problem, statement: Statement
     need("pylatexenc")
     from harness.features.create.kattis import latex
 
-    try:
-        statement.title, body = latex.to_markdown(text, path.parent)
-    except RecursionError as error:
-        raise FileError(path, TOO_DEEP) from error
+    statement.title, body = latex.to_markdown(text, path.parent)
     statement.files[path.name] = original
     return f"{body}\n\nThis was converted from [{path.name}]({path.name})."
 
