@@ -143,7 +143,7 @@ def _load(
         pass
     except BaseException as error:
         crash = wire.traceback_of(error)
-    if name:  # noqa: SIM108
+    if name:
         functions = [namespace.get(name)]
     else:
         functions = loader.functions(header["arguments"]) or [None]

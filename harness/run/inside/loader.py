@@ -145,7 +145,7 @@ class Loader:
         at_top_level = not options and all(scope is self._namespace for scope in scopes)
         if at_top_level and isinstance(source, (str, bytes, bytearray)):
             # `exec` forgives an indented start, `compile` does not.
-            if isinstance(source, str):  # noqa: SIM108
+            if isinstance(source, str):
                 source = source.lstrip(" \t")
             else:
                 source = source.lstrip(b" \t")

@@ -74,7 +74,7 @@ def _answer(module: Any, header: dict[str, Any], verb: str, subject: Any) -> byt
     if verb == "generate":
         return b"{%b}" % _generated(module, header, Random(subject))
     drawn: Draws = []
-    if verb == "record":  # noqa: SIM108
+    if verb == "record":
         rng = _taped(drawn, Random(subject), [])
     else:
         rng = _taped(drawn, None, subject)

@@ -16,7 +16,7 @@ _NUMBER, _ARCHITECTURE = 0, 4
 _OWN_PID = 0xFEEDFACE  # This stands in for the pid until the child writes its own there.
 
 _CLONE_THREAD = 0x10000
-_O_TRUNC, _O_ACCMODE = 0o1000, 0o3
+_O_TRUNC, _O_ACCMODE, _O_TMPFILE = 0o1000, 0o3, 0o20000000
 _MAP_SHARED_ANONYMOUS = 0x21
 _AF_UNIX, _SOCK_STREAM, _SOCK_TYPE_MASK = 1, 1, 0xF
 _PAGE = 4096
@@ -77,8 +77,8 @@ def filters(machine: str) -> Filters:
 
 def _argument_rules() -> dict[str, Code]:
     return {
-        "open": _no_truncating_read(1),
-        "openat": _no_truncating_read(2),
+        "open": _no_nameless_file(1) + _no_truncating_read(1),
+        "openat": _no_nameless_file(2) + _no_truncating_read(2),
         # Shared memory can be held without being mapped, where no limit counts it.
         "mmap": [
             *_argument(3, _MAP_SHARED_ANONYMOUS),
@@ -139,6 +139,14 @@ def _when_any(values: list[int], then: Code) -> Code:
 def _only(index: int, values: list[int], mask: int | None = None) -> Code:
     """Allow the call only if this argument is one of the values."""
     return [*_argument(index, mask), *_when_any(values, _ALLOW), *_DENY]
+
+
+def _no_nameless_file(index: int) -> Code:
+    """Refuse O_TMPFILE, which could fill the disk and leave no trace in the entry's folder.
+
+    Many file systems give this answer, so libraries then make a named file.
+    """
+    return [*_argument(index, _O_TMPFILE), *_when(_O_TMPFILE, _fail(errno.EOPNOTSUPP))]
 
 
 def _no_truncating_read(index: int) -> Code:
