@@ -39,12 +39,22 @@ PRINTABLE = "space to `~`", codes, ord(" "), ord("~")
 
 # A bound is the statement's words, what they measure in an input, its least and its most.
 BOUNDS = {
+    "clink": [("1 to 26 different letters", lambda guests: length(set(guests)), 1, 26), LETTERS],
+    "concertina": [
+        ("1 to 60 letters", lambda strip: length(strip.replace("|", "")), 1, 60),
+        ("`a` to `z`", lambda strip: codes(strip.replace("|", "")), ord("a"), ord("z")),
+    ],
     "fences": [
         ("1 to 120 rows", rows, 1, 120),
         ("1 to 120 columns", columns, 1, 120),
         ("at most 600 cells", cells, 1, 600),
     ],
     "gossip": [("4 to 26 different letters", length, 4, 26), LETTERS],
+    "honour": [
+        ("2 to 4 golfers", lambda cards: length(cards.split()), 2, 4),
+        ("1 to 17 holes", lambda cards: length(cards.split()[0][1:]), 1, 17),
+        ("digit from 1 to 9", lambda cards: map(int, filter(str.isdigit, cards)), 1, 9),
+    ],
     "minesweeper": [
         ("1 to 120 rows", rows, 1, 120),
         ("1 to 257 columns", columns, 1, 257),
@@ -62,6 +72,12 @@ BOUNDS = {
         ("from 0 to 999", lambda args: args[0], 0, 999),
         ("from 0 to 999", lambda args: args[1:], 0, 999),
     ],
+    "tractors": [
+        ("1 to 30 top speeds", lengths, 1, 30),
+        ("from 1 to 99", lambda args: args[0], 1, 99),
+    ],
+    "umbrellas": [("1 to 60 walks", length, 1, 60)],
+    "winner-stays": [("1 to 60 digits", length, 1, 60)],
     "wordenticons": [("1 to 120 letters", length, 1, 120), LETTERS],
 }
 

@@ -1,0 +1,1 @@
+lambda s:sum(s.split(c)[1].count(d)%2for c in s for d in s)//8

@@ -1,0 +1,1 @@
+f=lambda s:s>''and len((t:=s.split(max(s,key=s.find)))[1])+f(''.join(t))

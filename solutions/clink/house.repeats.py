@@ -1,0 +1,1 @@
+lambda s:sum(len({*(m:=s.split(c)[1])})*2-len(m)for c in s)//4

@@ -1,0 +1,1 @@
+lambda s:sum(len({*a}&{*b})for a,b,_ in map(s.split,{*s}))

@@ -1,0 +1,1 @@
+f=lambda s,l='',r='':s>'{'and f(s[1:],r,l)[::-1]or s and f(s[1:],s[0]+l,r[1:])or l[::-1]+r

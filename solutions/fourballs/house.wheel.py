@@ -1,0 +1,1 @@
+for d in range(5):print(15,*[(x+d)%15for x in b'insjkmqoprvtuwl'])

@@ -1,0 +1,1 @@
+lambda s:min(s[::-1].split())[-1]

@@ -1,0 +1,1 @@
+lambda s:chr(min(int.from_bytes(c,'little')for c in s.encode().split())%256)

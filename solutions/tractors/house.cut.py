@@ -1,0 +1,1 @@
+f=lambda a:a>[]and-~f(a[:a.index(min(a))])

@@ -1,0 +1,1 @@
+f=lambda a:a>[]and min(a)//a.pop()+f(a)

@@ -1,0 +1,1 @@
+lambda a,m=99:len({m:=min(m,x)for x in a})

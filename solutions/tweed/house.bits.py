@@ -1,0 +1,1 @@
+for i in range(2048):t=i//(i*65&128or 2);print(end='#..'[t&2-t//8%2]+'\n'[~i%64:])

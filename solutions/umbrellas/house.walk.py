@@ -1,0 +1,1 @@
+lambda s,p=99:len({abs(p:=(c>'.')-p)for c in s}-{99})

@@ -1,0 +1,1 @@
+lambda s:3-int(s)%11
