@@ -1,5 +1,6 @@
 """A round is a contest on some puzzles, whose entries stay sealed until it closes."""
 
+import re
 from collections.abc import Collection
 from datetime import UTC, date, datetime, time
 from pathlib import Path
@@ -37,6 +38,11 @@ class Round(_Written, frozen=True, kw_only=True):
     name: str
     path: str
     """The path starts at the repository's root."""
+
+    @property
+    def label(self) -> str:
+        """Closing gives each entry this label, as `spring` in `you.spring.py`."""
+        return re.sub(r"[^\w-]+", "-", self.name)
 
     @property
     def is_open(self) -> bool:

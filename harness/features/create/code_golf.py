@@ -138,9 +138,10 @@ class _Site:
     def _with_tests(self, name: str, listed: _Listed) -> Draft:
         layout, separator, runs = self._runs[name].group(2, 3, 4)
         tests = self._fixed_tests(name)
-        sizes = [len(tests)] * runs.count("fixed")
         if layout == "MultirunTests":
             sizes = _halved(tests)
+        else:
+            sizes = [len(tests)] * runs.count("fixed")
         return _shuffled(name, listed, tests, sizes, (separator or "\n").replace("\\n", "\n"))
 
     def _with_choices(self, name: str, listed: _Listed) -> Draft:

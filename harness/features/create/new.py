@@ -42,9 +42,10 @@ class Example(Struct, frozen=True, forbid_unknown_fields=True):
     def saving_command(self, root: Path, puzzle: str) -> str:
         """Return a shell command that saves the example's entry."""
         path = root / SOLUTIONS / puzzle / "you.py"
-        writer = "echo"
         if "\\" in self.entry:  # Some shells' `echo` would change a backslash.
             writer = "printf %s"
+        else:
+            writer = "echo"
         return f"{writer} {shlex.quote(self.entry)} > {shlex.quote(str(path))}"
 
 

@@ -1,7 +1,6 @@
 """Closing a round judges its seals, stores the result, and publishes the key and the entries."""
 
 import os
-import re
 import secrets
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import count, groupby
@@ -203,7 +202,7 @@ def _unseal(changes: writing.Transaction, current: Round, plain: Mapping[str, by
     """Replace each seal by its plain file, under a name that no other file has."""
     taken = set()
     for sealed, data in plain.items():
-        for path in _names_for(Path(sealed), current.name):
+        for path in _names_for(Path(sealed), current.label):
             folded = str(path).casefold()  # macOS takes names in another letter case as one.
             if folded not in taken and _is_free_for(changes.root / path, data):
                 taken.add(folded)
@@ -212,14 +211,14 @@ def _unseal(changes: writing.Transaction, current: Round, plain: Mapping[str, by
         changes.remove(Path(sealed))
 
 
-def _names_for(sealed: Path, round_name: str) -> Iterator[Path]:
+def _names_for(sealed: Path, label: str) -> Iterator[Path]:
     """Yield `you.spring.py` for `you.py.age`, then `you.spring.2.py`, and so on.
 
     The golfer's own `you.py` is ignored by git, so a pull would overwrite it without a word.
     """
     plain = sealed.with_suffix("")
     room = _MOST_NAME_BYTES - len(os.fsencode(plain.name))
-    label = re.sub(r"[^\w-]+", "-", round_name).encode()[:room].decode(errors="ignore")
+    label = label.encode()[:room].decode(errors="ignore")
     yield plain.with_stem(f"{plain.stem}.{label}")
     for number in count(2):
         yield plain.with_stem(f"{plain.stem}.{label}.{number}")
