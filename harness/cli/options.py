@@ -1,4 +1,4 @@
-"""What the commands share: finding the repository, and the flags of those that judge."""
+"""Holds what the commands share: finding the repository, and the flags of those that judge."""
 
 import inspect
 import re
@@ -18,13 +18,14 @@ from harness.errors import GolfError
 from harness.judge.judge import Options
 from harness.notices import log
 from harness.repository import SOLUTIONS, Repository, find_root
-from harness.run.runtime import python_at
 
 
 def open_repository(near: Path | None = None) -> Repository:
-    """The repository that holds an entry's file, or else the one around the current folder."""
-    is_entry = near is not None and near.absolute().parent.parent.name == SOLUTIONS
-    root = (near and is_entry and find_root(near.parent)) or find_root(Path())
+    """Open the repository that holds an entry's file, or else the one around the current folder."""
+    root = None
+    if near is not None and near.absolute().parent.parent.name == SOLUTIONS:
+        root = find_root(near.parent)
+    root = root or find_root(Path())
     if not root:
         raise GolfError(
             f"{Path.cwd()}: no cases/ folder here or above; "
@@ -35,19 +36,20 @@ def open_repository(near: Path | None = None) -> Repository:
 
 def note_labels(repository: Repository, entries: Iterable[Entry]) -> None:
     """Say how `anna.smith.py` is read, unless `anna` shows by another file that she knows."""
-    entered = (entry for entry in entries if entry.language and entry.path.startswith(SOLUTIONS))
-    labelled = {_golfer_and_label(entry.path): entry for entry in entered}
-    if any(label for _, label in labelled):
-        on_disk = {
-            _golfer_and_label(file.name) for file in repository.root.glob(f"{SOLUTIONS}/*/*")
-        }
-        names_used = Counter(golfer for golfer, _ in on_disk | labelled.keys())
-        for (golfer, label), entry in labelled.items():
-            if label and names_used[golfer] == 1:
-                log.warning(
-                    f"{entry.path} is by {entry.golfer}: '{label}' is read as a label. "
-                    f"If it is part of the name, write {golfer}-{label.replace('.', '-')}."
-                )
+    entered = [entry for entry in entries if entry.language and entry.path.startswith(SOLUTIONS)]
+    by_name = {_golfer_and_label(entry.path): entry for entry in entered}
+    if not any(label for _, label in by_name):
+        return
+    on_disk = {_golfer_and_label(file.name) for file in repository.root.glob(f"{SOLUTIONS}/*/*")}
+    names_used = Counter(golfer for golfer, _ in on_disk | by_name.keys())
+    # Closing a round labels its entries with its name.
+    by_closing = tuple(each.name.lower() for each in repository.rounds)
+    for (golfer, label), entry in by_name.items():
+        if label and names_used[golfer] == 1 and not label.startswith(by_closing):
+            log.warning(
+                f"{entry.path} is by {entry.golfer}: '{label}' is read as a label. "
+                f"If it is part of the name, write {golfer}-{label.replace('.', '-')}."
+            )
 
 
 def _golfer_and_label(path: str) -> tuple[str, str]:
@@ -57,11 +59,12 @@ def _golfer_and_label(path: str) -> tuple[str, str]:
 
 def complete_puzzle(ctx: typer.Context, incomplete: str) -> list[str]:
     root = find_root(Path(ctx.find_root().params.get("folder") or ".").expanduser())
+    if root is None:
+        return []
     try:
-        names = Repository(root).puzzle_names if root else []
+        return [name for name in Repository(root).puzzle_names if name.startswith(incomplete)]
     except GolfError:
         return []
-    return [name for name in names if name.startswith(incomplete)]
 
 
 JsonFlag = Annotated[bool, typer.Option("--json", help="Print one JSON document instead.")]
@@ -103,21 +106,39 @@ def _options(
     require_sandbox: Annotated[
         bool, typer.Option("--require-sandbox", help="Refuse to run entries unconfined.")
     ] = False,
+    unconfined: Annotated[
+        bool,
+        typer.Option("--unconfined", help="Run everyone's entries even if nothing confines them."),
+    ] = False,
 ) -> Options:
+    if unconfined and require_sandbox:
+        raise typer.BadParameter("it contradicts --require-sandbox", param_hint="--unconfined")
     if python and re.fullmatch(r"\d+(\.\d+){0,2}t?", python):
         python = _python_of(python)
     return Options(
-        jobs=jobs, cache=not no_cache, engine=engine, python=python, require_sandbox=require_sandbox
+        jobs=jobs,
+        cache=not no_cache,
+        engine=engine,
+        python=python,
+        require_sandbox=require_sandbox,
+        unconfined=unconfined,
     )
 
 
 def _python_of(version: str) -> str:
-    """The command that starts a version such as 3.13, 3.13.2 or 3.14t."""
+    """Return the command that starts a version such as 3.13, 3.13.2 or 3.14t."""
+    from harness.run.finding import python_at
+
     release = version.removesuffix("t")
-    command = "python" + ".".join(release.split(".")[:2]) + version[len(release) :]
-    for each in filter(shutil.which, [sys.executable] * (release == version) + [command]):
-        if python_at(each).is_release(release):
-            return each
+    command = "python" + ".".join(release.split(".")[:2])
+    if release == version:
+        candidates = [sys.executable, command]
+    else:
+        command += "t"
+        candidates = [command]
+    for candidate in candidates:
+        if shutil.which(candidate) and python_at(candidate).is_release(release):
+            return candidate
     raise GolfError(
         f"--python {version}: no Python {version} is on PATH as {command}; give its path instead"
     )

@@ -1,4 +1,4 @@
-"""Verdicts already reached, kept outside the repository so that no pull request supplies one."""
+"""The cache lies outside the repository, so that no pull request can supply a verdict."""
 
 import os
 import sqlite3
@@ -20,11 +20,14 @@ MOST_MIB = 128
 FILE_NAME = "verdicts.sqlite3"
 FOLDER_VARIABLE = "GOLF_CACHE_DIR"
 
+_PATIENCE_SECONDS = 10
+_DAMAGE = ("SQLITE_CORRUPT", "SQLITE_NOTADB", "SQLITE_ERROR")
+
 T = TypeVar("T")
 
 
 def cache_path() -> Path | None:
-    """None for a user who has no home."""
+    """Return the path of the cache's file, or None for a user who has no home."""
     try:
         folder = os.environ.get(FOLDER_VARIABLE) or platformdirs.user_cache_dir("golf-harness")
     except RuntimeError:
@@ -42,7 +45,7 @@ def today() -> int:
 
 
 class Cache:
-    """Never the cause of a failed run: when damaged it is rebuilt, and when unusable, skipped."""
+    """A cache never fails a run. A damaged one is rebuilt, and an unusable one is left alone."""
 
     def __init__(self, path: Path | None) -> None:
         self._path = path
@@ -55,7 +58,7 @@ class Cache:
         for value, day in self._query("SELECT value, day FROM kept WHERE key = ?", [key]):
             if day != self._today:
                 self._query("UPDATE kept SET day = ? WHERE key = ?", [self._today, key])
-            # The checksum notices damage that SQLite does not; the key, a value out of place.
+            # The checksum notices damage that SQLite misses, and the key notices a misplaced value.
             with suppress(zlib.error, TypeError, ValueError):
                 data = zlib.decompress(value)
                 if data.startswith(key):
@@ -89,28 +92,21 @@ class Cache:
             "SELECT (page_count - freelist_count) * page_size"
             " FROM pragma_page_count, pragma_freelist_count, pragma_page_size"
         )
-        return int(rows[0][0]) if rows else 0
+        return sum(size for (size,) in rows)
 
     def _query(self, statement: str, values: Sequence[object] = ()) -> list[Any]:
         with self._lock:
-            patience = time.monotonic() + 10
-            while path := self._path:
+            while self._path:
                 try:
-                    self._connection = self._connection or _connect(path)
+                    self._connection = self._connection or _connect(self._path)
                     return self._connection.execute(statement, values).fetchall()
                 except (sqlite3.Error, OSError) as error:
                     self._disconnect()
-                    # Two runs that create the file at once can get BUSY without any wait.
-                    if _error_name(error).startswith("SQLITE_BUSY") and time.monotonic() < patience:
-                        time.sleep(0.01)
-                    else:
-                        self._recover(path, error)
+                    self._recover(self._path, error)
             return []
 
     def _recover(self, path: Path, error: Exception) -> None:
-        is_damage = _error_name(error).startswith(
-            ("SQLITE_CORRUPT", "SQLITE_NOTADB", "SQLITE_ERROR")
-        )
+        is_damage = getattr(error, "sqlite_errorname", "").startswith(_DAMAGE)
         if is_damage and not self._was_rebuilt:
             self._was_rebuilt = True
             log.warning(f"The cache at {path} was damaged, and is being rebuilt.")
@@ -128,28 +124,31 @@ class Cache:
 
 
 def cached(cache: Cache | None, key: bytes, shape: type[T], make: Callable[[], T]) -> T:
-    """What the cache has under this key, or else what `make` gives, which it then keeps."""
-    value = cache.get(key, shape) if cache else None
+    """Return what the cache has under this key. If it has nothing, make the value and keep it."""
+    if cache is None:
+        return make()
+    value = cache.get(key, shape)
     if value is None:
         value = make()
-        if cache:
-            cache.put(key, value)
+        cache.put(key, value)
     return value
 
 
 def _connect(path: Path) -> sqlite3.Connection:
     path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-    connection = sqlite3.connect(path, timeout=0.5, isolation_level=None, check_same_thread=False)
+    connection = sqlite3.connect(
+        path, timeout=_PATIENCE_SECONDS, isolation_level=None, check_same_thread=False
+    )
     try:
-        connection.executescript(
-            "PRAGMA journal_mode = WAL; PRAGMA synchronous = OFF;"
-            "CREATE TABLE IF NOT EXISTS kept (key BLOB PRIMARY KEY, value BLOB, day INTEGER);"
+        # Of two runs that create the file at once, one is refused this without a wait. The mode
+        # belongs to the file, so the other sets it for both.
+        with suppress(sqlite3.OperationalError):
+            connection.execute("PRAGMA journal_mode = WAL")
+        connection.execute("PRAGMA synchronous = OFF")
+        connection.execute(
+            "CREATE TABLE IF NOT EXISTS kept (key BLOB PRIMARY KEY, value BLOB, day INTEGER)"
         )
     except sqlite3.Error:
         connection.close()
         raise
     return connection
-
-
-def _error_name(error: Exception) -> str:
-    return getattr(error, "sqlite_errorname", "")

@@ -1,11 +1,9 @@
-"""The verdict on a miss, and the words for it. The order of precedence is written here only.
-
-Nothing here can make an entry pass or fail, so a change to it leaves passes in the cache.
-"""
+"""Gives a miss its verdict, and the words for it. The order of precedence is written here only."""
 
 import re
 import signal
-from contextlib import suppress
+import sys
+from typing import NamedTuple
 
 from harness.judge.checker import is_unwritten
 from harness.judge.miss import Miss
@@ -22,135 +20,186 @@ from harness.run.facts import (
     Outcome,
     wall_seconds,
 )
-from harness.text import visible
+from harness.run.runtime import Runtime
+from harness.text import every_blank_shown, visible
 
 CHECKER_FAILED = "the puzzle's checker failed"
 CHECKER_UNWRITTEN = "the puzzle's checker is still to be written"
 
 _MOST_QUOTED = 500
+_MOST_OF_AN_ERROR = 200
 _ERROR_LINE = re.compile(r"^[\w.]*(?:Error|Exception|Exit|Interrupt|Iteration)\b.*", re.MULTILINE)
+_SCRIPT_LINE = re.compile(r'^  File "entry\.py", (line \d+)', re.MULTILINE)
 _SYNTAX_WARNING = re.compile(r"^\S+:\d+: SyntaxWarning: .*\n(?:  .*\n)?", re.MULTILINE)
-_SIGNALS: dict[int, str] = {
-    signal.SIGSEGV: "a segmentation fault, as when very deep recursion overflows the stack",
-    signal.SIGKILL: "it was killed, perhaps by a machine that is short of memory",
+_MISSING_MODULE = {
+    "python": re.compile(r"ModuleNotFoundError: No module named '(\w+)[.']"),
+    "javascript": re.compile(r"Error: Cannot find module '(@?\w[\w/-]*)'"),
+}
+_SIGNALS = {
+    11: "a segmentation fault, as when very deep recursion overflows the stack",
+    9: "it was killed, perhaps by a machine that is short of memory",
 }
 
 
-def explain(miss: Miss, rules: Rules) -> tuple[Verdict, Failure]:
+class _Fault(NamedTuple):
+    verdict: Verdict
+    reason: str
+    """This is the same on every run."""
+    message: str
+    """This may also quote the entry."""
+
+
+def explain(miss: Miss, rules: Rules, runtime: Runtime) -> tuple[Verdict, Failure]:
     case, outcome = miss.case, miss.outcome
     answer = case.kind.answer(outcome.stdout, outcome.returned)
-    verdict, reason, message = _fault(miss, answer, rules)
-    is_answer = outcome.returned is None and answer is not None
-    return verdict, Failure(
+    fault = _fault(miss, answer, rules, runtime)
+    compare, printed, returned = None, "", outcome.shown
+    if not miss.check and not outcome.limit:
+        compare = rules.compare
+    if outcome.returned is not None or answer is None:
+        printed = as_text(outcome.stdout[-STDERR_KEPT:])
+    if returned == "None" and answer:
+        returned = ""  # A function that prints its answer has no need to return anything.
+    return fault.verdict, Failure(
         case=case.name,
         input=case.input,
         expected=miss.expected,
         actual=_readable((answer or "")[:ACTUAL_KEPT], outcome)[:ACTUAL_KEPT],
         stderr=as_text(outcome.stderr),
-        message=f"{message}; {case.note}" if case.note else message,
-        reason=reason,
+        message=case.with_note(fault.message),
+        reason=fault.reason,
         is_call=case.kind.task == "call",
         generated=case.generated,
         kind=case.kind.name,
-        compare=None if miss.check or outcome.limit else rules.compare,
+        compare=compare,
         crashed=outcome.crashed and not outcome.limit,
-        printed="" if is_answer else as_text(outcome.stdout[-STDERR_KEPT:]),
-        returned="" if outcome.shown == "None" and answer else outcome.shown,
+        printed=printed,
+        returned=returned,
     )
 
 
 def _readable(answer: str, outcome: Outcome) -> str:
-    """A stray byte as its escape, and in a function's result a surrogate as its own."""
+    """Write a stray byte as its escape, and likewise a surrogate in a function's result."""
     data = answer.encode(errors="surrogateescape")
-    with suppress(UnicodeError):
-        if outcome.returned is not None:
-            return data.decode(errors="surrogatepass").encode(errors="backslashreplace").decode()
-    return as_text(data)
+    if outcome.returned is None:
+        return as_text(data)
+    try:
+        return data.decode(errors="surrogatepass").encode(errors="backslashreplace").decode()
+    except UnicodeError:
+        return as_text(data)
 
 
-def _fault(miss: Miss, answer: str | None, rules: Rules) -> tuple[Verdict, str, str]:
-    """The verdict, the lasting reason, and the full message."""
+def _fault(miss: Miss, answer: str | None, rules: Rules, runtime: Runtime) -> _Fault:
     outcome = miss.outcome
     if outcome.limit:
         verdict, reason = past_limit(outcome.limit, rules.limits)
-        return verdict, reason, reason
+        return _Fault(verdict, reason, reason)
     if outcome.process_ended:
         reason = "its process ended, so the function could not be called again"
-        return "error", reason, reason + _error_line(outcome)
+        return _Fault("error", reason, reason + _error_line(outcome, runtime))
     if miss.check and miss.is_undecided:
-        if is_unwritten(miss.check):
-            return "unjudged", CHECKER_UNWRITTEN, _unwritten(miss.check)
-        return (
-            "unjudged",
-            CHECKER_FAILED,
-            f"the puzzle's {CHECKER_FILE} {checker_fault(miss.check)}",
-        )
-    if outcome.crashed and not answer:
-        return "error", "it crashed", f"it crashed{_error_line(outcome)}"
-    reason, message = _mismatch(miss, answer, rules)
-    if outcome.crashed:
-        crash = f"it crashed{_error_line(outcome)}"
-        return "error", "it crashed with the wrong output", f"{crash}; in its output, {message}"
-    return "wrong", reason, message
+        return _no_opinion(miss.check)
+    if not outcome.crashed:
+        return _Fault("wrong", *_mismatch(miss, answer, rules))
+    crash = f"it crashed{_error_line(outcome, runtime)}"
+    if not answer:
+        return _Fault("error", "it crashed", crash)
+    _, message = _mismatch(miss, answer, rules)
+    return _Fault("error", "it crashed with the wrong output", f"{crash}; in its output, {message}")
+
+
+def _no_opinion(check: Outcome) -> _Fault:
+    if not is_unwritten(check):
+        message = f"the puzzle's {CHECKER_FILE} {checker_fault(check)}"
+        return _Fault("unjudged", CHECKER_FAILED, message)
+    words = visible(check.shown[:_MOST_QUOTED]) or f"its {CHECKER_FILE} is still to be written"
+    message = f"the puzzle cannot tell whether this answer is right: {words}"
+    return _Fault("unjudged", CHECKER_UNWRITTEN, message)
 
 
 def _mismatch(miss: Miss, answer: str | None, rules: Rules) -> tuple[str, str]:
-    outcome, kind = miss.outcome, miss.case.kind
-    unusable = visible(outcome.unusable)
+    """Return the reason and the message for an answer that is not the right one."""
+    unusable = every_blank_shown(miss.outcome.unusable)
     if answer is None and unusable:
         return "its result is not a JSON value", f"its result is not a JSON value: {unusable}"
     if answer is None:
         return "it returned no result", "it exited before it returned a result"
-    note = f"it returned a value of type {unusable}, not {_wanted(miss, rules)}" if unusable else ""
-    if note and not answer:
+    if not unusable:
+        return _difference(miss, answer, rules)
+    note = f"it returned a value of type {unusable}, not {_wanted(miss, rules)}"
+    if not answer:
         return "its output is wrong", note
+    reason, message = _difference(miss, answer, rules)
+    return reason, f"{message}; {note}"
+
+
+def _difference(miss: Miss, answer: str, rules: Rules) -> tuple[str, str]:
+    kind = miss.case.kind
     if miss.check:
-        reason, message = "the checker refuses its answer", sentence_of(miss.check)
-    elif miss.expected is None or kind.matches(miss.expected, answer, rules.compare):
-        is_text = as_text(answer.encode(errors="surrogateescape")) == answer
-        reason = message = "its answer has another shape" if is_text else "its answer is not UTF-8"
-    else:
+        return "the checker refuses its answer", sentence_of(miss.check)
+    if miss.expected is not None and not kind.matches(miss.expected, answer, rules.compare):
         difference = kind.difference(miss.expected, answer, rules.compare)
-        reason, message = difference.reason, difference.message
-    return reason, f"{message}; {note}" if note else message
+        return difference.reason, difference.message
+    reason = "its answer has another shape"
+    if as_text(answer.encode(errors="surrogateescape")) != answer:
+        reason = "its answer is not UTF-8"
+    return reason, reason
 
 
 def _wanted(miss: Miss, rules: Rules) -> str:
+    if miss.gives and miss.has_other_type:
+        return f"{shape_name(miss.gives)}; one shape must fit every case"
     if miss.gives:
-        return shape_name(miss.gives) + "; one shape must fit every case" * miss.has_other_type
-    shapes = (shape for shape in miss.case.kind.gives if shape in rules.allow.gives)
+        return shape_name(miss.gives)
+    shapes = [shape for shape in miss.case.kind.gives if shape in rules.allow.gives]
     return " or ".join(["a string", *map(shape_name, shapes)])
 
 
-def _unwritten(check: Outcome) -> str:
-    words = visible(check.shown[:_MOST_QUOTED]) or f"its {CHECKER_FILE} is still to be written"
-    return f"the puzzle cannot tell whether this answer is right: {words}"
-
-
 def sentence_of(check: Outcome) -> str:
+    """Return the words with which a checker refused an answer."""
     return visible(str(parse_value(check.returned or b'""'))[:_MOST_QUOTED])
 
 
 def checker_fault(check: Outcome) -> str | None:
-    """How a checker failed to give its opinion, if it did."""
+    """Say how a checker failed to give its opinion, if it did."""
     if check.limit:
         return f"went past its {check.limit} limit"
-    return None if check.returned else script_crash(check, CHECKER_FILE)
+    if is_unwritten(check):
+        return "is still to be written"
+    if check.returned is None:
+        return script_crash(check, CHECKER_FILE)
+    return None
 
 
 def script_crash(outcome: Outcome, file_name: str, when: str = "") -> str:
-    """Of a puzzle's own script, which runs under the name of an entry."""
-    *frames, last = as_text(outcome.stderr).strip().splitlines() or ["its process ended"]
-    lines = [frame.split(", ")[1] for frame in frames if frame.startswith('  File "entry.py", ')]
-    where = f" at {lines[-1]}" if lines else ""
-    return f"crashes{where}{when}: {visible(last.replace('entry.py', file_name)[:_MOST_QUOTED])}"
+    """Describe the crash of a puzzle's own script, which runs under the name of an entry."""
+    traceback = as_text(outcome.stderr).strip() or "its process ended"
+    error = traceback.splitlines()[-1].replace("entry.py", file_name)[:_MOST_QUOTED]
+    where = ""
+    if lines := _SCRIPT_LINE.findall(as_text(outcome.stderr)):
+        where = f" at {lines[-1]}"
+    return f"crashes{where}{when}: {every_blank_shown(error)}"
 
 
-def _error_line(outcome: Outcome) -> str:
+def _error_line(outcome: Outcome, runtime: Runtime) -> str:
+    """Return a clause to append that names the error, or nothing if none is known."""
     if outcome.signal:
         return f": {_SIGNALS.get(outcome.signal) or signal.strsignal(outcome.signal)}"
     lines = _ERROR_LINE.findall(as_text(outcome.stderr))
-    return f": {visible(lines[-1].strip()[:200])}" if lines else ""
+    if not lines:
+        return ""
+    error = every_blank_shown(lines[-1].strip()[:_MOST_OF_AN_ERROR])
+    if _is_foreign_import(error, runtime):
+        return f": {error}; an entry may use only the standard library"
+    return f": {error}"
+
+
+def _is_foreign_import(error: str, runtime: Runtime) -> bool:
+    pattern = _MISSING_MODULE.get(runtime.language.name)
+    if pattern is None:
+        return False
+    missing = pattern.match(error)
+    return missing is not None and missing[1] not in sys.stdlib_module_names
 
 
 def past_limit(limit: Limit, limits: Limits) -> tuple[Verdict, str]:
@@ -165,32 +214,32 @@ def past_limit(limit: Limit, limits: Limits) -> tuple[Verdict, str]:
             return "output-limit", f"its output was larger than {limits.output_kib} KiB"
         case "disk":
             most = f"{MOST_FOLDER_MIB} MiB or {MOST_FOLDER_FILES:,} files"
-            return (
-                "output-limit",
-                f"it put more than {most} in its folder, or hid what it put there",
-            )
+            reason = f"it put more than {most} in its folder, or hid what it put there"
+            return "output-limit", reason
 
 
-def broken_at_load(outcome: Outcome, rules: Rules) -> Judgement:
-    """The verdict on a function whose top level does not get to its end."""
-    verdict: Verdict = "error"
-    reason = message = "it crashed before its function could be called"
+def broken_at_load(outcome: Outcome, rules: Rules, runtime: Runtime) -> Judgement:
+    """Return the verdict on a function whose top level does not get to its end."""
+    stderr = as_text(outcome.stderr)
     if outcome.limit:
         verdict, reason = past_limit(outcome.limit, rules.limits)
-    message = reason if outcome.limit else message + _error_line(outcome)
-    stderr, crashed = as_text(outcome.stderr), not outcome.limit
-    failure = Failure(message=message, reason=reason, stderr=stderr, crashed=crashed)
-    return Judgement(verdict, "function", failure)
+        return Judgement(verdict, "function", Failure(message=reason, reason=reason, stderr=stderr))
+    reason = "it crashed before its function could be called"
+    message = reason + _error_line(outcome, runtime)
+    failure = Failure(message=message, reason=reason, stderr=stderr, crashed=True)
+    return Judgement("error", "function", failure)
 
 
 def wrong_form(form: Form | None, rules: Rules) -> Judgement:
-    wanted = f"a function named {rules.function}" if rules.function else "a function"
-    cause = {
+    wanted = "a function"
+    if rules.function:
+        wanted = f"a function named {rules.function}"
+    causes = {
         "function": "it is a function, and this puzzle takes programs",
         "program": f"it is a program, and this puzzle takes {wanted}",
         None: f"it does not define {wanted}, which this puzzle asks for",
     }
-    return not_run("invalid", cause[form], form)
+    return not_run("invalid", causes[form], form)
 
 
 def own_words(stderr: bytes) -> str:

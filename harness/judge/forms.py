@@ -24,15 +24,17 @@ def inspect(runner: Runner, case: Case) -> Loaded:
     if "program" not in case.kind.forms:
         # Where no program is welcome, a line to read shows that the source is one.
         given = replace(given, stdin=b"\n", enough=None)
+    elif case.has_no_line:
+        given = replace(given, stdin=b"\n")  # Only what is gone from the input shows a read.
     loaded = runner.engine.inspect(runner.job, given, stop=runner.stop, alone=False)
     if loaded.outcome.may_be_the_machine:
         return runner.engine.inspect(runner.job, given, stop=runner.stop, alone=True)
     return loaded
 
 
-def forms_of(loaded: Loaded, suite: Suite, case: Case) -> list[Form] | Judgement:
+def forms_of(runner: Runner, loaded: Loaded, case: Case) -> list[Form] | Judgement:
     """List the forms to try, the likeliest first. Where none is allowed, return the verdict."""
-    rules = suite.rules
+    suite, rules = runner.suite, runner.suite.rules
     allowed = [form for form in suite.kind.forms if form in rules.forms]
     is_active = loaded.read_input or bool(loaded.outcome.stdout)
     # One that prints but does not read could be either: `import this` may precede a lambda.
@@ -41,7 +43,7 @@ def forms_of(loaded: Loaded, suite: Suite, case: Case) -> list[Form] | Judgement
         if "program" in allowed:
             return ["program"]
         if is_function or not is_active:
-            return explain.broken_at_load(loaded.outcome, rules)
+            return explain.broken_at_load(loaded.outcome, rules, runner.job.runtime)
 
     needs_a_name = rules.function is not None and "function" in allowed
     fitting: list[Form] = []

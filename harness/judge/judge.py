@@ -1,4 +1,4 @@
-"""A session of judging on this machine: entries go in, and results come out by way of the cache."""
+"""A judge is a session on this machine: entries go in, and results come out through the cache."""
 
 import os
 import threading
@@ -30,15 +30,18 @@ from harness.run.runtime import own_python
 from harness.run.sandbox.support import detect
 from harness.run.scratch import sweep_stale
 
-# It is imported on first use: a run with nothing changed holds no trial.
+# These are imported on first use: a confined run with nothing changed needs neither.
 if TYPE_CHECKING:
     from harness.judge.puzzle_judge import PuzzleJudge
+    from harness.judge.trust import Trust
 
 __all__ = ["FRESH_INPUTS", "Judge", "Options", "outcome_of"]
 
-UNCONFINED_VARIABLE = "GOLF_UNCONFINED"
-
 _MOST_PUZZLES_HELD = 2
+_OTHERS_ARE_SKIPPED = (
+    "Other golfers' entries are skipped, since here they would run with all your rights. "
+    "If you trust them and their versions in git history, add --unconfined."
+)
 
 T = TypeVar("T")
 
@@ -68,6 +71,7 @@ class Judge:
         self.repository = repository
         self.support = detect()
         self.engine: EngineName = options.engine or "fast"
+        self._trust: Trust | None = None
         if not self.sandbox:
             self._go_unconfined(options)
         self.jobs = options.jobs or _usable_cores()
@@ -199,10 +203,11 @@ class Judge:
                 f"{lack}; unset {KEYS_VARIABLE} to judge the others"
             )
         self.engine = "plain"
-        log.warning(
-            f"Entries run unconfined, on the plain engine: {self.support.lack}. "
-            "Judge only entries that you have read; their versions in git history run too."
-        )
+        log.warning(f"Entries run unconfined, on the plain engine: {lack}.")
+        if not options.unconfined:
+            from harness.judge.trust import Trust
+
+            self._trust = Trust(self.repository)
 
     def _refusal(self, entry: Entry) -> Judgement | None:
         """Return the verdict of an entry that must not run. It starts no process."""
@@ -211,6 +216,9 @@ class Judge:
         language = self.repository.config.languages[entry.language or ""]
         if self.runtimes.get(language.name) is None:
             return refusals.without_runtime(language.title)
+        if self._trust and not self._trust.covers(entry):
+            log.warning(_OTHERS_ARE_SKIPPED)
+            return refusals.unconfined()
         return None
 
     def _try(
@@ -230,8 +238,7 @@ class Judge:
         return result
 
     def _recall(self, entry: Entry, suite: Suite) -> Result | None:
-        is_named = entry.is_named
-        judgement = self._verdicts.recall(self._key(entry, suite), retries_timeout=is_named)
+        judgement = self._verdicts.recall(self._key(entry, suite), retries_timeout=entry.is_named)
         if judgement is None:
             return None
         return Result(entry, judgement)

@@ -59,7 +59,7 @@ class Reference(Struct, frozen=True):
 
     @property
     def path(self) -> Path:
-        return self.suite.scripts[REFERENCE_FILE].path
+        return self.suite.script_path(REFERENCE_FILE)
 
     def with_job(self, **changes: Any) -> Self:
         return replace(self, job=replace(self.job, **changes))
@@ -99,7 +99,7 @@ class Reference(Struct, frozen=True):
 
     def solve(self, cases: Sequence[Case]) -> list[Case]:
         """Return cases with the same inputs, and with the reference's answers."""
-        requests = [("solve", Raw(case.kind.arguments(case.input))) for case in cases]
+        requests = [("solve", Raw(case.arguments())) for case in cases]
         return [
             self._case(case.name, outcome, f"case '{case.name}'")
             for case, outcome in zip(cases, self._ask(requests), strict=False)

@@ -1,4 +1,4 @@
-"""The verdicts on entries that do not run."""
+"""Words the verdicts on entries that do not run."""
 
 from harness.entry.entry import Entry
 from harness.entry.seal import KEYS_VARIABLE

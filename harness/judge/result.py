@@ -1,4 +1,4 @@
-"""Verdicts, and what is known about them."""
+"""Defines the verdicts, and what is known about one."""
 
 import re
 from typing import Literal
@@ -8,7 +8,7 @@ from msgspec import Struct
 from harness.entry.entry import Entry
 from harness.puzzle.compare import Compare
 from harness.puzzle.difference import Difference, Given
-from harness.puzzle.kinds import CALL, KINDS, TEXT, Case, Form, Gives, Kind, Takes, shape_name
+from harness.puzzle.kinds import KINDS, TEXT, Case, Form, Gives, Kind, Takes, shape_name
 
 Verdict = Literal[
     "pass",
@@ -31,13 +31,13 @@ Substitutes = tuple[tuple[str, str], ...]
 FRESH_INPUTS = 2000
 
 ACTUAL_KEPT = 65_536
-"""Characters of a failure's `actual`."""
+"""A failure keeps this many characters of the entry's answer."""
 
 _NODES_OWN = re.compile(r" +at (.* \()?node:|Node\.js v")
 
 
 class Failure(Struct, frozen=True, kw_only=True):
-    """Why an entry does not pass. Without a case, it did not get as far as one."""
+    """A failure says why an entry does not pass. Without a case, it did not get as far as one."""
 
     case: str | None = None
     input: str | None = None
@@ -46,26 +46,28 @@ class Failure(Struct, frozen=True, kw_only=True):
     stderr: str = ""
     message: str
     reason: str
-    """The message without what the entry printed, so the same on every run."""
+    """The reason is the message without what the entry printed, so it is the same on every run."""
     is_call: bool = False
-    """Input, expected and actual are JSON texts."""
+    """The input and both answers are JSON texts."""
     generated: bool = False
     """The case came from the puzzle's generator."""
     kind: str | None = None
-    """Of its case: `input`, `argv`, `args` or `none`."""
+    """The case's kind is `input`, `argv`, `args` or `none`."""
     compare: Compare | None = Compare()
-    """None where nothing was compared, since a checker or a limit decided."""
+    """It is None where nothing was compared, since a checker or a limit decided."""
     crashed: bool = False
     printed: str = ""
-    """The end of what a function printed, where that is not its answer."""
+    """This is the end of what a function printed, where that is not its answer."""
     returned: str = ""
-    """What a function returned that is no answer."""
+    """A function returned this, which is no answer."""
 
     def given(self) -> Given | None:
-        return None if self.input is None else self._kind.given(self.input)
+        if self.input is None:
+            return None
+        return self._kind.given(self.input)
 
     def difference(self) -> Difference | None:
-        """None where there are not two answers to set side by side."""
+        """Set the two answers side by side, if there are two and that shows the fault."""
         expected, actual, compare = self.expected, self.actual, self.compare
         if expected is None or actual is None or compare is None:
             return None
@@ -78,8 +80,10 @@ class Failure(Struct, frozen=True, kw_only=True):
         return self._kind.difference(expected, actual, compare)
 
     def error_lines(self, most: int) -> list[str]:
-        """The end of standard error, less the frames by which Node would crowd the error out."""
-        lines = self.stderr.strip("\n").split("\n") if self.stderr.strip() else []
+        """Return the end of standard error, without the frames of Node's own that crowd it."""
+        if not self.stderr.strip():
+            return []
+        lines = self.stderr.strip("\n").split("\n")
         return [line for line in lines if not _NODES_OWN.match(line)][-most:]
 
     @property
@@ -92,12 +96,11 @@ class Failure(Struct, frozen=True, kw_only=True):
 
     @property
     def _kind(self) -> Kind:
-        """A report of the first release has only `is_call`."""
-        return KINDS.get(self.kind or "", CALL if self.is_call else TEXT)
+        return KINDS.get(self.kind or "", TEXT)
 
 
 class Reading(Struct, frozen=True):
-    """One way to read a puzzle's `[allow]`."""
+    """A reading is one way to use what a puzzle's `[allow]` offers."""
 
     other_newline: bool = False
     """A program gets no final newline, or a function gets one."""
@@ -105,15 +108,20 @@ class Reading(Struct, frozen=True):
     takes: Takes | None = None
     gives: Gives | None = None
     alternative: int = 0
-    """Which function is called, where the source leaves that in doubt; 0 is the likeliest."""
+    """This picks the function, where the source leaves that in doubt. The likeliest is 0."""
 
     def uses(self, form: Form | None) -> list[str]:
-        """The allowances in it, as phrases."""
+        """List its allowances as phrases."""
         uses = [f"{printed or 'nothing'} for {usual}" for usual, printed in self.substitutes]
-        if self.other_newline:
-            uses.append(f"input {'without' if form == 'program' else 'with'} a final newline")
-        shapes = ("takes", self.takes), ("gives", self.gives)
-        return uses + [f"{verb} {shape_name(shape)}" for verb, shape in shapes if shape]
+        if self.other_newline and form == "program":
+            uses.append("input without a final newline")
+        elif self.other_newline:
+            uses.append("input with a final newline")
+        if self.takes:
+            uses.append(f"takes {shape_name(self.takes)}")
+        if self.gives:
+            uses.append(f"gives {shape_name(self.gives)}")
+        return uses
 
 
 class Judgement(Struct, frozen=True):
@@ -156,7 +164,7 @@ class Result(Struct, frozen=True):
 
     @property
     def score(self) -> int:
-        """Of an entry that was counted, as every one that passes was."""
+        """Return the score of an entry that was counted, as every one that passes was."""
         if self.entry.score is None:
             raise ValueError(f"{self.entry.path} was not counted")
         return self.entry.score
@@ -165,15 +173,20 @@ class Result(Struct, frozen=True):
     def passed(self) -> bool:
         return self.judgement.verdict == "pass"
 
+    @property
+    def is_undecided(self) -> bool:
+        """Tell whether the entry may be right, although it did not pass here."""
+        return self.judgement.verdict in ("skipped", "sealed", "unjudged")
+
 
 class Fresh(Struct, frozen=True):
-    """A result that has also faced fresh inputs."""
+    """This is the result of a trial that went on to fresh inputs."""
 
     result: Result
     inputs: int = 0
-    """How many; none without a generator, or for an entry that failed before them."""
+    """There were this many. There are none without a generator, or after an earlier failure."""
     case: Case | None = None
-    """The generated case that it failed."""
+    """The entry failed this generated case."""
 
 
 def not_run(

@@ -1,4 +1,4 @@
-"""The one loop that runs a source on cases and compares its answers.
+"""Holds the one loop that runs a source on cases and compares its answers.
 
 A trial is made of such runs. Hunting, verifying and packing start them too, on cases of their own.
 """
@@ -121,17 +121,17 @@ class Runner(Struct, frozen=True):
         return self.start(cases, hash_seed, deadline).result()
 
     def judgement(self, miss: Miss, cases_passed: int = 0) -> Judgement:
-        verdict, failure = explain(miss, self.suite.rules)
+        verdict, failure = explain(miss, self.suite.rules, self.job.runtime)
         reading = replace(self.reading, substitutes=miss.substitutes)
         return Judgement(verdict, self.form, failure, reading, cases_passed)
 
     def failure(self, miss: Miss) -> Failure:
-        _, failure = explain(miss, self.suite.rules)
+        _, failure = explain(miss, self.suite.rules, self.job.runtime)
         return failure
 
     def input_for(self, case: Case) -> Input:
         """Return what a program is given for a case."""
-        stdin = case.kind.stdin(case.input, self.reading.other_newline)
+        stdin = case.stdin(self.reading.other_newline)
         return Input(stdin, case.kind.argv(case.input), enough_for(case, self.suite.rules))
 
     def _ways_to_feed(self) -> Iterator[tuple[Takes | None, bool]]:
@@ -164,7 +164,7 @@ class Runner(Struct, frozen=True):
             return Programs(self.job, [self.input_for(case) for case in cases])
         reading, calls = self.reading, []
         for case in cases:
-            arguments = case.kind.arguments(case.input, reading.other_newline)
+            arguments = case.arguments(reading.other_newline)
             calls.append(Call(arguments, self._shape_for(case), enough_for(case, self.suite.rules)))
         return Calls(self.job, self.suite.kind.task, calls, reading.takes, reading.alternative)
 

@@ -1,4 +1,4 @@
-"""The trial of one source: its form, the readings of the rules, and all its cases."""
+"""A trial finds a source's form, and looks for a reading of the rules that fits all its cases."""
 
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing
@@ -86,7 +86,7 @@ class Trial:
         loaded = inspect(runner, case)
         self._setbacks.append(loaded.outcome)
         self._stderr_at_load = loaded.outcome.stderr
-        forms = forms_of(loaded, runner.suite, case)
+        forms = forms_of(runner, loaded, case)
         if isinstance(forms, Judgement):
             return forms
         return as_function or self._on_either_engine(forms)

@@ -1,4 +1,4 @@
-"""A case, and its kinds: each feeds an entry, reads its answer, compares, shows and saves.
+"""Defines a case and its kinds. A kind feeds an entry, compares its answer, shows and saves.
 
 `Kind` is the usual one: a text in, a text out. Each of the others says where it differs.
 """
@@ -15,7 +15,6 @@ from msgspec import Raw, Struct
 from harness.puzzle import difference
 from harness.puzzle.compare import Compare, parse_value
 from harness.puzzle.difference import Difference, Given
-from harness.text import quoted
 
 Form = Literal["program", "function"]
 Takes = Literal["lines", "grid", "bytes"]
@@ -26,29 +25,36 @@ MOST_NESTING = 100
 MOST_ARGUMENT_KIB = 127
 MOST_ARGV_KIB = 1024
 
+_SHAPE_NAMES = {
+    "grid": "a grid",
+    "number": "a number",
+    "iterator": "an iterator",
+    "truthy": "any truthy or falsy value",
+}
+_STEPS = {ord("["): 1, ord("{"): 1, ord("]"): -1, ord("}"): -1}
 _ALL_BUT_BRACKETS = re.compile(rb'"(?:[^"\\]++|\\.)*+"|[^][{}"]+')
 
 
 def shape_name(shape: Gives) -> str:
-    return {"grid": "a grid", "number": "a number", "iterator": "an iterator"}.get(shape, shape)
+    return _SHAPE_NAMES.get(shape, shape)
 
 
 class Kind:
     """The methods that read JSON raise ValueError with the cause."""
 
     name = "input"
-    """Also its key in a case file, and its label where a case is shown."""
+    """The name is also the key in a case file, and the label where a case is shown."""
     answer_key = "output"
     has_input = True
     is_stdin = True
     """Its input is one text, which a program reads from standard input."""
     forms: tuple[Form, ...] = ("program", "function")
     task: Literal["text", "call"] = "text"
-    """Whether the answer is a text or a JSON value, in the driver's words."""
-    gives: tuple[Gives, ...] = ("lines", "grid", "bytes", "number")
-    """The shapes that make sense for its answer."""
+    """This tells the driver whether the answer is a text or a JSON value."""
     takes: tuple[Takes, ...] = ("lines", "grid", "bytes")
-    """And those for its input."""
+    """These shapes make sense for its input."""
+    gives: tuple[Gives, ...] = ("lines", "grid", "bytes", "number")
+    """These shapes make sense for its answer."""
     allows_substitutes = True
     answer_label = "output"
     can_show_a_part = True
@@ -57,9 +63,9 @@ class Kind:
         *("", " ", "x", "0", "-1", "1.5", "nan", "²", "x y\n\nz"),
         *("9" * 5000, "0 " * 3000),
     )
-    """Answers that a checker must survive."""
+    """A checker must survive these answers."""
 
-    # From a case file, the command line or the reference.
+    # These read a case file, the command line or the reference's reply.
 
     def read_input(self, written: Raw) -> str:
         return _text(self.name, written)
@@ -76,51 +82,60 @@ class Kind:
     def generated_answer(self, result: Raw) -> str:
         return msgspec.json.decode(result, type=str).removesuffix("\n")
 
-    # To an entry.
+    # These feed an entry.
 
     def altered(self, given: str, alter: Callable[[Any], Any]) -> str:
-        """The input that a change to its value gives."""
+        """Return the input that results from a change to its value."""
         return str(alter(given))
 
     def stdin(self, given: str, other_newline: bool = False) -> bytes:
-        return (given if other_newline else f"{given}\n").encode() if self.is_stdin else b""
+        if not self.is_stdin:
+            return b""
+        if other_newline:
+            return given.encode()
+        return f"{given}\n".encode()
 
     def argv(self, given: str) -> tuple[str, ...]:
         return ()
 
     def arguments(self, given: str, other_newline: bool = False) -> str:
-        """A function's, as a JSON list."""
-        return _encoded([f"{given}\n" if other_newline else given])
+        """Return a function's arguments as a JSON list."""
+        if other_newline:
+            return _encoded([f"{given}\n"])
+        return _encoded([given])
 
     def how_fed(self, form: Form) -> str:
-        return "reads standard input" if form == "program" else "takes the input as its argument"
+        if form == "program":
+            return "reads standard input"
+        return "takes the input as its argument"
 
-    # Its answer.
+    # These read and compare its answer.
 
     def answer(self, printed: bytes, returned: bytes | None) -> str | None:
-        """What an entry put forward. A byte that is not UTF-8 stays one, as a surrogate escape."""
+        """Return what an entry put forward. A byte that is not UTF-8 becomes a surrogate escape."""
+        if returned is None:
+            return printed.decode(errors="surrogateescape")
         try:
-            data = printed if returned is None else _string(returned)
+            return _string(returned).decode(errors="surrogateescape")
         except ValueError:
             return None
-        return data.decode(errors="surrogateescape")
 
     def matches(self, expected: str, actual: str, compare: Compare) -> bool:
         return compare.same_text(expected, actual)
 
     def heeded(self, compare: Compare) -> Compare:
-        """The part of `[compare]` that has an effect."""
+        """Return the part of `[compare]` that has an effect."""
         return compare
 
     def to_check(self, given: str, expected: str | None, actual: str) -> list[str]:
-        """The first three arguments of a checker, each as JSON."""
+        """Return the first three arguments of a checker, each as JSON."""
         texts = expected, actual.removesuffix("\n")
         return [self.given_value(given), *map(_encoded, texts)]
 
     def given_value(self, given: str) -> str:
         return _encoded(given)
 
-    # To a person.
+    # These show a case to a person.
 
     def given(self, given: str) -> Given | None:
         return Given(self.name, given)
@@ -128,28 +143,31 @@ class Kind:
     def difference(self, expected: str, actual: str, compare: Compare) -> Difference:
         return difference.of_texts(expected, actual, compare)
 
-    # To a case file.
+    # These write a case file.
 
     def identity(self, given: str) -> str:
-        """The same for two inputs that differ only in how they are written."""
+        """Return the same text for two inputs that differ only in how they are written."""
         return given
 
     def as_written(self, case: "Case") -> dict[str, Any]:
-        """As a `.json` case file holds it."""
-        given = {self.name: self._written_input(case.input)} if self.has_input else {}
-        return given | ({} if case.output is None else {"output": _written(case.output)})
+        """Return a case as a `.json` case file holds it."""
+        written = {}
+        if self.has_input:
+            written[self.name] = self._written_input(case.input)
+        if case.output is not None:
+            written["output"] = _written(case.output)
+        return written
 
     def as_file(self, case: "Case") -> tuple[str, str]:
-        """A case file's extension, and the text of a file that holds just this case."""
-        lines = ["[[case]]", f"name = {quoted(case.name)}"]
-        for key, value in self.as_written(case).items():
-            if isinstance(value, str) and "\n" in value:
-                value = value.split("\n")
-            items = "".join(f"  {quoted(item)},\n" for item in value)
-            lines.append(
-                f"{key} = " + (quoted(value) if isinstance(value, str) else f"[\n{items}]")
-            )
-        return ".toml", "\n".join([*lines, ""])
+        """Return a case file's extension, and the text of a file that holds just this case."""
+        import tomli_w
+
+        table = {"name": case.name} | self.as_written(case)
+        for key in "input", "output":
+            if isinstance(table.get(key), str) and "\n" in table[key]:
+                table[key] = table[key].split("\n")
+        # The header is written here, so that a later case can be appended.
+        return ".toml", "[[case]]\n" + tomli_w.dumps(table, indent=2)
 
     def _written_input(self, given: str) -> Any:
         return _written(given)
@@ -214,7 +232,9 @@ class _Argv(_Listed):
         return tuple(msgspec.json.decode(given))
 
     def how_fed(self, form: Form) -> str:
-        return f"takes {'command-line' if form == 'program' else 'string'} arguments"
+        if form == "program":
+            return "takes command-line arguments"
+        return "takes string arguments"
 
     def _written_input(self, given: str) -> Any:
         return list(self.argv(given))
@@ -257,7 +277,7 @@ class _Call(_Listed):
     answer_key = "returns"
     forms = ("function",)
     task = "call"
-    gives = ("iterator",)
+    gives = ("iterator", "truthy")
     allows_substitutes = can_show_a_part = False
     answer_label = "result"
     junk = ("null", "true", "0", "-1.5", '""', '"x"', "[]", "[[]]", "[null]", '["x", 0]', "{}")
@@ -272,11 +292,15 @@ class _Call(_Listed):
         return "returns its result"
 
     def answer(self, printed: bytes, returned: bytes | None) -> str | None:
-        return None if returned is None else returned.decode(errors="surrogateescape")
+        if returned is None:
+            return None
+        return returned.decode(errors="surrogateescape")
 
     def matches(self, expected: str, actual: str, compare: Compare) -> bool:
+        if expected == actual:
+            return True
         try:
-            return expected == actual or compare.same_value(*map(parse_value, (expected, actual)))
+            return compare.same_value(parse_value(expected), parse_value(actual))
         except (ValueError, RecursionError):
             return False
 
@@ -298,9 +322,11 @@ class _Call(_Listed):
         return {key: parse_value(text) for key, text in written.items() if text}
 
     def as_file(self, case: "Case") -> tuple[str, str]:
-        """TOML has no null."""
-        returns = f', "returns": {case.output}' if case.output else ""
-        return ".json", f'[{{"name": {quoted(case.name)}, "args": {case.input}{returns}}}]\n'
+        """Write JSON, since TOML has no null."""
+        members = f'"name": {_encoded(case.name)}, "args": {case.input}'
+        if case.output is not None:
+            members += f', "returns": {case.output}'
+        return ".json", "[{" + members + "}]\n"
 
 
 TEXT, ARGV, NO_INPUT, CALL = Kind(), _Argv(), _NoInput(), _Call()
@@ -308,20 +334,31 @@ KINDS = {kind.name: kind for kind in (TEXT, ARGV, NO_INPUT, CALL)}
 
 
 class Case(Struct, frozen=True):
-    """One input and its right answer."""
+    """A case is one input and its right answer."""
 
     name: str
     input: str
     output: str | None
-    """None where nobody knows it, or a checker needs none."""
+    """It is None where `solve` is yet to give it, where nobody knows it, or for a checker."""
     kind: Kind = TEXT
     generated: bool = False
     note: str = ""
-    """Something about its file that may explain a failure."""
+    """This says something about its file that may explain a failure."""
+    has_no_line: bool = False
+    """Its `.in` file is empty, so no reading adds a newline to its input."""
 
     @property
-    def identity(self) -> str:
-        return self.kind.identity(self.input)
+    def identity(self) -> tuple[str, bool]:
+        """Two cases have the same identity if they give an entry the same input."""
+        return self.kind.identity(self.input), self.has_no_line
+
+    def stdin(self, other_newline: bool = False) -> bytes:
+        if self.has_no_line:
+            return b""
+        return self.kind.stdin(self.input, other_newline)
+
+    def arguments(self, other_newline: bool = False) -> str:
+        return self.kind.arguments(self.input, other_newline and not self.has_no_line)
 
     def with_note(self, message: str) -> str:
         return "; ".join(part for part in (message, self.note) if part)
@@ -332,15 +369,19 @@ def _text(key: str, written: Raw) -> str:
         text = _TEXT.decode(written)
     except ValueError as error:
         raise ValueError(f"{key} must be a string, or a list of lines ({error})") from error
-    return text.removesuffix("\n") if isinstance(text, str) else "\n".join(text)
+    if isinstance(text, str):
+        return text.removesuffix("\n")
+    return "\n".join(text)
 
 
 _TEXT = msgspec.json.Decoder(str | list[str])
 
 
 def _written(text: str) -> str | list[str]:
-    """Only a list of lines can end in an empty one."""
-    return text.split("\n") if text.endswith("\n") else text
+    """Write a text whose last line is empty as a list of lines, since a string would lose it."""
+    if text.endswith("\n"):
+        return text.split("\n")
+    return text
 
 
 def _encoded(value: object) -> str:
@@ -353,9 +394,14 @@ def _string(returned: bytes) -> bytes:
 
 def _compact(value: Raw) -> str:
     text = bytes(value)
-    if text.count(b"[") + text.count(b"{") > MOST_NESTING:
-        steps = (1 if bracket in b"[{" else -1 for bracket in _ALL_BUT_BRACKETS.sub(b"", text))
-        if max(accumulate(steps), default=0) > MOST_NESTING:
-            raise ValueError(f"it is nested deeper than the limit of {MOST_NESTING} levels")
-    is_spaced = 32 in text or 10 in text or 9 in text or 13 in text  # The quickest way to ask.
-    return (msgspec.json.format(text, indent=-1) if is_spaced else text).decode()
+    if text.count(b"[") + text.count(b"{") > MOST_NESTING and _depth(text) > MOST_NESTING:
+        raise ValueError(f"it is nested deeper than the limit of {MOST_NESTING} levels")
+    # Looking for a byte by its number is the quickest way to spare most values the formatting.
+    if any(blank in text for blank in b" \n\t\r"):
+        text = msgspec.json.format(text, indent=-1)
+    return text.decode()
+
+
+def _depth(text: bytes) -> int:
+    steps = map(_STEPS.__getitem__, _ALL_BUT_BRACKETS.sub(b"", text))
+    return max(accumulate(steps), default=0)

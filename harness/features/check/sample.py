@@ -1,34 +1,40 @@
-"""What an entry makes of one input, beside the right answer if that is known."""
+"""Shows what an entry makes of one input, beside the right answer if that is known."""
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from harness.errors import FileError, GolfError
-from harness.judge.judge import Judge
 from harness.judge.miss import Miss
+from harness.judge.puzzle_judge import PuzzleJudge
 from harness.judge.result import Failure, Result
-from harness.judge.runner import Stop, substituted
+from harness.judge.runner import Run, Runner, substituted
 from harness.notices import log
 from harness.puzzle.kinds import Case
 from harness.puzzle.suite import Suite
+from harness.run.facts import Stop
 
 
 class Sample(Struct, frozen=True):
     shown: Failure
-    """The input and both answers, in the form that the views draw, even if they match."""
+    """This holds the input and both answers in the form that the views draw, even if they match."""
     matches: bool | None
-    """None when there is nothing to compare with."""
+    """It is None when there is nothing to compare with, or the checker gave no opinion."""
     answered_by: str
 
     def as_json(self) -> dict[str, object]:
         shown = self.shown
-        facts = {"input": shown.input, "expected": shown.expected}
-        said = {"actual": shown.actual or shown.returned, "stderr": shown.printed + shown.stderr}
-        return facts | said | {"matches": self.matches, "message": shown.message or None}
+        return {
+            "input": shown.input,
+            "expected": shown.expected,
+            "actual": shown.actual or shown.returned,
+            "stderr": shown.printed + shown.stderr,
+            "matches": self.matches,
+            "message": shown.message or None,
+        }
 
 
 def typed_case(suite: Suite, typed: str) -> Case:
-    """An input from the command line, still without its answer."""
+    """Make a case of an input that the user typed. It still has no answer."""
     try:
         typed.encode()
         return Case("--input", suite.kind.typed_input(typed), None, suite.kind)
@@ -38,40 +44,59 @@ def typed_case(suite: Suite, typed: str) -> Case:
         raise GolfError(f"--input: {error}") from error
 
 
-def sample(
-    judge: Judge, suite: Suite, judged: Result, case: Case, stop: Stop | None = None
+def sample_of(
+    puzzle_judge: PuzzleJudge, judged: Result, case: Case, stop: Stop | None = None
 ) -> Sample | None:
-    """Run an entry in the form and the reading that its verdict found. None if it cannot run."""
+    """Run an entry in the form and the reading that its verdict found, if it can run."""
     if judged.form is None or judged.verdict in ("invalid", "skipped"):
         return None
-    case = _answered(judge, suite, case, stop)
-    runner = judge.runner(judged, suite).with_job(engine="plain", stop=stop)
-    others = () if judged.passed else next(runner.readings()).choices
-    choices = list(dict.fromkeys([runner.reading.substitutes, *others]))
-    run = replace(runner, choices=choices).run([case])
+    case = _answered(puzzle_judge, case, stop)
+    answered_by = "expected"
+    if case.generated:
+        answered_by = "reference"
+    runner = puzzle_judge.runner(judged).with_job(engine="plain").until(stop)
+    choices = [runner.reading.substitutes]
+    if not judged.passed:
+        choices = list(dict.fromkeys(choices + runner.allowed_substitutes()))
+    runner = replace(runner, choices=choices)
+    run = runner.run([case])
+    if run.miss:
+        shown = replace(runner.failure(run.miss), case=None)
+        if run.miss.is_undecided:
+            return Sample(shown, None, answered_by)
+        return Sample(shown, False, answered_by)
+    if case.output is None and runner.checker is None:
+        return Sample(_without_fault(runner, run), None, answered_by)
+    return Sample(_without_fault(runner, run), True, answered_by)
+
+
+def _without_fault(runner: Runner, run: Run) -> Failure:
+    """Describe a case that was not missed as a failure would, but without a message."""
     missed = {miss.substitutes for miss in run.misses}
-    choice = next((each for each in choices if each not in missed), choices[0])
-    miss = run.miss or Miss(0, case, run.outcome, choice, substituted(case.output, choice))
-    shown = replace(runner.failure(miss), case=None)
-    if not run.miss:
-        compare = None if runner.checker else shown.compare
-        shown = replace(shown, message="", crashed=False, compare=compare)
-    is_known = case.output is not None or runner.checker is not None
-    matches = False if run.miss else True if is_known else None
-    return Sample(shown, matches, "reference" if case.generated else "expected")
+    choice = next(each for each in runner.choices if each not in missed)
+    miss = Miss(0, run.last, run.outcome, choice, substituted(run.last.output, choice))
+    shown = replace(runner.failure(miss), case=None, message="", crashed=False)
+    if runner.checker:
+        return replace(shown, compare=None)
+    return shown
 
 
-def _answered(judge: Judge, suite: Suite, case: Case, stop: Stop | None) -> Case:
+def _answered(puzzle_judge: PuzzleJudge, case: Case, stop: Stop | None) -> Case:
+    suite = puzzle_judge.suite
     if suite.reference is not None:
         try:
-            return judge.puzzle_judge(suite).reference.until(stop).solve([case])[0]
+            [solved] = puzzle_judge.reference.until(stop).solve([case])
+            return solved
         except FileError as error:
             log.warning(f"{error}. Is this a legal input?")
     for shared in suite.cases:
         if shared.identity == case.identity:
             return shared
     if suite.reference is None and suite.checker is None:
-        log.warning(
-            f"{suite.puzzle.name} has no reference.py, so there is nothing to compare with."
-        )
+        name = suite.puzzle.name
+        log.warning(f"{name} has no reference.py, so there is nothing to compare with.")
     return case
+
+
+def sample(judge, suite, judged, case, stop=None):  # type: ignore[no-untyped-def]
+    return sample_of(judge.puzzle_judge(suite), judged, case, stop)

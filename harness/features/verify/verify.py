@@ -136,7 +136,7 @@ def _oversights(suite: Suite) -> Iterator[str]:
 
 def _checker(judge: Judge, suite: Suite) -> Check:
     """It must accept each known answer, refuse some junk, and survive all of it."""
-    cases, path = suite.cases, suite.scripts[CHECKER_FILE][0]
+    cases, path = suite.cases, suite.script_path(CHECKER_FILE)
     solved = judge.puzzle_judge(suite).reference.solve(cases) if suite.reference is not None else []
     known = [(case, case.output) for case in cases]
     known += [(case, answer.output) for case, answer in zip(cases, solved, strict=False)]
