@@ -1,4 +1,4 @@
-"""What a long job tells its user on the way: notices, and how far it has come."""
+"""A long job tells its user two things on the way: notices, and how far it has come."""
 
 import logging
 from collections.abc import Callable, Iterable, Iterator
@@ -13,7 +13,7 @@ log = logging.getLogger("harness")
 log.addHandler(logging.NullHandler())
 
 Progress = Callable[[str, float | None], AbstractContextManager[Callable[[float], None]]]
-"""Shows a step by its label and size, and yields the function that advances it."""
+"""This shows a step by its label and size, and yields the function that advances it."""
 
 
 @contextmanager
@@ -22,7 +22,7 @@ def no_progress(label: str, total: float | None) -> Iterator[Callable[[float], N
 
 
 def collected(items: Iterable[T], progress: Progress, label: str, total: int) -> list[T]:
-    """All the items, with a step of progress for each."""
+    """Return all the items, and advance the progress by a step for each."""
     done = []
     with progress(label, total) as advance:
         for item in items:
@@ -41,9 +41,9 @@ class Listener(logging.Handler):
 
 
 @contextmanager
-def listening(notify: Callable[[str], None] | None) -> Iterator[None]:
-    """Hand each notice to `notify`, if there is one, for the length of the block."""
-    listener = Listener(notify) if notify else logging.NullHandler()
+def listening(notify: Callable[[str], None]) -> Iterator[None]:
+    """Hand each notice to `notify` for the length of the block."""
+    listener = Listener(notify)
     log.addHandler(listener)
     try:
         yield

@@ -3,7 +3,6 @@
 import inspect
 import re
 import shutil
-import sys
 from collections import Counter
 from collections.abc import Callable, Iterable
 from functools import wraps
@@ -126,19 +125,17 @@ def _options(
 
 
 def _python_of(version: str) -> str:
-    """Return the command that starts a version such as 3.13, 3.13.2 or 3.14t."""
-    from harness.run.finding import python_at
+    """Return the program of a version such as 3.13, 3.13.2 or 3.14t."""
+    from harness.run.finding import find_python, minor_release, python_at
 
     release = version.removesuffix("t")
-    command = "python" + ".".join(release.split(".")[:2])
-    if release == version:
-        candidates = [sys.executable, command]
-    else:
+    command = f"python{minor_release(release)}"
+    if release != version:
         command += "t"
-        candidates = [command]
-    for candidate in candidates:
-        if shutil.which(candidate) and python_at(candidate).is_release(release):
-            return candidate
+        if shutil.which(command) and python_at(command).is_release(release):
+            return command
+    elif found := find_python(version):
+        return found.executable
     raise GolfError(
         f"--python {version}: no Python {version} is on PATH as {command}; give its path instead"
     )

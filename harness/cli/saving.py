@@ -1,4 +1,4 @@
-"""`--save`, for `hunt` and `verify`: adding cases to a puzzle, and telling what that breaks."""
+"""Serves `--save` of `hunt` and `verify`, which adds cases and tells what that breaks."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -9,7 +9,7 @@ from harness.cli.console import out, progress_or_spinner, say, verdict_text
 from harness.features.hunt.saving import Saved, save_cases
 from harness.judge.judge import Judge
 from harness.puzzle.kinds import Case
-from harness.text import plural, visible
+from harness.text import every_blank_shown, plural
 
 
 def save_and_rejudge(judge: Judge, puzzle: str, cases: Sequence[Case]) -> Saved:
@@ -21,16 +21,19 @@ def show_saved(saved: Saved) -> None:
     if saved.file is None:
         say("Nothing saved: a shared case already has this input.")
         return
-    count = plural(len(saved.broken), "standing entry")
-    effect = f"That breaks {count}:" if saved.broken else "That breaks no standing entry."
+    effect = "That breaks no standing entry."
+    if saved.broken:
+        effect = f"That breaks {plural(len(saved.broken), 'standing entry')}:"
     say(f"Saved in {saved.file}. {effect}", "bold")
     for result in saved.broken:
-        path = f"  {visible(result.entry.path)}"
+        path = f"  {every_blank_shown(result.entry.path)}"
         out.print(Text.assemble("    ", verdict_text(result.verdict), path), soft_wrap=True)
 
 
 def saved_object(saved: Saved | None) -> dict[str, Any]:
+    if saved is None or saved.file is None:
+        return {"saved": None, "breaks": []}
     return {
-        "saved": saved.file.as_posix() if saved and saved.file else None,
-        "breaks": [result.entry.path for result in saved.broken] if saved else [],
+        "saved": saved.file.as_posix(),
+        "breaks": [result.entry.path for result in saved.broken],
     }

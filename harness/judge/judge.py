@@ -16,9 +16,7 @@ from harness.errors import MachineError
 from harness.judge import refusals
 from harness.judge.cache import cache_path
 from harness.judge.keys import key_of
-from harness.judge.processes import ProcessEngine
 from harness.judge.result import FRESH_INPUTS, Fresh, Judgement, Result
-from harness.judge.runtimes import Runtimes
 from harness.judge.verdicts import Verdicts
 from harness.notices import log
 from harness.puzzle.kinds import Case
@@ -26,7 +24,9 @@ from harness.puzzle.puzzle import Puzzle
 from harness.puzzle.suite import Suite
 from harness.repository import Repository
 from harness.run.facts import EngineName, Stop
+from harness.run.processes import ProcessEngine
 from harness.run.runtime import own_python
+from harness.run.runtimes import Runtimes
 from harness.run.sandbox.support import detect
 from harness.run.scratch import sweep_stale
 
@@ -69,19 +69,20 @@ class Judge:
         options: Options = Options(),  # noqa: B008 (it is frozen)
     ) -> None:
         self.repository = repository
-        self.support = detect()
-        self.engine: EngineName = options.engine or "fast"
+        self.runtimes = Runtimes(repository.config, options.python)
+        self.support = detect(self.runtimes.python.executable)
         self._trust: Trust | None = None
         if not self.sandbox:
             self._go_unconfined(options)
         self.jobs = options.jobs or _usable_cores()
-        self.runtimes = Runtimes(repository.config, options.python)
         private = [repository.root]
         if path := cache_path():
             private.append(path.parent)
+        wanted = options.engine or "fast"
         self.processes = ProcessEngine(
-            self.runtimes, self.support, self.engine, self.jobs, private, repository.holds_keys
+            self.runtimes, self.support, wanted, self.jobs, private, repository.holds_keys
         )
+        self.engine = self.processes.name
         self._verdicts = Verdicts(options.cache)
         self.cache = self._verdicts.cache
         self._lock = threading.Lock()
@@ -202,7 +203,6 @@ class Judge:
                 f"sealed entries never run unconfined, nor does any entry near their key, and "
                 f"{lack}; unset {KEYS_VARIABLE} to judge the others"
             )
-        self.engine = "plain"
         log.warning(f"Entries run unconfined, on the plain engine: {lack}.")
         if not options.unconfined:
             from harness.judge.trust import Trust
@@ -231,7 +231,7 @@ class Judge:
         key = self._key(entry, puzzle_judge.suite)
         result = puzzle_judge.judge(entry, first, stop)
         if result.judgement.obstacle == "shell" and result.failure:
-            log.warning(f"{entry.path} is skipped: {result.failure.message}.")
+            log.warning(f"{entry.path}: {result.failure.message}.")
         # Which failure comes first depends on `first`. A pass does not.
         if first is None or result.passed:
             self._verdicts.keep(key, result.judgement)

@@ -43,5 +43,9 @@ class Miss(Struct, frozen=True):
         return [self.outcome, self.check]
 
     @property
+    def ran_out_of_time(self) -> bool:
+        return self.outcome.ran_out_of_time
+
+    @property
     def may_be_the_machine(self) -> bool:
         return any(outcome.may_be_the_machine for outcome in self.outcomes)

@@ -17,7 +17,7 @@ from harness.judge.secrecy import concealed
 from harness.judge.trial import LaterCases, Trial
 from harness.puzzle.kinds import Case
 from harness.puzzle.puzzle import REFERENCE_FILE
-from harness.puzzle.rules import Limits
+from harness.puzzle.rules import Limits, Rules
 from harness.puzzle.suite import Suite
 from harness.run.engine import Engine
 from harness.run.facts import EngineName, Job, Stop, Withheld, limits_for
@@ -90,8 +90,13 @@ class PuzzleJudge:
             raise GolfError(f"{entry.path}: is sealed, and a search would show its workings")
         runner = self._runner(entry)
         if isinstance(runner, Judgement):
-            raise GolfError(f"{entry.path}: {runner.failure and runner.failure.message}")
+            assert runner.failure is not None
+            raise GolfError(f"{entry.path}: {runner.failure.message}")
         return replace(runner, form=result.form or "program", reading=result.judgement.reading)
+
+    def under(self, rules: Rules) -> "PuzzleJudge":
+        """Return a judge of the same files under other rules."""
+        return PuzzleJudge(self.suite.under(rules), self.engine, self._refusal)
 
     def check(self) -> None:
         """Raise FileError if the puzzle's own files are broken, or contradict each other."""

@@ -153,7 +153,7 @@ class Runner(Struct, frozen=True):
 
     def _shape_for(self, case: Case) -> Gives | None:
         """Return the shape of a case's result. Only true and false can be given as truthy."""
-        if self.reading.gives != "truthy" or case.output in ("true", "false"):
+        if self.reading.gives != "truthy" or case.expects_a_truth_value:
             return self.reading.gives
         if "iterator" in self.suite.rules.allow.gives:
             return "iterator"

@@ -72,7 +72,7 @@ class Trial:
         return replace(
             judgement,
             is_doubtful=any(outcome.killed for outcome in self._setbacks),
-            ran_out_of_time=any(outcome.limit in ("cpu", "wall") for outcome in self._setbacks),
+            ran_out_of_time=any(outcome.ran_out_of_time for outcome in self._setbacks),
         )
 
     def _in_any_form(self) -> Judgement:

@@ -352,6 +352,10 @@ class Case(Struct, frozen=True):
         """Two cases have the same identity if they give an entry the same input."""
         return self.kind.identity(self.input), self.has_no_line
 
+    @property
+    def expects_a_truth_value(self) -> bool:
+        return self.kind.task == "call" and self.output in ("true", "false")
+
     def stdin(self, other_newline: bool = False) -> bytes:
         if self.has_no_line:
             return b""

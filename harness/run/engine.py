@@ -1,4 +1,4 @@
-"""All that the judge asks of whatever runs code: an order goes in, and facts come out.
+"""An engine is all that the judge knows of running code: an order goes in, and facts come out.
 
 The command's engine starts confined processes, and the site's runs in a browser. The judge reads
 no clock and starts no thread of its own, so the same facts always lead it to the same verdict.

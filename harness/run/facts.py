@@ -1,4 +1,4 @@
-"""What goes into a run, and what comes out of it. All of it is plain data."""
+"""Defines what goes into a run and what comes out of it, as plain data."""
 
 import re
 from collections.abc import Sequence
@@ -13,7 +13,6 @@ from harness.puzzle.rules import Limits
 from harness.run.runtime import Runtime
 
 EngineName = Literal["fast", "plain"]
-Engine = EngineName
 Limit = Literal["cpu", "wall", "memory", "output", "disk"]
 
 HASH_SEEDS = (1, 2, 3, 4)
@@ -22,7 +21,7 @@ MOST_FOLDER_MIB = 32
 MOST_FOLDER_FILES = 2048
 
 _SIGKILL = 9
-_ENDS = {"lines": re.compile(rb"\n"), "words": re.compile(rb"\S\s")}
+_END_PATTERNS = {"lines": r"\n", "words": r"[^ \t-\r][ \t-\r]", "items": ""}
 
 
 class Stop:
@@ -37,8 +36,6 @@ class Stop:
 
     def is_set(self) -> bool:
         return self._is_set or (self._parent is not None and self._parent.is_set())
-
-    _flag = property(is_set)
 
 
 class Stopped(Exception):
@@ -82,13 +79,18 @@ class Enough(Struct, frozen=True):
     count: int
     unit: Literal["lines", "words", "items"] = "lines"
 
+    @property
+    def end_pattern(self) -> str:
+        """Return the regex whose match number `count` ends the wanted output, or "" for items."""
+        return _END_PATTERNS[self.unit]
+
     def end_in(self, printed: bytes | bytearray) -> int | None:
         """Return where the wanted output ends, or None while some of it is still to come."""
         if self.unit == "items":
             return None
         if self.count == 0:
             return 0
-        ends = _ENDS[self.unit].finditer(printed)
+        ends = re.finditer(self.end_pattern.encode(), printed)
         last = next(islice(ends, self.count - 1, None), None)
         if last is None:
             return None
@@ -188,6 +190,10 @@ class Outcome(Struct, frozen=True):
     def killed(self) -> bool:
         """SIGKILL came from elsewhere, perhaps from a machine short of memory."""
         return self.signal == _SIGKILL
+
+    @property
+    def ran_out_of_time(self) -> bool:
+        return self.limit in ("cpu", "wall")
 
     @property
     def may_be_the_machine(self) -> bool:

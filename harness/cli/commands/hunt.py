@@ -1,3 +1,5 @@
+"""`golf hunt` searches for an input that an entry fails."""
+
 import math
 from pathlib import Path
 from typing import Annotated, Any
@@ -20,9 +22,10 @@ from harness.cli.saving import save_and_rejudge, saved_object, show_saved
 from harness.features.hunt.examine import Luck
 from harness.features.hunt.hunt import Hunt, hunt
 from harness.features.hunt.saving import Saved
+from harness.features.rounds.ignoring import keep_out_of_git
 from harness.features.score.placing import rows_of
 from harness.judge.judge import Judge, Options
-from harness.text import plural, visible
+from harness.text import every_blank_shown, plural
 
 _CAUSES = {
     "hash-seed": ("the hash seed", "hash seed"),
@@ -52,6 +55,7 @@ def command(
         raise typer.BadParameter("give a number above 0", param_hint="--seconds")
     repository = open_repository(file)
     entry = repository.entry_at(file, puzzle)
+    keep_out_of_git(repository, entry.puzzle, file)
     saved = None
     with Judge(repository, options) as judge:
         hunted = hunt(judge, entry, seconds, progress_or_spinner)
@@ -72,14 +76,22 @@ def _show_ending(hunted: Hunt, saved: Saved | None, save: bool) -> None:
         out.print()
         show_saved(saved)
     elif save:
-        why = "no new failing input was found"
-        why = "no one case shows this" if hunted.luck or hunted.failing_call else why
         out.print()
-        say(f"Nothing saved: {why}.")
+        say(f"Nothing saved: {_why_nothing_to_save(hunted)}.")
     elif hunted.found and not hunted.failed_shared_case:
         out.print()
-        caught = "Only a surprise case stops it" if hunted.judged.failure else "The judge passes it"
+        caught = "Only a surprise case stops it"
+        if hunted.judged.passed:
+            caught = "The judge passes it"
         say(f"{caught}. Add --save to make this a shared case.", "dim")
+
+
+def _why_nothing_to_save(hunted: Hunt) -> str:
+    if hunted.result.verdict == "unjudged":
+        return "the checker gave no opinion, so the entry may be right"
+    if hunted.luck or hunted.failing_call:
+        return "no one case shows this"
+    return "no new failing input was found"
 
 
 def _document(judge: Judge, hunted: Hunt, saved: Saved | None) -> dict[str, Any]:
@@ -98,12 +110,10 @@ def _document(judge: Judge, hunted: Hunt, saved: Saved | None) -> dict[str, Any]
 
 def _show_hunt(hunt: Hunt) -> None:
     result = hunt.result
-    label = (
-        Text("lucky", "yellow")
-        if hunt.luck and not hunt.failing_call
-        else verdict_text(result.verdict)
-    )
-    out.print(Text.assemble(label, f"  {visible(result.entry.path)}"), soft_wrap=True)
+    label = verdict_text(result.verdict)
+    if hunt.luck and not hunt.failing_call:
+        label = Text("lucky", "yellow")
+    out.print(Text.assemble(label, f"  {every_blank_shown(result.entry.path)}"), soft_wrap=True)
     if hunt.inputs:
         tried = f"{plural(hunt.inputs, 'input')} in {hunt.seconds:.1f} s"
         if hunt.seconds >= 1:  # A shorter hunt is mostly its start.
@@ -130,11 +140,15 @@ def _show_hunt(hunt: Hunt) -> None:
         out.print(failure_view(result.failure))
     if hunt.failed_shared_case and not (hunt.luck or hunt.failing_call):
         out.print()
-        rest = "" if hunt.found else ", though no generated input showed it"
-        say(f"It already fails the shared case '{hunt.failed_shared_case}'{rest}.")
+        sentence = f"It already fails the shared case '{hunt.failed_shared_case}'"
+        if not hunt.found:
+            sentence += ", though no generated input showed it"
+        say(f"{sentence}.")
 
 
 def _odds(luck: Luck, unit: str) -> str:
     share = f"{luck.passes} of {plural(luck.runs, unit)} ({luck.passes / luck.runs:.0%})"
-    rarity = ", so a miss is rare" * (luck.passes == luck.runs)
-    return f"On {plural(luck.cases, 'case')}, it passes {share}{rarity}"
+    odds = f"On {plural(luck.cases, 'case')}, it passes {share}"
+    if luck.passes == luck.runs:
+        return f"{odds}, so a miss is rare"
+    return odds

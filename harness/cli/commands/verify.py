@@ -1,5 +1,6 @@
+"""`golf verify` checks puzzles, and finds the holes in their cases."""
+
 from collections.abc import Sequence
-from itertools import filterfalse
 from typing import Annotated, Any
 
 import typer
@@ -18,7 +19,7 @@ from harness.features.verify.verify import Findings, verify
 from harness.judge.explain import as_text
 from harness.judge.judge import Judge, Options
 from harness.notices import log
-from harness.text import visible
+from harness.text import every_blank_shown, visible
 
 _STYLES = {"ok": "green", "fault": "bold red", "skipped": "yellow"}
 _MOST_DETAILS = 10
@@ -48,8 +49,9 @@ def command(
         raise typer.BadParameter("--quick looks for no holes to close", param_hint="--save")
     repository = open_repository()
     names = sorted(set(names or repository.puzzle_names))
-    for name in filterfalse(repository.has_puzzle, names):
-        repository.puzzle(name)  # A mistyped name is refused before any work is done.
+    for name in names:
+        if not repository.has_puzzle(name):
+            repository.puzzle(name)  # A mistyped name is refused before any work is done.
     if not names:
         log.warning("There is no puzzle in cases/ yet; `golf new NAME` starts one.")
     done: list[tuple[Findings, Saved | None]] = []
@@ -124,9 +126,8 @@ def _show_holes(strength: Strength) -> None:
         labels = case.kind.name, case.kind.answer_key
         for label, text in zip(labels, (case.input, case.output), strict=True):
             if text is not None:
-                out.print(
-                    Padding(labelled(f"{label:7}", excerpt(text)), (0, 0, 0, 4), expand=False)
-                )
+                shown = labelled(f"{label:7}", excerpt(text))
+                out.print(Padding(shown, (0, 0, 0, 4), expand=False))
 
 
 def _show_savings(savings: Sequence[Survivor]) -> None:
@@ -146,16 +147,16 @@ def _show_survivors(survivors: Sequence[Survivor]) -> None:
 
 
 def _show_survivor(survivor: Survivor) -> None:
-    """Its place, and the deleted text between brackets in what stands around it."""
+    """Print a survivor's place, and the deleted text in brackets amid what stands around it."""
     deletion, text = survivor.deletion, survivor.entry.source.decode(errors="surrogateescape")
     start, end = deletion.start, deletion.start + len(deletion.text)
     place = f"{survivor.entry.path}:{deletion.line}:{deletion.column}"
     say(f"  {place}  {amount(survivor.saving, survivor.entry)} shorter")
     shown = Text.assemble(
         "      ",
-        (visible(text[max(0, start - _CONTEXT) : start]), "dim"),
-        (f"⟦{visible(deletion.text)}⟧", "bold red"),
-        (visible(text[end : end + _CONTEXT]), "dim"),
+        (every_blank_shown(text[max(0, start - _CONTEXT) : start]), "dim"),
+        (f"⟦{every_blank_shown(deletion.text)}⟧", "bold red"),
+        (every_blank_shown(text[end : end + _CONTEXT]), "dim"),
     )
     out.print(shown, soft_wrap=True)
 

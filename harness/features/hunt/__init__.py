@@ -1,1 +1,1 @@
-"""Searching for an input that an entry gets wrong."""
+"""Searches for an input that an entry gets wrong."""

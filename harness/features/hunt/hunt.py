@@ -1,10 +1,10 @@
-"""Hunting for an input that an entry gets wrong."""
+"""Hunts for an input that an entry gets wrong."""
 
 import math
 import secrets
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
 from contextlib import suppress
 from itertools import count
@@ -26,55 +26,64 @@ from harness.run.facts import HASH_SEEDS, Stop, Stopped
 
 _FEWEST_SHRINK_SECONDS = 10
 _FEWEST_LUCK_SECONDS = 2
-_FEWEST_INPUTS, _MOST_INPUTS = 4, 250
+_FEWEST_INPUTS = 4
+_MOST_INPUTS = 250
 _TURN_SECONDS = 0.25
 _SHARE_FOR_LUCK = 0.2
 
 
 class Hunt(Struct, frozen=True, kw_only=True):
     judged: Result
-    """By the judge, before the hunt."""
+    """The judge said this before the hunt."""
     result: Result
-    """With what the hunt found."""
+    """This includes what the hunt found."""
     inputs: int = 0
     seconds: float = 0
     reshuffles: int = 0
-    """Runs of the shared cases in a new order, under a new hash seed."""
+    """The shared cases ran this often in a new order, under a new hash seed."""
     found: Case | None = None
-    """A generated case that the entry always fails."""
+    """The entry always fails this generated case."""
     shrunk_from: int | None = None
-    """The length of the input that was found first."""
+    """The input that was found first had this length."""
     luck: Luck | None = None
     failing_call: int | None = None
-    """Of a function that keeps state: which call in one process fails, though right alone."""
+    """A function that keeps state fails this call in one process, though it is right alone."""
 
     @property
     def failed_shared_case(self) -> str | None:
         failure = self.judged.failure
-        return failure.case if failure and not failure.generated else None
+        if failure is None or failure.generated or self.judged.is_undecided:
+            return None
+        return failure.case
 
     @property
     def rate(self) -> int:
-        return round(self.inputs / self.seconds) if self.seconds else 0
+        if not self.seconds:
+            return 0
+        return round(self.inputs / self.seconds)
 
 
 def hunt(judge: Judge, entry: Entry, seconds: float, progress: Progress) -> Hunt:
     puzzle_judge = judge.puzzle_judge(judge.repository.suite(entry.puzzle))
-    suite = puzzle_judge.suite
-    reference = puzzle_judge.reference if suite.kind.has_input else None
+    suite, reference = puzzle_judge.suite, None
+    if suite.kind.has_input:
+        reference = puzzle_judge.reference
     with progress("Judging", None):
         judged = judge.judge(entry, suite)
-        if judged.failure and judged.failure.case is None:
-            return Hunt(judged=judged, result=judged)  # It did not get as far as an input.
+        if judged.is_undecided or (judged.failure and judged.failure.case is None):
+            return Hunt(judged=judged, result=judged)  # No input is to blame.
         examiner = Examiner(puzzle_judge, judged)
-        find = known = _judges_own_find(puzzle_judge, judged, examiner)
-    search = _Search(reference, suite.cases if judged.passed else [])
+        known = _judges_own_find(puzzle_judge, judged, examiner)
+    search, find = _Search(reference), known
+    if judged.passed:
+        search = _Search(reference, suite.cases)
     # A shared case that always fails is no news, but a generated one may be simpler.
-    if not (known and (known.cause or known.seed or not reference)):
+    is_no_news = known is not None and not known.cause and not known.seed
+    if known is None or (is_no_news and reference is not None):
         with progress("Hunting", seconds) as advance:
-            find = search.first_find(examiner, time.monotonic() + seconds, advance) or known
-    if find and known and find.cause and not known.cause:
-        find = known
+            find = search.first_find(examiner, time.monotonic() + seconds, advance)
+        if find is None or (known and not _is_steady(find)):
+            find = known
     hunted = Hunt(
         judged=judged,
         result=judged,
@@ -84,27 +93,43 @@ def hunt(judge: Judge, entry: Entry, seconds: float, progress: Progress) -> Hunt
     )
     if find is None:
         return hunted
+    return _followed_up(hunted, find, examiner, seconds, progress)
+
+
+def _is_steady(find: Find) -> bool:
+    """Tell whether the entry is wrong on the find's last case, whatever else changes."""
+    miss = find.run.miss
+    return not find.cause and miss is not None and not miss.is_undecided
+
+
+def _followed_up(
+    hunted: Hunt, find: Find, examiner: Examiner, seconds: float, progress: Progress
+) -> Hunt:
+    """Measure a find that hangs on luck, or shrink one that is steady."""
     run = find.run
     if find.cause:
         with progress("Measuring luck", None):
-            budget = max(_FEWEST_LUCK_SECONDS, seconds - search.seconds)
+            budget = max(_FEWEST_LUCK_SECONDS, seconds - hunted.seconds)
             luck = examiner.measure(run, find.cause, budget)
+        if find.cause == "order":
+            hunted = replace(hunted, failing_call=len(run.cases))
         # A function that fails in every order is not lucky: it wears out.
-        call = len(run.cases) if find.cause == "order" else None
-        hunted = replace(hunted, luck=None if call and not luck.passes else luck, failing_call=call)
-    elif find.seed:
+        if find.cause != "order" or luck.passes:
+            hunted = replace(hunted, luck=luck)
+    elif find.seed and _is_steady(find):
         with progress("Shrinking", None):
             run = examiner.shrunk(find, max(_FEWEST_SHRINK_SECONDS, seconds))
         hunted = replace(hunted, found=run.last, shrunk_from=len(find.run.last.input))
-    if run.miss is None:
+    miss = run.miss
+    if miss is None:
         return hunted
-    case = replace(run.last, name="generated") if run.last.generated else run.last
-    judgement = examiner.runner.judgement(replace(run.miss, case=case))
-    return replace(hunted, result=Result(entry, judgement))
+    if miss.case.generated:
+        miss = replace(miss, case=replace(miss.case, name="generated"))
+    return replace(hunted, result=Result(hunted.judged.entry, examiner.runner.judgement(miss)))
 
 
 def _judges_own_find(puzzle_judge: PuzzleJudge, judged: Result, examiner: Examiner) -> Find | None:
-    """The judge's failure, met again so that its hash seed and order are known."""
+    """Meet the judge's failure again, so that its hash seed and its order of cases are known."""
     if judged.failure is None:
         return None
     runner, cases, seed_of = examiner.runner, puzzle_judge.suite.cases, {}
@@ -112,35 +137,37 @@ def _judges_own_find(puzzle_judge: PuzzleJudge, judged: Result, examiner: Examin
         cases = puzzle_judge.surprise_cases(judged.entry)
         seed_of = dict(zip(cases, surprise_seeds(runner.job.source, len(cases)), strict=True))
     for batch in batches_for(runner, cases):
-        if (run := runner.run(batch.cases, batch.hash_seed)).miss:
+        run = runner.run(batch.cases, batch.hash_seed)
+        if run.miss:
             return examiner.confirm(Find(run, seed_of.get(run.last)))
     # What failed before has just passed.
     return Find(Run([puzzle_judge.case_of(judged) or cases[0]], HASH_SEEDS[0]), cause="random")
 
 
 class _Search:
-    """Throws fresh inputs at an entry, on every core."""
+    """A search throws fresh inputs at an entry, on every core."""
 
-    def __init__(self, reference: Reference | None, shared: list[Case]) -> None:
+    def __init__(self, reference: Reference | None, shared: Sequence[Case] = ()) -> None:
         """The `shared` cases are run now and then, in a new order and under a new hash seed."""
         self.inputs = self.reshuffles = 0
         self.seconds = 0.0
         self._reference, self._shared = reference, shared
-        self._seeds = map(f"{secrets.token_hex(4)}:{{}}".format, count())
+        self._seed_prefix, self._seed_numbers = secrets.token_hex(4), count()
         self._lock = threading.Lock()
 
     def first_find(
         self, examiner: Examiner, deadline: float, advance: Callable[[float], None]
     ) -> Find | None:
         while find := self._next_miss(examiner.runner, deadline, advance):
-            if (confirmed := examiner.confirm(find)) or time.monotonic() > deadline:
+            confirmed = examiner.confirm(find)
+            if confirmed or time.monotonic() > deadline:
                 return confirmed
         return None
 
     def _next_miss(
         self, runner: Runner, deadline: float, advance: Callable[[float], None]
     ) -> Find | None:
-        """A case that is running at the deadline may finish: it may be the one."""
+        """Search until a miss. A case that runs at the deadline may finish: it may be the one."""
         stop, size = Stop(), runner.engine.size
         runner, last = runner.until(stop), time.monotonic()
         with ThreadPoolExecutor(size, thread_name_prefix="hunt") as threads:
@@ -151,19 +178,28 @@ class _Search:
                     spent = time.monotonic() - last
                     self.seconds, last = self.seconds + spent, last + spent
                     advance(spent)
-                    if find := next(filter(None, (each.result() for each in done)), None):
-                        return find
+                    for thread in done:
+                        if find := thread.result():
+                            return find
             finally:
                 stop.set()
         return None
 
+    def _new_cases(self, size: int) -> dict[Case, str]:
+        """Return cases that were just generated, each with its seed."""
+        if self._reference is None:
+            return {}
+        seeds = [f"{self._seed_prefix}:{next(self._seed_numbers)}" for _ in range(size)]
+        return dict(zip(self._reference.generate(seeds), seeds, strict=True))
+
     def _throw(self, runner: Runner, deadline: float) -> Find | None:
+        """Run ever larger groups of new cases, and spend a share of the time on reshuffles."""
         size, owed_to_luck, quickest = _FEWEST_INPUTS, 0.0, math.inf
         with suppress(Stopped):
             for number in count():
                 started = time.monotonic()
-                seeds = [next(self._seeds) for _ in range(size)]
-                cases = self._reference.generate(seeds) if self._reference else []
+                seed_of = self._new_cases(size)
+                cases = list(seed_of)
                 generating = time.monotonic() - started
                 if cases:
                     run = runner.run(cases, HASH_SEEDS[number % len(HASH_SEEDS)], deadline)
@@ -178,7 +214,7 @@ class _Search:
                     with self._lock:
                         self.reshuffles += 1
                 if run.miss:
-                    return Find(run, dict(zip(cases, seeds, strict=False)).get(run.last))
+                    return Find(run, seed_of.get(run.last))
                 if time.monotonic() > deadline:
                     break
                 # Grow until the inputs, not the start of a process, are what takes the time.

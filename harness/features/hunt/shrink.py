@@ -1,4 +1,4 @@
-"""Shrinking a failing case by shrinking the draws that made it.
+"""Shrinks a failing case by shrinking the draws that made it.
 
 Every candidate comes out of the puzzle's own generator, so each is a legal input.
 """
@@ -14,7 +14,7 @@ from harness.puzzle.kinds import Case
 Replay = Callable[[Sequence[Draws]], list[Drawn | None]]
 FirstMiss = Callable[[Sequence[Case]], Case | None]
 Edits = Callable[[Draws, int], Iterable[Draws]]
-"""The variants of a tape that start at one of its positions."""
+"""A kind of edit yields the variants of a tape that start at one of its positions."""
 
 _MOST_TAPES_AT_ONCE = 100
 _MOST_DRAWS_AT_ONCE = 20_000
@@ -23,7 +23,7 @@ _SHIFTS = (*range(5, 12), *range(12, 128, 3))
 
 
 def shrink(start: Drawn, replay: Replay, first_miss: FirstMiss, deadline: float) -> Case:
-    """The simplest failing case found by the deadline. `start` must fail."""
+    """Return the simplest failing case that is found by the deadline. `start` must fail."""
     shrinker = _Shrinker(start, replay, first_miss, deadline)
     before = None
     while before != shrinker.best:
@@ -53,7 +53,7 @@ class _Shrinker:
             position = improved_at
 
     def without_a_counted_item(self, tape: Draws, at: int) -> Iterator[Draws]:
-        """If this draw is a length: lower it, and drop any one item, row or column with it."""
+        """Lower a draw that is a length, and drop any one item, row or column with it."""
         site, value = tape[at]
         if not value or time.monotonic() > self._deadline or not self._is_length(tape, at):
             return
@@ -66,7 +66,7 @@ class _Shrinker:
                 return
 
     def _is_length(self, tape: Draws, at: int) -> bool:
-        """Whether the generator draws less when this draw is 0. It asks ahead, in one go."""
+        """Tell whether the generator draws less when this draw is 0. The next are asked too."""
         if (tape, at) not in self._lengths:
             places = range(at, min(len(tape), at + _group_size(tape)))
             zeroed = [(*tape[:each], (tape[each][0], 0), *tape[each + 1 :]) for each in places]
@@ -77,13 +77,17 @@ class _Shrinker:
         return self._lengths[tape, at]
 
     def _improve(self, edits: Edits, start: int) -> int | None:
-        """The first position at which an edit helped."""
+        """Try edits from `start` on, and return the first position at which one helped."""
         tape = self.best.draws
         variants = ((at, variant) for at in range(start, len(tape)) for variant in edits(tape, at))
         size = _group_size(tape)
-        while time.monotonic() < self._deadline and (group := list(islice(variants, size))):
-            if self._adopt_best([variant for _, variant in group]):
-                return group[0][0]
+        while time.monotonic() < self._deadline:
+            group = list(islice(variants, size))
+            if not group:
+                break
+            positions, tapes = zip(*group, strict=True)
+            if self._adopt_best(tapes):
+                return positions[0]
         return None
 
     def _adopt_best(self, tapes: Sequence[Draws]) -> bool:
@@ -95,7 +99,9 @@ class _Shrinker:
                 break
             if drawn.case.input not in self._fails:
                 untried[drawn.case.input] = drawn.case
-        miss = self._first_miss(list(untried.values())) if untried else None
+        miss = None
+        if untried:
+            miss = self._first_miss(list(untried.values()))
         for text, case in untried.items():
             self._fails[text] = case == miss
             if case == miss:
@@ -121,7 +127,7 @@ def _complexity(drawn: Drawn) -> tuple[int, int, list[int]]:
 
 
 def _weight(tape: Draws) -> int:
-    return len(tape) + sum(value > 0 for _, value in tape)
+    return len(tape) + len([value for _, value in tape if value])
 
 
 def _sites(tape: Draws) -> Counter[int]:
@@ -129,17 +135,19 @@ def _sites(tape: Draws) -> Counter[int]:
 
 
 def _ladder(value: int) -> list[int]:
-    """Smaller values in rising order: all of them, or a spread that closes in on both ends."""
+    """List smaller values in rising order: all of them, or a spread that is dense at both ends."""
     spread = (value * rung // _RUNGS for rung in range(_RUNGS))
     near = (value - (value >> shift) for shift in _SHIFTS)
     return sorted({rung for rung in (*range(4), *spread, *near, value - 1) if 0 <= rung < value})
 
 
 def _zeroed_blocks(tape: Draws, at: int) -> Iterator[Draws]:
-    """Blocks start at a multiple of their size, so a long tape needs few tries."""
-    size = 1 << len(tape).bit_length()
-    while size := size // 2:
-        block = tape[at : at + size] if at % size == 0 else ()
+    """Zero a block of draws. It starts at a multiple of its size, so a tape needs few tries."""
+    sizes = [1 << power for power in reversed(range(len(tape).bit_length()))]
+    for size in sizes:
+        if at % size:
+            continue
+        block = tape[at : at + size]
         if any(value for _, value in block):
             yield (*tape[:at], *((site, 0) for site, _ in block), *tape[at + size :])
 
@@ -150,15 +158,16 @@ def _lowered(tape: Draws, at: int) -> Iterator[Draws]:
 
 
 def _lowered_twins(tape: Draws, at: int) -> Iterator[Draws]:
-    """A failure that needs a repeated letter survives only if both change at once."""
+    """Lower all equal draws at once, since a failure may need a repeated letter."""
     site, value = twin = tape[at]
     if value and tape.index(twin) == at and twin in tape[at + 1 :]:
         for rung in _ladder(value):
-            yield tuple((site, rung) if draw == twin else draw for draw in tape)
+            lowered = {twin: (site, rung)}
+            yield tuple(lowered.get(draw, draw) for draw in tape)
 
 
 def _without_an_item(tape: Draws, at: int) -> Iterator[Draws]:
-    """An item is one turn of a loop: from a draw up to the next at the same site."""
+    """Drop one turn of a loop, which lasts from a draw up to the next at the same site."""
     for end in range(at + 1, len(tape)):
         if tape[end][0] == tape[at][0]:
             yield tape[:at] + tape[end:]
@@ -166,7 +175,7 @@ def _without_an_item(tape: Draws, at: int) -> Iterator[Draws]:
 
 
 def _without_spare(tape: Draws, spare: Counter[int]) -> Iterator[Draws]:
-    """Ways to drop the draws that a shorter length leaves unused at each site."""
+    """Yield ways to drop the draws that a shorter length leaves unused at each site."""
     places = defaultdict(list)
     for at, (site, _) in enumerate(tape):
         if site in spare:
@@ -174,7 +183,9 @@ def _without_spare(tape: Draws, spare: Counter[int]) -> Iterator[Draws]:
             yield tape[:at] + tape[at + spare.total() :]
             yield from _without_an_item(tape, at)
     for site, found in places.items():
+        if spare[site] < 2:
+            continue
         width = len(found) // spare[site]
-        for column in range(width if spare[site] > 1 else 0):
+        for column in range(width):
             dropped = set(found[column::width])
             yield tuple(draw for at, draw in enumerate(tape) if at not in dropped)

@@ -1,1 +1,1 @@
-"""Checking a puzzle, and finding the holes in its cases."""
+"""Checks a puzzle, and finds the holes in its cases."""

@@ -1,4 +1,4 @@
-"""The sources that one small deletion makes of a source."""
+"""Makes the sources that one small deletion makes of a source."""
 
 import random
 import re
@@ -16,16 +16,16 @@ _STATEMENT = re.compile(r"[^;\n]+[;\n]?")
 
 class Deletion(Struct, frozen=True):
     start: int
-    """In characters, counted from 0."""
+    """The deleted text starts at this character, counted from 0."""
     line: int
     column: int
     text: str
     source: bytes
-    """What is left."""
+    """This is what is left."""
 
 
 def spans(source: bytes) -> list[tuple[int, int]]:
-    """Runs of a few characters or tokens, and whole statements; the longest first."""
+    """List runs of a few characters or tokens, and whole statements, the longest first."""
     text = _decoded(source)
     found = {match.span() for match in _STATEMENT.finditer(text)}
     lines = accumulate((len(line) + 1 for line in text.split("\n")), initial=0)
@@ -38,21 +38,25 @@ def spans(source: bytes) -> list[tuple[int, int]]:
 
 
 def deletions(source: bytes, most: int, is_own_python: bool) -> tuple[list[Deletion], bool]:
-    """Deletions that are worth running, and whether they are only a sample of `most`.
+    """Return the deletions that are worth running, and whether they are only a sample of `most`.
 
     A source in this interpreter's own Python is parsed, never run: that weeds out the
     deletions that break it, and all but the longest of those that mean the same.
     """
     text, chosen = _decoded(source), spans(source)
-    if is_sample := len(chosen) > most:
+    is_sample = len(chosen) > most
+    if is_sample:
         chosen = sorted(random.Random(source).sample(chosen, most), key=_longest_first)
     can_parse = is_own_python and shape(text) is not None
     found: dict[int, Deletion] = {}
     for start, end in chosen:
         left = text[:start] + text[end:]
-        meaning = shape(left) if can_parse else left
+        meaning: object = left
+        if can_parse:
+            meaning = shape(left)
         if meaning is not None and hash(meaning) not in found:
-            line, column = text.count("\n", 0, start) + 1, start - text.rfind("\n", 0, start)
+            line = text.count("\n", 0, start) + 1
+            column = start - text.rfind("\n", 0, start)
             data = left.encode(errors="surrogateescape")
             found[hash(meaning)] = Deletion(start, line, column, text[start:end], data)
     return list(found.values()), is_sample
@@ -63,4 +67,5 @@ def _decoded(source: bytes) -> str:
 
 
 def _longest_first(span: tuple[int, int]) -> tuple[int, int]:
-    return span[0] - span[1], span[0]
+    start, end = span
+    return start - end, start

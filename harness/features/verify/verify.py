@@ -1,39 +1,27 @@
-"""Checking a puzzle's statement, cases and reference against each other."""
+"""Checks a puzzle's statement, cases, reference and checker against each other."""
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
-from itertools import cycle
-from typing import Literal
+from typing import Any
 
 from msgspec import Struct
 
 from harness import files
 from harness.errors import FileError
+from harness.features.verify.check import Check
+from harness.features.verify.checker import check_checker
 from harness.features.verify.strength import Strength, measure_strength
-from harness.judge.checker import is_accepted
-from harness.judge.explain import CHECKER_FAILED, checker_fault, sentence_of
 from harness.judge.judge import Judge
-from harness.judge.reference import NoGenerator
+from harness.judge.reference import NoGenerator, Reference
 from harness.notices import Progress
 from harness.puzzle.documents import MOST_SETTINGS_MIB
 from harness.puzzle.kinds import Case
-from harness.puzzle.puzzle import CHECKER_FILE, REFERENCE_FILE, STATEMENT_FILE
+from harness.puzzle.puzzle import REFERENCE_FILE, STATEMENT_FILE
 from harness.puzzle.suite import Suite
 from harness.run.facts import HASH_SEEDS
 from harness.text import plural
 
-Status = Literal["ok", "fault", "skipped"]
-
 _SEEDS = [f"verify:{number}" for number in range(200)]
 _FEWEST_INPUTS = 10
-_CASES_FOR_JUNK = 5
-
-
-class Check(Struct, frozen=True):
-    name: str
-    status: Status
-    summary: str
-    details: Sequence[str] = ()
 
 
 class Findings(Struct, frozen=True):
@@ -41,7 +29,7 @@ class Findings(Struct, frozen=True):
     checks: list[Check]
     strength: Strength | None = None
     error: FileError | None = None
-    """Why its files could not even be read."""
+    """This is why its files could not even be read."""
 
     @property
     def is_sound(self) -> bool:
@@ -49,26 +37,17 @@ class Findings(Struct, frozen=True):
 
 
 def verify(judge: Judge, name: str, is_quick: bool, progress: Progress) -> Findings:
-    """A quick run leaves out the strength of the cases."""
+    """Check one puzzle. A quick run leaves out the strength of its cases."""
     try:
         suite = judge.repository.suite(name)
-        checks = [_cases(suite), _guarded("statement", lambda: _statement(suite))]
+        checks = [_cases(suite), _guarded("statement", _statement, suite)]
     except FileError as error:
         return Findings(name, [Check("files", "fault", str(error))], error=error)
     with progress(f"Checking {name}", None):
-        if suite.checker is not None:
-            checks.append(_guarded("checker", lambda: _checker(judge, suite)))
-        if suite.reference is not None:
-            checks.append(_guarded("reference", lambda: _reference(judge, suite)))
-        if suite.kind.has_input and suite.reference is not None:
-            generator = _guarded("generator", lambda: _generator(judge, suite))
-            if generator.summary != checks[-1].summary:  # A file that does not load is one fault.
-                checks.append(generator)
-        elif suite.kind.has_input:
-            missing = (
-                f"there is no {REFERENCE_FILE}, so no generated input stops a hard-coded entry"
-            )
-            return Findings(name, [*checks, Check("reference", "skipped", missing)])
+        checks += _scripts(judge, suite)
+    if suite.kind.has_input and suite.reference is None:
+        missing = f"there is no {REFERENCE_FILE}, so no generated input stops a hard-coded entry"
+        return Findings(name, [*checks, Check("reference", "skipped", missing)])
     if is_quick:
         return Findings(name, checks)
     if any(check.status != "ok" and check.name != "statement" for check in checks):
@@ -80,11 +59,26 @@ def verify(judge: Judge, name: str, is_quick: bool, progress: Progress) -> Findi
     return Findings(name, [*checks, _strength(strength)], strength)
 
 
-def _guarded(name: str, check: Callable[[], Check]) -> Check:
+def _guarded(name: str, check: Callable[..., Check], *arguments: Any) -> Check:
+    """Run a check, and report a broken file as its fault."""
     try:
-        return check()
+        return check(*arguments)
     except FileError as error:
         return Check(name, "fault", str(error))
+
+
+def _scripts(judge: Judge, suite: Suite) -> Iterator[Check]:
+    if suite.checker is not None:
+        yield _guarded("checker", check_checker, judge, suite)
+    if suite.reference is None:
+        return
+    reference = judge.puzzle_judge(suite).reference
+    solving = _guarded("reference", _reference, reference)
+    yield solving
+    if suite.kind.has_input:
+        generating = _guarded("generator", _generator, reference)
+        if generating.summary != solving.summary:  # A file that does not load is one fault.
+            yield generating
 
 
 def _statement(suite: Suite) -> Check:
@@ -98,146 +92,109 @@ def _statement(suite: Suite) -> Check:
 
 def _cases(suite: Suite) -> Check:
     counted = f"{plural(len(suite.cases), 'case')} in {plural(len(suite.cases_by_file), 'file')}"
-    firsts: dict[str, tuple[str, Case]] = {}
+    firsts: dict[object, tuple[str, Case]] = {}
     conflicts, repeats = [], []
     for path, cases in suite.cases_by_file.items():
         for case in cases:
             place = f"'{case.name}' in {path}"
             first_place, first = firsts.setdefault(case.identity, (place, case))
-            if suite.checker is None and not _agree(suite, first, case):
+            if _contradict(suite, first, case):
                 conflicts.append(f"{first_place} and {place} have one input, but two outputs")
             elif first is not case:
                 repeats.append(f"{place} repeats {first_place}")
     if conflicts:
         return Check("cases", "fault", f"{counted}, with a contradiction", conflicts)
-    return Check(
-        "cases", "ok", f"{counted}; no input has two outputs", [*repeats, *_oversights(suite)]
-    )
+    details = [*repeats, *_oversights(suite)]
+    return Check("cases", "ok", f"{counted}; no input has two outputs", details)
 
 
-def _agree(suite: Suite, one: Case, other: Case) -> bool:
-    return suite.kind.matches(one.output or "", other.output or "", suite.rules.compare)
+def _contradict(suite: Suite, one: Case, other: Case) -> bool:
+    """Tell whether two answers to one input differ, where only one can be right."""
+    if suite.checker is not None or one.output is None or other.output is None:
+        return False
+    return not suite.kind.matches(one.output, other.output, suite.rules.compare)
 
 
 def _oversights(suite: Suite) -> Iterator[str]:
-    """What is in the puzzle, but has no effect or a surprising one."""
+    """Yield what is in the puzzle, but has no effect or a surprising one."""
     kind, allow, compare = suite.kind, suite.rules.allow, suite.rules.compare
     yield from (f"{path} is not read" for path in suite.passed_over)
     yield from (f"{path} holds no case" for path, found in suite.cases_by_file.items() if not found)
     yield from (case.note for case in suite.cases if case.note)
-    idle = {
-        "allow.takes": set(allow.takes) - set(kind.takes),
-        "allow.gives": set(allow.gives) - set(kind.gives),
-        "allow.substitute": allow.substitute and not suite.allows_substitutes,
+    is_idle = {
+        "allow.takes": not set(allow.takes) <= set(kind.takes),
+        "allow.gives": not set(allow.gives) <= set(kind.gives),
+        "allow.substitute": bool(allow.substitute) and not suite.allows_substitutes,
         "[compare]": kind.heeded(compare) != compare,
     }
-    yield from (f"some of {key} has no effect on these cases" for key in idle if idle[key])
+    yield from (f"some of {key} has no effect on these cases" for key in is_idle if is_idle[key])
 
 
-def _checker(judge: Judge, suite: Suite) -> Check:
-    """It must accept each known answer, refuse some junk, and survive all of it."""
-    cases, path = suite.cases, suite.script_path(CHECKER_FILE)
-    solved = judge.puzzle_judge(suite).reference.solve(cases) if suite.reference is not None else []
-    known = [(case, case.output) for case in cases]
-    known += [(case, answer.output) for case, answer in zip(cases, solved, strict=False)]
-    generated: list[Case] = []
-    with suppress(FileError):  # The generator has a check of its own.
-        generated = judge.fresh_cases(suite, "verify", len(_SEEDS))
-    known += [(case, case.output) for case in generated]
-    right = [(case, answer) for case, answer in dict.fromkeys(known) if answer is not None]
-    junk = [(case, text) for case in cases[:_CASES_FOR_JUNK] for text in suite.kind.junk]
-    for (case, answer), (_, other) in zip(right[:_CASES_FOR_JUNK], right[::-1], strict=False):
-        junk += [(case, text) for text in (answer[:-1], answer[1:], 2 * answer, other)]
-    junk += zip(generated, cycle([answer for _, answer in junk]))
-    entries = [each for each in judge.repository.entries([suite.puzzle.name]) if not each.sealed]
-    results = sorted(judge.judge_all(entries), key=lambda result: result.entry.path)
-    for result in results:
-        if result.failure and result.failure.reason == CHECKER_FAILED:
-            return Check(
-                "checker", "fault", f"fails on {result.entry.path}", [result.failure.message]
-            )
-    # A checker may have a rule for sources, so it is shown one that passes, if there is one.
-    source = next((result.entry.source for result in results if result.passed), b"")
-    checker = judge.puzzle_judge(suite).checker
-    assert checker
-    opinions = checker.opinions(source, right + junk)
-    refusals, accepts_all = [], True
-    for at, ((case, answer), opinion) in enumerate(zip(right + junk, opinions, strict=False)):
-        if opinion and (fault := checker_fault(opinion)):
-            raise FileError(path, f"{fault}, on {_named(case)} with the answer {answer[:40]!r}")
-        if opinion and not is_accepted(opinion):
-            accepts_all = False
-            refusals += [f"{_named(case)}: {sentence_of(opinion)}"] * (at < len(right))
-    if refusals:
-        return Check(
-            "checker", "fault", f"refuses {plural(len(refusals), 'right answer')}", refusals
-        )
-    if accepts_all:
-        return Check("checker", "fault", f"accepts every one of {len(junk)} junk answers")
-    summary = f"survives {len(junk)} junk answers"
-    summary += f", and accepts {plural(len(right), 'known answer')}" * bool(right)
-    return Check("checker", "ok", summary)
-
-
-def _named(case: Case) -> str:
-    return f"the generated input {case.input[:80]!r}" if case.generated else f"case '{case.name}'"
-
-
-def _reference(judge: Judge, suite: Suite) -> Check:
-    if faults := list(map(str, judge.puzzle_judge(suite).reference.disagreements())):
+def _reference(reference: Reference) -> Check:
+    suite = reference.suite
+    if faults := [str(fault) for fault in reference.disagreements()]:
         summary = f"disagrees with {len(faults):,} of {plural(len(suite.cases), 'case')}"
         return Check("reference", "fault", summary, faults)
-    summary = (
-        "agrees with every case"
-        if suite.checker is None
-        else "loads; the checker judges its answers"
-    )
-    return Check("reference", "ok", summary)
+    if suite.checker is not None:
+        return Check("reference", "ok", "loads; the checker judges its answers")
+    solved = len(reference.missing_answers())
+    if not solved:
+        return Check("reference", "ok", "agrees with every case")
+    if all(case.output is None for case in suite.cases):
+        return Check("reference", "ok", "gives every answer, so no written one checks it")
+    return Check("reference", "ok", f"agrees with every written answer, and gives {solved:,} more")
 
 
-def _generator(judge: Judge, suite: Suite) -> Check:
-    reference = judge.puzzle_judge(suite).reference
+def _generator(reference: Reference) -> Check:
+    suite = reference.suite
     try:
         cases = reference.generate(_SEEDS)
     except NoGenerator:
         if suite.rules.surprise_cases:
             raise
         return Check("generator", "skipped", "there is none, and surprise_cases is 0")
-    # Backwards, in another process, so that neither state nor the order of a set goes unseen.
+    # Backwards and in another process, neither state nor the order of a set goes unseen.
     again = reference.with_job(hash_seed=HASH_SEEDS[1]).generate(_SEEDS[::-1])[::-1]
     for seed, one, other in zip(_SEEDS, cases, again, strict=True):
         if one.input != other.input:
             advice = "draw only from rng, keep nothing between calls, and sort a set before use"
             summary = f"is not repeatable: the seed {seed!r} gave two inputs"
             return Check("generator", "fault", summary, [advice])
-        if suite.checker is None and not _agree(suite, one, other):
+        if _contradict(suite, one, other):
             summary = f"solve() is not repeatable: it gave two outputs for the seed {seed!r}"
             return Check("generator", "fault", summary)
-    if _end_in_newline(cases) == len(cases) and not _end_in_newline(suite.cases):
+    if all(map(_ends_in_newline, cases)) and not any(map(_ends_in_newline, suite.cases)):
         summary = "ends every input with a newline, which no shared case does"
         return Check("generator", "fault", summary, ["leave it out: the judge adds a program's"])
-    inputs, outputs = {case.identity for case in cases}, {case.output for case in cases}
-    made = f"{len(_SEEDS)} seeds give {plural(len(inputs), 'input')}"
-    made += f" and {plural(len(outputs), 'output')}" * (outputs != {None})
+    return _variety(suite, cases)
+
+
+def _variety(suite: Suite, cases: Sequence[Case]) -> Check:
+    inputs, outputs = {case.identity for case in cases}, _outputs(cases)
+    made = f"{len(cases)} seeds give {plural(len(inputs), 'input')}"
+    if outputs:
+        made += f" and {plural(len(outputs), 'output')}"
     # A puzzle may have only a few inputs, such as the days of the week.
     has_them_all = len(inputs) > 1 and inputs == {case.identity for case in suite.cases}
-    lacks_outputs = outputs != {None} and len(outputs) == 1 < len(
-        {case.output for case in suite.cases}
-    )
-    if lacks_outputs or (len(inputs) < _FEWEST_INPUTS and not has_them_all):
+    lacks_inputs = len(inputs) < _FEWEST_INPUTS and not has_them_all
+    lacks_outputs = len(outputs) == 1 and len(_outputs(suite.cases)) > 1
+    if lacks_inputs or lacks_outputs:
         return Check("generator", "fault", f"is not varied: {made}")
     return Check("generator", "ok", f"repeatable and varied: {made}")
 
 
-def _end_in_newline(cases: Sequence[Case]) -> int:
-    return sum(case.input.endswith("\n") for case in cases)
+def _outputs(cases: Sequence[Case]) -> set[str]:
+    return {case.output for case in cases if case.output is not None}
+
+
+def _ends_in_newline(case: Case) -> bool:
+    return case.input.endswith("\n")
 
 
 def _strength(strength: Strength) -> Check:
     if not strength.entries:
         return Check("strength", "skipped", "no passing entry to shorten yet", strength.notes)
-    tried = f"{plural(strength.deletions, 'deletion')} in "
-    tried += plural(strength.entries, "entry")
+    tried = f"{plural(strength.deletions, 'deletion')} in {plural(strength.entries, 'entry')}"
     if strength.holes:
         summary = f"{plural(len(strength.holes), 'hole')} among {tried}"
         return Check("strength", "fault", summary, strength.notes)

@@ -1,1 +1,1 @@
-"""Judging a file at every save."""
+"""Judges a file at every save."""

@@ -1,31 +1,27 @@
-"""The shortest versions of a watched file, kept outside the repository."""
+"""Keeps the shortest versions of a watched file outside the repository."""
 
 import hashlib
 import math
 import os
 from pathlib import Path
 
-import platformdirs
-
-from harness import files
+from harness import files, writing
 from harness.entry.entry import Entry
 from harness.errors import MachineError
-from harness.judge.cache import FOLDER_VARIABLE
 from harness.judge.judge import Judge
 from harness.judge.result import Result
-from harness.judge.runner import Stop
 from harness.puzzle.suite import Suite
 from harness.repository import Repository
+from harness.run.facts import Stop
 
 
 class Kept:
-    """A folder of plain files. Whether one passes is the judge's to say: puzzles change."""
+    """The versions are plain files. Whether one passes is the judge's to say, as puzzles change."""
 
     def __init__(self, file: Path, puzzle: str) -> None:
-        home = os.environ.get(FOLDER_VARIABLE) or platformdirs.user_state_dir("golf-harness")
         place = os.fsencode(file.parent.resolve() / file.name)
         self._file = file
-        self._folder = Path(home, "kept", f"{puzzle}-{_digest(place)}").absolute()
+        self._folder = writing.kept_folder() / f"{puzzle}-{_digest(place)}"
 
     def path_of(self, entry: Entry) -> Path:
         return self._folder / f"{entry.score}-{_digest(entry.source)}{self._file.suffix}"
@@ -37,14 +33,14 @@ class Kept:
         self.path_of(entry).unlink(missing_ok=True)
 
     def versions(self, repository: Repository, named: Entry) -> list[Entry]:
-        """Shortest first."""
-        named = Entry(named.path, named.puzzle, named.golfer, named.language)
+        """List the kept versions, the shortest first."""
+        named = Entry(named.path, named.puzzle, named.golfer, named.language, is_named=True)
         kept = sorted(self._folder.glob("[0-9]*"))
         versions = [repository.entry_from(named, path.read_bytes()) for path in kept]
         return sorted(versions, key=by_score)
 
     def put_back(self, entry: Entry) -> Path | None:
-        """Write a version over the file. Returns where what the file held has gone."""
+        """Write a version over the file, and return where what the file held has gone."""
         aside = None
         if self._file.is_file():
             data = self._file.read_bytes()
@@ -70,7 +66,9 @@ def first_passing(
 
 
 def by_score(entry: Entry) -> float:
-    return math.inf if entry.score is None else entry.score
+    if entry.score is None:
+        return math.inf
+    return entry.score
 
 
 def _digest(data: bytes) -> str:
