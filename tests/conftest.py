@@ -7,7 +7,7 @@ from hypothesis import settings
 
 pytest.register_assert_rewrite("tests.support")
 
-from harness import Judge, Options, Repository  # noqa: E402
+from harness import Options  # noqa: E402
 from harness.features.review import review  # noqa: E402
 from tests.git_support import commit  # noqa: E402
 from tests.review_support import KEEPER, LONG, LONGER, entry, propose  # noqa: E402
@@ -23,13 +23,6 @@ settings.load_profile("seeded")
 def repo(tmp_path):
     """An empty repository, with a cache and a temporary folder of its own."""
     return Repo(tmp_path / "repo", tmp_path)
-
-
-@pytest.fixture
-def on_worker(repo):
-    """Performs a task on a confined worker."""
-    with Judge(Repository(repo.root), Options(cache=False, jobs=1)) as judge:
-        yield lambda task: judge.pool.submit(task).result()
 
 
 @pytest.fixture

@@ -113,3 +113,32 @@ def test_a_death_by_sigkill_is_not_kept(repo):
     repo.puzzle()
     source = {"a": "import os;print(os.urandom(9).hex(),flush=1);os.kill(os.getpid(),9)"}
     assert repo.judge(source) != repo.judge(source)
+
+
+def slow_while_busy(repo):
+    """Enter a function that is right, but loops for as long as the returned file is there."""
+    repo.puzzle(rules="[limits]\nseconds = 0.2")
+    busy = repo.write("busy", "")
+    source = f"import os\ndef f(s):\n while os.path.exists({str(busy)!r}):0\n return s[::-1]"
+    repo.write("solutions/reverse/you.py", source)
+    return busy
+
+
+def test_one_slow_run_keeps_no_entry_off_the_board(repo):
+    busy = slow_while_busy(repo)
+    assert repo.verdicts({}) == {"you": "timeout"}
+    busy.unlink()
+    assert repo.verdicts({}) == {"you": "pass"}
+
+
+@pytest.mark.parametrize(
+    "command", [["check", "solutions/reverse/you.py"], ["score", "--no-cache"]], ids=" ".join
+)
+def test_a_pass_takes_the_place_of_a_timeout_that_two_runs_agree_on(repo, command):
+    busy = slow_while_busy(repo)
+    assert repo.verdicts({}) == repo.verdicts({}) == {"you": "timeout"}
+    busy.unlink()
+    assert repo.verdicts({}) == {"you": "timeout"}
+    repo.golf(*command)
+    busy.touch()
+    assert repo.verdicts({}) == {"you": "pass"}

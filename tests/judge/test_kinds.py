@@ -96,7 +96,13 @@ def test_a_checker_decides_and_takes_the_blame_for_its_own_faults(repo):
         }
     )
     verdicts = {name: entry["verdict"] for name, entry in judged.items()}
-    assert [name for name in verdicts if verdicts[name] != "wrong"] == ["itself", "least"]
+    assert verdicts == {
+        "itself": "pass",
+        "least": "pass",
+        "crash": "unjudged",
+        "two": "wrong",
+        "binary": "wrong",
+    }
     two, crash = (judged[name]["failure"] for name in ("two", "crash"))
     assert (two["message"], "2" in two["reason"]) == ("2 does not divide 35", False)
     assert "checker.py crashes at line 3: KeyError" in crash["message"]
@@ -304,7 +310,7 @@ def test_a_broken_puzzle_is_refused_by_its_file(repo, files, blamed, cause):
 
 def test_files_that_look_like_cases_are_read_or_named(repo):
     repo.puzzle()
-    strays = ["2.in.txt", "2.out.txt", "x.toml.txt", "more/b.json", "reference.py.txt", "in3.txt"]
+    strays = ["2.in.txt", "2.out.txt", "x.toml.txt", "reference.py.txt", "in3.txt"]
     strays += ["1.txt", "sample-output.txt", "input1.dat", "tests/01", "tests/01.a", "expected"]
     for name in [*strays, "README.md", "LICENSE.txt", "figure1.png", "film.mp4"]:
         repo.write(f"cases/reverse/{name}", "x")

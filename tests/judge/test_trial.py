@@ -1,5 +1,12 @@
 """Which failure is reported, and what a struggling machine does to a verdict."""
 
+import pytest
+from msgspec.structs import replace
+
+from harness import Judge, Options, Repository
+from harness.judge.result import Judgement
+from harness.judge.secrecy import concealed
+
 
 def test_a_function_is_shown_the_earliest_case_that_it_fails(repo):
     repo.puzzle(cases=[("a" * size + "b", "b" + "a" * size) for size in range(30)])
@@ -17,3 +24,60 @@ def test_a_kill_while_the_form_is_found_is_not_kept(repo):
     assert repo.verdicts(source) != {"a": "pass"}
     flag.unlink()
     assert repo.verdicts(source) == {"a": "pass"}
+
+
+@pytest.mark.parametrize("rules", ['function = "f"', '[compare]\nwhitespace = "tokens"'])
+def test_the_order_of_cases_does_not_change_a_verdict(repo, rules):
+    cases = [
+        {"argv": [], "output": ""},
+        {"argv": [" "], "output": " "},
+        {"argv": ["a"], "output": "a"},
+    ]
+    sources = {
+        "program": "import sys\nfor a in sys.argv[1:]:print(a)",
+        "with-helper": "import sys\nf=lambda a,b:print(a)\nfor a in sys.argv[1:]:f(a,0)",
+        "function": "f=lambda*a:''.join(a)",
+        "silent": "0",
+        "stateful": "f=lambda*a,n=[]:(n.append(a),''.join(a*(n[0]!=('a',))))[1]",
+    }
+    for number, order in enumerate([cases, cases[::-1], cases[1:] + cases[:1]]):
+        repo.puzzle(f"p{number}", order, rules)
+        for name, source in sources.items():
+            repo.write(f"solutions/p{number}/{name}.py", source)
+    verdicts = {name: set() for name in sources}
+    for entry in repo.json("score")["entries"]:
+        verdicts[entry["golfer"]].add(entry["verdict"])
+    assert [len(each) for each in verdicts.values()] == [1] * len(sources)
+    assert verdicts["program"] == verdicts["with-helper"] == verdicts["function"] == {"pass"}
+
+
+def test_a_named_function_is_not_needed_where_no_case_expects_output(repo):
+    repo.puzzle(cases=[{"argv": ["a"], "output": ""}], rules='function = "f"')
+    assert repo.verdicts({"a": "0"}) == {"a": "pass"}
+
+
+def test_a_foreign_import_is_told_the_rule(repo):
+    repo.puzzle()
+    sources = {
+        "a": "import numpy as n;print(input())",
+        "b": "from numpy.linalg import*\nlambda s:s",
+    }
+    judged = repo.judge(sources | {"typo": "import os.nothing"})
+    for name in sources:
+        assert judged[name]["failure"]["message"].endswith("only the standard library")
+    assert "standard library" not in judged["typo"]["failure"]["message"]
+
+
+def test_a_pass_carries_its_time_and_its_standard_error(repo):
+    repo.puzzle()
+    debug = "s=='golf'and print('seen',s,file=sys.stderr);sum(range(3000000*(s=='golf')))"
+    repo.write("solutions/reverse/a.py", f"import sys;s=input();{debug};print(1and s[::-1])")
+    repo.write("solutions/reverse/b.py", f"import sys\ndef f(s):{debug};return s[::-1]")
+    repository = Repository(repo.root)
+    with Judge(repository, Options(cache=False)) as judge:
+        judgements = [result.judgement for result in judge.judge_all(repository.entries())]
+    sealed = replace(repository.entries()[0], path="solutions/reverse/a.py.age")
+    for judgement in judgements:
+        assert (judgement.stderr, judgement.stderr_case) == ("seen golf\n", "cases.json #2")
+        assert judgement.slowest_seconds > 0
+        assert concealed(sealed, judgement) == Judgement("pass")

@@ -1,4 +1,4 @@
-"""Finds what else is worth knowing of a failure: how widespread it is, and what rule it hangs on."""
+"""Finds out how widespread a failure is, and which rule it hangs on."""
 
 import json
 from collections.abc import Iterator

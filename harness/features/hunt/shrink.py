@@ -85,9 +85,9 @@ class _Shrinker:
             group = list(islice(variants, size))
             if not group:
                 break
-            positions, tapes = zip(*group, strict=True)
-            if self._adopt_best(tapes):
-                return positions[0]
+            if self._adopt_best([variant for _, variant in group]):
+                first_position, _ = group[0]
+                return first_position
         return None
 
     def _adopt_best(self, tapes: Sequence[Draws]) -> bool:

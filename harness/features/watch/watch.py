@@ -1,4 +1,4 @@
-"""Judging a file at every save.
+"""Judges a file at every save.
 
 One thread owns all the state. It sleeps until a save, a verdict or the next poll, and then
 brings the state up to date. The newest version has a judge to itself, and the next save stops
@@ -22,19 +22,22 @@ from harness import files
 from harness.entry.entry import Entry
 from harness.errors import GolfError
 from harness.extra import need
-from harness.features.check.sample import Sample, sample, typed_case
+from harness.features.check.sample import Sample, sample_of, typed_case
+from harness.features.rounds.ignoring import keep_out_of_git
 from harness.features.watch.kept import Kept, by_score, first_passing
 from harness.judge.cache import Cache
 from harness.judge.judge import Judge, Options, outcome_of
 from harness.judge.result import Result
-from harness.judge.runner import Stop
 from harness.puzzle.config import CONFIG_FILE
 from harness.puzzle.kinds import Case
 from harness.repository import SOLUTIONS, Repository
+from harness.run.facts import Stop
 
 T = TypeVar("T")
 
 _POLL_SECONDS = 0.25
+# A puzzle with many files is looked at less often.
+_FILES_PER_POLL = 200
 # For a moment during a save, a file can be empty or missing.
 _MID_SAVE_SECONDS = 0.1
 # An editor's steps come within this of each other. Every save waits for it about twice.
@@ -47,16 +50,16 @@ class Snapshot(Struct, frozen=True):
     result: Result | None = None
     samples: Sequence[Sample] = ()
     earlier_score: int | None = None
-    """Of the save before this one."""
+    """The save before this one had this score."""
     shortest: Entry | None = None
     rivals: tuple[tuple[Entry, Result | None], ...] = ()
     is_judging: bool = False
-    """Set only once the wait is long enough to notice."""
+    """It is set only once the wait is long enough to notice."""
     problem: str | None = None
 
 
 class _Latest(NamedTuple):
-    """The version that is being judged."""
+    """This version is being judged."""
 
     entry: Entry
     future: Future[tuple[Result, list[Sample]]]
@@ -72,9 +75,13 @@ class Watch:
         puzzle: str | None,
         options: Options,
         inputs: Sequence[str],
+        golfer: str | None = None,
     ) -> None:
+        """`golfer` says whose the file is, where its path does not."""
         self._file, self._puzzle, self._options, self._inputs = file, puzzle, options, inputs
-        self._named = repository.entry_at(file, puzzle)
+        self._golfer = golfer
+        self._named = self._entry_in(repository)
+        keep_out_of_git(repository, self._named.puzzle, file)
         self._suite = repository.suite(self._named.puzzle)
         for typed in inputs:
             typed_case(self._suite, typed)  # A mistake is refused before the screen opens.
@@ -94,7 +101,7 @@ class Watch:
         self._open_judges()
 
     def snapshots(self) -> Generator[Snapshot, None, None]:
-        """The state at each change and each poll, without end. Close the generator to stop."""
+        """Yield the state at each change and each poll, until the generator is closed."""
         with self._resources, _on_save(self._file, lambda: self._wakes.put(None)):
             while True:
                 self._update()
@@ -107,17 +114,18 @@ class Watch:
         self._front, self._back = ThreadPoolExecutor(4, "latest"), ThreadPoolExecutor(1, "others")
         for threads in self._front, self._back:
             self._resources.callback(threads.shutdown, cancel_futures=True)
-        self.judge, self._other_judge = (
-            self._resources.enter_context(Judge(self._state.repository, options))
-            for options in (self._options, replace(self._options, jobs=1))
-        )
+        repository, on_one_core = self._state.repository, replace(self._options, jobs=1)
+        self.judge = self._resources.enter_context(Judge(repository, self._options))
+        self._other_judge = self._resources.enter_context(Judge(repository, on_one_core))
 
     def _update(self) -> None:
         try:
             self._collect()
             self._notice_surroundings()
-            if not self._puzzle_fault and (entry := self._read()) != self._seen:
-                self._start(entry)
+            if not self._puzzle_fault:
+                entry = self._read()
+                if entry != self._seen:
+                    self._start(entry)
         except GolfError as error:
             self._state = replace(self._state, problem=str(error))
         self._state = replace(
@@ -128,13 +136,13 @@ class Watch:
         )
 
     def _notice_surroundings(self) -> None:
-        """The puzzle, the config and the rivals change seldom, so polling will do."""
+        """Poll the puzzle, the config and the rivals, which change seldom."""
         if time.monotonic() < self._next_look or 0 < self._running_for() < _POLL_SECONDS:
             return
         root, name = self._state.repository.root, self._named.puzzle
         places = [self._suite.puzzle.folder, root / CONFIG_FILE, root / SOLUTIONS / name]
         now = _file_marks(places, but=self._file)
-        self._next_look = time.monotonic() + _POLL_SECONDS * (1 + len(now) / 200)
+        self._next_look = time.monotonic() + _POLL_SECONDS * (1 + len(now) / _FILES_PER_POLL)
         if now != self._surroundings:
             self._surroundings = now
             try:
@@ -165,15 +173,19 @@ class Watch:
             for rival in sorted(rivals, key=by_score)
         ]
 
+    def _entry_in(self, repository: Repository) -> Entry:
+        entry = repository.entry_at(self._file, self._puzzle)
+        return replace(entry, golfer=self._golfer or entry.golfer)
+
     def _read(self) -> Entry:
         repository = self._state.repository
         with suppress(GolfError):
-            entry = repository.entry_at(self._file, self._puzzle)
+            entry = self._entry_in(repository)
             if entry.source or entry == self._seen:
                 return entry
         time.sleep(_MID_SAVE_SECONDS)
         try:
-            return repository.entry_at(self._file, self._puzzle)
+            return self._entry_in(repository)
         except GolfError:
             self._seen = self._named.refused("it is gone")
             raise
@@ -183,18 +195,24 @@ class Watch:
         judge, suite, failed_last, stop = self.judge, self._suite, self._failed_last, Stop()
 
         def decide() -> tuple[Result, list[Sample]]:
-            is_known = failed_last and wait([failed_last], _POLL_SECONDS).done
-            first = outcome_of(failed_last) if failed_last and is_known else None
+            first = None
+            if failed_last:
+                wait([failed_last], _POLL_SECONDS)
+                first = outcome_of(failed_last)
             result = judge.judge(entry, suite, first, stop)
-            cases = (typed_case(suite, typed) for typed in self._inputs)
-            return result, [*filter(None, (sample(judge, suite, result, c, stop) for c in cases))]
+            samples = [
+                sample_of(judge.puzzle_judge(suite), result, typed_case(suite, typed), stop)
+                for typed in self._inputs
+            ]
+            return result, [sample for sample in samples if sample]
 
         self._seen = entry
         self._latest = _Latest(entry, self._submit(self._front, decide), stop, time.monotonic())
 
     def _stop_latest(self) -> None:
-        """A version with no verdict yet may be the shortest, so it is kept until it has one."""
-        if not (latest := self._latest):
+        """Stop judging the latest version. It may be the shortest, so it is kept until it fails."""
+        latest = self._latest
+        if latest is None:
             return
         latest.stop.set()
         self._latest, entry = None, latest.entry
@@ -204,9 +222,12 @@ class Watch:
         self.kept.add(entry)
 
         def decide() -> Result | None:
-            if not (passing := first_passing(judge, [entry], suite, stop)):
+            result = judge.judge(entry, suite, stop=stop)
+            if result.passed:
+                return result
+            if not (result.is_undecided or result.judgement.is_doubtful):
                 self.kept.discard(entry)
-            return passing
+            return None
 
         self._contenders.append(self._submit(self._back, decide))
 
@@ -218,16 +239,28 @@ class Watch:
         if not (self._latest and self._latest.future.done()):
             return
         latest, self._latest = self._latest, None
-        (result, samples), state = latest.future.result(), self._state
-        earlier = state.result.entry.score if state.result else None
+        result, samples = latest.future.result()
+        earlier = None
+        if self._state.result:
+            earlier = self._state.result.entry.score
         self._state = replace(
-            state, result=result, samples=samples, earlier_score=earlier, problem=None
+            self._state, result=result, samples=samples, earlier_score=earlier, problem=None
         )
-        known = self._failed_last and outcome_of(self._failed_last)
         if result.passed:
             self._passed(result.entry)
-        elif result.failure and result.failure.input not in (None, known and known.input):
-            self._failed_last = self._front.submit(self.judge.case_of, result, self._suite)
+        else:
+            self._failed(result)
+
+    def _failed(self, result: Result) -> None:
+        """Look up the case that a version failed, so that the next save can meet it first."""
+        if result.failure is None or result.failure.input is None:
+            return
+        known = None
+        if self._failed_last:
+            known = outcome_of(self._failed_last)
+        if known is None or known.input != result.failure.input:
+            case_of = self.judge.puzzle_judge(self._suite).case_of
+            self._failed_last = self._front.submit(case_of, result)
 
     def _passed(self, entry: Entry) -> None:
         if self._is_shortest(entry):
@@ -239,12 +272,14 @@ class Watch:
         return shortest is None or by_score(entry) < by_score(shortest)
 
     def _running_for(self) -> float:
-        return time.monotonic() - self._latest.started if self._latest else 0
+        if self._latest is None:
+            return 0
+        return time.monotonic() - self._latest.started
 
     def _submit(
-        self, threads: ThreadPoolExecutor, task: Callable[..., T], *to: object
+        self, threads: ThreadPoolExecutor, task: Callable[..., T], *arguments: object
     ) -> Future[T]:
-        future = threads.submit(task, *to)
+        future = threads.submit(task, *arguments)
         future.add_done_callback(lambda _: self._wakes.put(None))
         return future
 
@@ -277,14 +312,19 @@ def _on_save(file: Path, wake: Callable[[], None]) -> Iterator[None]:
 
 
 def _file_marks(paths: Iterable[Path], but: Path) -> list[object]:
-    """A value that changes when one of these files does, or a file in one of these folders."""
+    """Return a value that changes when one of these files does, or a file in these folders."""
     marks: list[object] = []
     ignored = os.path.realpath(but)
-    for path in map(os.path.realpath, paths):
-        found = [os.path.join(top, name) for top, _, names in os.walk(path) for name in names]
-        for file in sorted(found) if os.path.isdir(path) else [path]:
+    for path in paths:
+        for file in _files_at(os.path.realpath(path)):
             if file != ignored and not files.is_clutter(os.path.basename(file)):
                 with suppress(OSError):
                     status = os.lstat(file)
                     marks.append((file, status.st_ctime_ns, status.st_size, status.st_ino))
     return marks
+
+
+def _files_at(path: str) -> list[str]:
+    if not os.path.isdir(path):
+        return [path]
+    return sorted(os.path.join(top, name) for top, _, names in os.walk(path) for name in names)
