@@ -23,7 +23,6 @@ from harness.judge.result import Result
 from harness.language import PYTHON, Language
 from harness.puzzle.config import Config
 from harness.puzzle.puzzle import Puzzle
-from harness.puzzle.summary import rules_line
 
 MOST_PUZZLES_IN_FULL = 30
 MOST_ENTRIES_IN_FULL = 300
@@ -105,6 +104,8 @@ class Board(Struct, frozen=True, dict=True):
     rows: list[Row]
     history: History = field(default_factory=dict)
     rounds: tuple[Round, ...] = ()
+    introductions: dict[str, tuple[str | None, str]] = field(default_factory=dict)
+    guides: tuple[str, ...] = ()
 
     @property
     def is_large(self) -> bool:
@@ -141,18 +142,6 @@ class Board(Struct, frozen=True, dict=True):
     def holes(self) -> list[Ranking]:
         """The rankings that earn points."""
         return [each for each in self.rankings if each.language.name in self.config.standings]
-
-    @cached_property
-    def introductions(self) -> dict[str, tuple[str | None, str]]:
-        """For each puzzle, the name of its statement's file, and its rules in one line."""
-        statements = ((puzzle, puzzle.statement) for puzzle in self.puzzles)
-        return {p.name: (file.name if file else None, rules_line(p)) for p, file in statements}
-
-    @cached_property
-    def guides(self) -> list[str]:
-        """Those of GUIDES that the repository has."""
-        roots = [puzzle.folder.parent.parent for puzzle in self.puzzles[:1]]
-        return [path for root in roots for path in GUIDES if (root / path).is_file()]
 
     def standings_of(self, contest: Round) -> Sequence[RoundStanding]:
         if not contest.is_open:

@@ -1,16 +1,14 @@
 """What a puzzle's versions amount to: who came first, earlier scores, records, copies."""
 
-import sys
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import groupby
 
 from msgspec import Struct, field, structs
 
 from harness.board.ranking import Past
-from harness.board.timeline import Timeline, Version, Work, work
+from harness.board.timeline import Contestant, Timeline, Version, Work, contestant, work
 from harness.entry.entry import Entry
-from harness.judge.cache import Cache, cached, key_of
 from harness.judge.result import Result
 
 
@@ -33,14 +31,13 @@ class PuzzleHistory(Struct, frozen=True):
 History = dict[str, PuzzleHistory]
 """By puzzle. Each is the same whichever other puzzles were read with it."""
 
-_Contestant = tuple[str, str | None]
-"""A golfer in one language."""
+Shapes = Callable[[Iterable[Entry]], dict[Work, int]]
 _Line = tuple[Entry, ...]
 """The versions of one entry, oldest first."""
 
 
 def history_of(
-    timeline: Timeline, results: Iterable[Result], cache: Cache | None, with_copies: bool = True
+    timeline: Timeline, results: Iterable[Result], shapes_of: Shapes, with_copies: bool = True
 ) -> History:
     """A version with no passing result among these counts as failing."""
     passing = {work(result.entry): result.score for result in results if result.passed}
@@ -48,7 +45,9 @@ def history_of(
     for name, versions in timeline.versions.items():
         lines = _lines(versions)
         history[name] = past = _recount(versions, lines, passing)
-        for path, original, is_outdated in _copies(versions, lines, cache) if with_copies else ():
+        for path, original, is_outdated in (
+            _copies(versions, lines, shapes_of) if with_copies else ()
+        ):
             past.pasts[path] = structs.replace(
                 past.pasts[path], copy_of=original, is_copy_outdated=is_outdated
             )
@@ -59,11 +58,11 @@ def _recount(
     versions: Sequence[Version], lines: dict[str, _Line], passing: Mapping[Work, int]
 ) -> PuzzleHistory:
     """One puzzle's history. `passing` holds the scores of the versions that pass today."""
-    arrivals: dict[tuple[_Contestant, bytes], int] = {}
+    arrivals: dict[tuple[Contestant, bytes], int] = {}
     passes = []
     for version in versions:
         if entry := version.entry:
-            arrivals.setdefault((_contestant(entry), entry.source), version.step)
+            arrivals.setdefault((contestant(entry), entry.source), version.step)
             if (score := passing.get(work(entry))) is not None:
                 passes.append((version.step, score, entry))
     pasts, standing = {}, []
@@ -74,28 +73,24 @@ def _recount(
         ]
         if work(entry) in passing:
             standing.append((scores.pop(), entry))
-        pasts[path] = Past(arrivals[_contestant(entry), entry.source], tuple(scores))
+        pasts[path] = Past(arrivals[contestant(entry), entry.source], tuple(scores))
     return PuzzleHistory(dict(sorted(pasts.items())), tuple(_records(passes, standing)))
-
-
-def _contestant(entry: Entry) -> _Contestant:
-    return entry.owner, entry.language
 
 
 def _lines(versions: Sequence[Version]) -> dict[str, _Line]:
     """Today's entries with their versions, followed through renames within a golfer's name."""
     live: dict[str, _Line] = {}
     by_path: dict[str, _Line] = {}
-    by_source: dict[tuple[_Contestant, bytes], _Line] = {}
+    by_source: dict[tuple[Contestant, bytes], _Line] = {}
     for _, commit in groupby(versions, key=lambda version: version.step):
         changes = {v.path: v.entry for v in commit if not _is_unchanged(v, live.get(v.path))}
         before = {path: live.pop(path) for path in changes if path in live}
         moved = _moves(before, changes) if len(changes) > 1 else {}
         for path, entry in changes.items():
             if entry:
-                known = by_source.get((_contestant(entry), entry.source), ())
+                known = by_source.get((contestant(entry), entry.source), ())
                 live[path] = (*(moved.get(path) or by_path.get(path) or known), entry)
-                by_path[path] = by_source[_contestant(entry), entry.source] = live[path]
+                by_path[path] = by_source[contestant(entry), entry.source] = live[path]
     return live
 
 
@@ -105,16 +100,16 @@ def _is_unchanged(version: Version, line: _Line | None) -> bool:
 
 def _moves(before: dict[str, _Line], changes: dict[str, Entry | None]) -> dict[str, _Line]:
     """The lines that one commit took to another path, by that path."""
-    left = {(_contestant(line[-1]), line[-1].source): path for path, line in before.items()}
+    left = {(contestant(line[-1]), line[-1].source): path for path, line in before.items()}
     origins, added, deleted = {}, defaultdict(list), defaultdict(list)
     for path, entry in changes.items():
-        if entry and (origin := left.get((_contestant(entry), entry.source))):
+        if entry and (origin := left.get((contestant(entry), entry.source))):
             origins[path] = origin
         elif entry and path not in before:
-            added[_contestant(entry)].append(path)
+            added[contestant(entry)].append(path)
     for path, line in before.items():
         if not changes[path] and path not in origins.values():
-            deleted[_contestant(line[-1])].append(path)
+            deleted[contestant(line[-1])].append(path)
     # Golfing leaves little of a source, so likeness cannot tell a rename that came with an edit.
     for owner, paths in added.items():
         if len(paths) == len(deleted[owner]) == 1:
@@ -129,18 +124,18 @@ def _records(
     today: dict[str | None, int] = {}
     for score, entry in standing:
         today[entry.language] = min(score, today.get(entry.language, score))
-    held = {(_contestant(entry), score) for score, entry in standing}
+    held = {(contestant(entry), score) for score, entry in standing}
     best: dict[str, int] = {}
     for step, score, entry in sorted(passes, key=lambda each: (each[0], each[1], each[2].path)):
         language = entry.language or ""
-        counts = score > today.get(language, score) or (_contestant(entry), score) in held
+        counts = score > today.get(language, score) or (contestant(entry), score) in held
         if counts and score < best.get(language, score + 1):
             best[language] = score
             yield Record(language, entry.golfer, score, step)
 
 
 def _copies(
-    versions: Sequence[Version], lines: dict[str, _Line], cache: Cache | None
+    versions: Sequence[Version], lines: dict[str, _Line], shapes_of: Shapes
 ) -> Iterator[tuple[str, str, bool]]:
     """Each copy's path, its original's, and whether the original has changed since.
 
@@ -149,22 +144,22 @@ def _copies(
     only from when it was opened.
     """
     plain = {path: line for path, line in lines.items() if not line[-1].sealed}
-    if len({_contestant(line[-1]) for line in plain.values()}) < 2:
+    if len({contestant(line[-1]) for line in plain.values()}) < 2:
         return
     held = [(version.step, version.entry) for version in versions if version.entry]
-    shapes = _shapes([entry for _, entry in held], cache)
-    first: dict[tuple[_Contestant, int], int] = {}
-    public: dict[tuple[_Contestant, int], int] = {}
+    shapes = shapes_of([entry for _, entry in held])
+    first: dict[tuple[Contestant, int], int] = {}
+    public: dict[tuple[Contestant, int], int] = {}
     at_path: dict[tuple[str, int], int] = {}
     for step, entry in held:
-        key = _contestant(entry), shapes[work(entry)]
+        key = contestant(entry), shapes[work(entry)]
         first.setdefault(key, step)
         at_path.setdefault((entry.path, key[1]), step)
         if not entry.sealed:
             public.setdefault(key, step)
     originals: dict[int, tuple[int, bool, int, str]] = {}
     for path, line in plain.items():
-        owner, latest = _contestant(line[-1]), shapes[work(line[-1])]
+        owner, latest = contestant(line[-1]), shapes[work(line[-1])]
         for entry in (entry for entry in line if not entry.sealed):
             shape = shapes[work(entry)]
             claim = public[owner, shape], shape != latest, at_path[entry.path, shape], path
@@ -172,25 +167,5 @@ def _copies(
     for path, line in plain.items():
         shape = shapes[work(line[-1])]
         step, is_outdated, _, original = originals[shape]
-        if step < first[_contestant(line[-1]), shape]:
+        if step < first[contestant(line[-1]), shape]:
             yield path, original, is_outdated
-
-
-def _shapes(entries: Iterable[Entry], cache: Cache | None) -> dict[Work, int]:
-    """By `work`, a number that sources share if they differ only in names and layout.
-
-    The cache gets these numbers, since a fingerprint would confirm a guess at a sealed source.
-    """
-    distinct = {work(entry): entry for entry in entries}
-    sources = (part for e in distinct.values() for part in (e.language or "", e.seal or e.source))
-    key = key_of(
-        "shapes", sys.version, *sources, code=("board/fingerprint.py", "entry", "pysource")
-    )
-
-    def numbered() -> list[int]:
-        from harness.board.fingerprint import fingerprint
-
-        numbers: dict[bytes, int] = {}
-        return [numbers.setdefault(fingerprint(e), len(numbers)) for e in distinct.values()]
-
-    return dict(zip(distinct, cached(cache, key, list[int], numbered), strict=True))

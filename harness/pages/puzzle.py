@@ -24,7 +24,7 @@ _IDEAS_PER_FOLD = 50
 
 
 def puzzle_blocks(puzzle: Puzzle, links: Links) -> Iterator[str]:
-    statement, rules = links.board.introductions[puzzle.name]
+    statement, rules = links.board.introductions.get(puzzle.name, (None, ""))
     about = [link("Read the statement", f"cases/{puzzle.name}/{statement}")] if statement else []
     about += [f"Source: {_source(puzzle.rules.source)}"] if puzzle.rules.source else []
     lines = " · ".join(about), md.small(md.text(clip(rules, _MOST_RULES)))

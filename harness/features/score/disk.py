@@ -11,17 +11,28 @@ from pathlib import Path
 import msgspec
 
 from harness import files
-from harness.board.board import Board
+from harness.board.board import GUIDES, Board
 from harness.entry.seal import KEYS_VARIABLE
 from harness.errors import FileError, MachineError
 from harness.judge.cache import Cache, cached, key_of
 from harness.pages import FOLDER, MARK
+from harness.puzzle.summary import rules_line
 
 _PAGE_CODE = ("pages", "board", "entry", "pysource", "puzzle/rules.py", "text.py")
 _SUBFOLDERS = tuple(f"{FOLDER}/{name}" for name in ("puzzles", "golfers", "charts"))
 _OUR_NAMES = (
     rf"(?a){FOLDER}/((standings|unranked|more|index-\d+)(\.\d+)?\.md|\w+/[-\w.]+\.(md|svg))"
 )
+
+
+def introduced(board: Board, root: Path) -> Board:
+    """Return the board with what its pages say of the repository's other files."""
+    introductions: dict[str, tuple[str | None, str]] = {}
+    for puzzle in board.puzzles:
+        statement = puzzle.statement
+        introductions[puzzle.name] = statement.name if statement else None, rules_line(puzzle)
+    guides = tuple(path for path in GUIDES if (root / path).is_file())
+    return msgspec.structs.replace(board, introductions=introductions, guides=guides)
 
 
 def write_board(board: Board, root: str | os.PathLike[str]) -> list[str]:
@@ -33,7 +44,7 @@ def write_board(board: Board, root: str | os.PathLike[str]) -> list[str]:
 
 def pages_of(board: Board, cache: Cache | None = None) -> dict[str, str]:
     """`render`, which a run with nothing changed does not even import."""
-    content = msgspec.json.encode([board, board.introductions, board.guides], enc_hook=os.fsencode)
+    content = msgspec.json.encode(board, enc_hook=os.fsencode)
     key = key_of("pages", sys.version, content, code=_PAGE_CODE)
 
     def rendered() -> dict[str, str]:

@@ -4,19 +4,22 @@ These differ only in how much they judge first. `_board` ranks for them all.
 """
 
 import os
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
+from functools import partial
 
 from msgspec import Struct
 
 from harness.board.board import Board, Position, make_board
-from harness.board.history import History, history_of
+from harness.board.history import history_of
 from harness.board.ranking import Row
-from harness.board.timeline import Timeline, read_timeline, work
+from harness.board.timeline import Timeline, work
 from harness.entry.entry import Entry
+from harness.features.score.disk import introduced
+from harness.features.score.timeline import cached_shapes, read_timeline
 from harness.judge.cache import Cache
 from harness.judge.judge import Judge
 from harness.judge.result import Judgement, Result
-from harness.notices import Progress, collected, listening, log, no_progress
+from harness.notices import Progress, collected, log, no_progress
 from harness.puzzle.puzzle import Puzzle
 from harness.repository import Repository
 
@@ -55,23 +58,7 @@ def judge_board(
     timeline = read_timeline(repository, today, judge.cache, revision, checkout)
     # One pass judges today's and the earlier versions, so that a puzzle is read once.
     results = _judged(judge, timeline, [*timeline.today, *timeline.earlier], progress, shown)
-    return _board(repository, timeline, results, judge.cache, shown)
-
-
-def read_history(
-    repository: Repository,
-    judge: Judge,
-    entries: Iterable[Entry],
-    *,
-    revision: str = "HEAD",
-    checkout: str | os.PathLike[str] | None = None,
-    notify: Callable[[str], None] | None = None,
-) -> History:
-    """The history alone, for `make_board`."""
-    with listening(notify):
-        timeline = read_timeline(repository, entries, judge.cache, revision, checkout)
-        results = _judged(judge, timeline, [*timeline.today, *timeline.earlier], no_progress)
-    return history_of(timeline, results, judge.cache)
+    return introduced(_board(repository, timeline, results, judge.cache, shown), repository.root)
 
 
 def rows_of(
@@ -170,5 +157,5 @@ def _board(
     """Those of today's entries that have a result get a row; the other results are history."""
     today = {entry.path: entry for entry in timeline.today}
     current = [result for result in results if today.get(result.entry.path) == result.entry]
-    history = history_of(timeline, results, cache, with_copies)
+    history = history_of(timeline, results, partial(cached_shapes, cache=cache), with_copies)
     return make_board(repository.config, list(puzzles), current, history, repository.rounds)

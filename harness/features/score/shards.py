@@ -15,6 +15,7 @@ from harness.board.board import Board, make_board
 from harness.board.history import History
 from harness.entry.entry import Entry
 from harness.errors import FileError, GolfError
+from harness.features.score.disk import introduced
 from harness.git import GitError, read_changes
 from harness.judge.cache import key_of
 from harness.judge.result import Failure, Judgement, Result, Verdict
@@ -191,7 +192,10 @@ def join(repository: Repository, paths: Sequence[Path]) -> Merged:
     results = [Result(entry, judgements[entry.path]) for entry in entries]
     history = {name: past for _, shard in shards for name, past in shard.stamp.history.items()}
     return Merged(
-        make_board(repository.config, puzzles, results, history, repository.rounds),
+        introduced(
+            make_board(repository.config, puzzles, results, history, repository.rounds),
+            repository.root,
+        ),
         all(shard.sandbox for _, shard in shards),
         runtimes,
     )
