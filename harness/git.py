@@ -1,4 +1,4 @@
-"""All that the harness asks of git, with answers that do not depend on the user's settings."""
+"""This module asks git, from 2.30 up, in ways that no setting of the user's can change."""
 
 import os
 import subprocess
@@ -22,11 +22,17 @@ _OVERRULED = (
     *("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX", "GIT_COMMON_DIR"),
     *("GIT_GLOB_PATHSPECS", "GIT_NOGLOB_PATHSPECS", "GIT_ICASE_PATHSPECS"),
 )
+# Only newer releases know the first; with the second, an older one can reach no remote.
+_OFFLINE = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "none"}
 _SYMLINK_MODE = "120000"
 
 
 class GitError(GolfError):
     """Git is missing, or it refused."""
+
+
+class GitMissing(GitError):
+    """No git is installed."""
 
 
 class File(Struct, frozen=True):
@@ -44,44 +50,49 @@ class File(Struct, frozen=True):
 
 
 Tree = dict[str, File]
-"""By path from the folder that was asked about. A path outside that starts with `/`."""
+"""Its paths start at the folder that was asked about. One outside that starts with `/`."""
 
 
 class Change(Struct, frozen=True, array_like=True):
     step: int
-    """Counts the commits that changed the folder, in first-parent order."""
+    """It counts the commits that changed the folder, in first-parent order."""
     path: str
     blob: str | None
-    """None when the file was deleted, or is no longer a plain file."""
+    """It is None when the file was deleted, or is no longer a plain file."""
 
 
 def git(root: Path, *arguments: str, stdin: bytes = b"", fetch: bool = True) -> bytes:
-    """Without `fetch`, a partial clone fails rather than download what it lacks, file by file."""
-    inherited = {name: value for name, value in os.environ.items() if name not in _OVERRULED}
+    """Run git. Without `fetch`, a partial clone fails rather than download what it lacks."""
+    environment = {name: value for name, value in os.environ.items() if name not in _OVERRULED}
+    environment |= _ENVIRONMENT
+    if not fetch:
+        environment |= _OFFLINE
     try:
         done = subprocess.run(
             ["git", "-C", root, *arguments],
             input=stdin,
             capture_output=True,
-            env=inherited | _ENVIRONMENT | ({} if fetch else {"GIT_NO_LAZY_FETCH": "1"}),
+            env=environment,
             check=False,
         )
     except FileNotFoundError as error:
-        raise GitError("git is not installed") from error
+        raise GitMissing("git is not installed") from error
     if done.returncode:
-        raise GitError(f"git {arguments[0]}: {done.stderr.decode(errors='replace').strip()}")
+        command = next(word for word in arguments if word != "-c" and "=" not in word)
+        raise GitError(f"git {command}: {done.stderr.decode(errors='replace').strip()}")
     return done.stdout
 
 
 def top_of(root: Path) -> Path:
-    """The way up to the top of the working tree."""
+    """Return the way up to the top of the working tree."""
     return Path(os.fsdecode(git(root, "rev-parse", "--show-cdup")).strip())
 
 
 def is_modified(root: Path, *paths: str) -> bool:
-    """Whether there is uncommitted work under these paths."""
+    """Tell whether there is uncommitted work under these paths. A new file is such work."""
+    everything = "--untracked-files=normal", "--ignore-submodules=none"
     try:
-        return bool(git(root, "status", "--porcelain", "--", *paths))
+        return bool(git(root, "status", "--porcelain", *everything, "--", *paths))
     except GitError:
         return False  # A bare repository has no files to be uncommitted.
 
@@ -91,17 +102,25 @@ def is_tracked(file: Path) -> bool:
 
 
 def would_add(file: Path) -> bool:
-    """Whether the file is neither tracked nor ignored."""
+    """Tell whether the file is neither tracked nor ignored."""
     return bool(git(file.parent, "ls-files", "--others", "--exclude-standard", "--", file.name))
 
 
+def ignored_files(root: Path, folders: Sequence[str]) -> set[str]:
+    """Return the paths in these folders that git ignores and does not track."""
+    listing = git(
+        root, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--", *folders
+    )
+    return _paths_in(listing)
+
+
 def exclude_file(root: Path) -> Path:
-    """Where this clone alone lists what it ignores."""
+    """Return the file in which this clone alone lists what it ignores."""
     return root / os.fsdecode(git(root, "rev-parse", "--git-path", "info/exclude")[:-1])
 
 
 def prefix_of(root: Path) -> str:
-    """The way down from the top of the working tree."""
+    """Return the way down from the top of the working tree."""
     return os.fsdecode(git(root, "rev-parse", "--show-prefix")).removesuffix("\n")
 
 
@@ -126,13 +145,13 @@ def merge_base(root: Path, base: str, head: str) -> str:
 
 
 def remotes(root: Path) -> dict[str, str]:
-    """Each remote's URL, by its name."""
+    """Return each remote's URL by its name."""
     lines = (line.split() for line in os.fsdecode(git(root, "remote", "--verbose")).splitlines())
     return {words[0]: words[1] for words in lines if words[2:3] == ["(fetch)"]}
 
 
 def newest_pushed(root: Path, remote: str) -> str | None:
-    """The newest commit up to HEAD that the remote had when it was last heard from."""
+    """Return the newest commit up to HEAD that the remote had when it was last heard from."""
     branches = git(root, "for-each-ref", "--format=%(objectname)", f"refs/remotes/{remote}/")
     try:
         return git(root, "merge-base", "HEAD", *branches.decode().split()).decode().strip()
@@ -142,59 +161,115 @@ def newest_pushed(root: Path, remote: str) -> str | None:
 
 def read_tree(root: Path, commit: str) -> Tree:
     prefix = prefix_of(root)
-    listing = git(root, "ls-tree", "-r", "-z", "--long", "--full-tree", commit)
+    asked = "ls-tree", "-r", "-z", "--full-tree"
+    if remote := _promisor(root):  # The sizes are in the blobs.
+        lines = git(root, *asked, commit).split(b"\0")[:-1]
+        described = (line.partition(b"\t")[0].decode().split() for line in lines)
+        _fetch_missing(root, remote, [blob for _, kind, blob in described if kind == "blob"])
     tree = {}
-    for line in os.fsdecode(listing).split("\0")[:-1]:
+    for line in os.fsdecode(git(root, *asked, "--long", commit)).split("\0")[:-1]:
         facts, _, path = line.partition("\t")
         mode, _, blob, size = facts.split()
-        path = path.removeprefix(prefix) if path.startswith(prefix) else f"/{path}"
-        tree[path] = File(mode, blob, int(size) if size.isdecimal() else 0)
+        if size == "-":  # It is a submodule.
+            size = "0"
+        if path.startswith(prefix):
+            tree[path.removeprefix(prefix)] = File(mode, blob, int(size))
+        else:
+            tree[f"/{path}"] = File(mode, blob, int(size))
     return tree
 
 
 def read_blobs(
     root: Path, ids: Iterable[str], most_bytes: int, fetch: bool = True
 ) -> dict[str, bytes]:
-    """Blobs by their ids, in two processes. Larger ones are left out.
+    """Return blobs by their ids, and leave out the larger ones. A missing one is an error.
 
-    So are missing ones, but without `fetch` these are an error.
+    With `fetch`, a partial clone first gets those that it lacks.
     """
-    asked = "".join(f"{blob}\n" for blob in dict.fromkeys(ids))
+    asked = list(dict.fromkeys(ids))
     if not asked:
         return {}
+    if fetch and (remote := _promisor(root)):
+        _fetch_missing(root, remote, asked)
     sizes = {}
-    listing = git(root, "cat-file", "--batch-check", "--buffer", stdin=asked.encode(), fetch=fetch)
+    listing = git(root, "cat-file", "--batch-check", "--buffer", stdin=_lines(asked), fetch=False)
     for line in listing.decode().splitlines():
         blob, kind, *size = line.split()
-        if kind == "missing" and not fetch:
+        if kind == "missing":
             raise GitError(f"git cat-file: {blob} is missing")
         if kind == "blob" and int(size[0]) <= most_bytes:
             sizes[blob] = int(size[0])
-    wanted = "".join(f"{blob}\n" for blob in sizes)
-    stream = git(root, "cat-file", "--batch", "--buffer", stdin=wanted.encode())
+    stream = git(root, "cat-file", "--batch", "--buffer", stdin=_lines(sizes))
     blobs, position = {}, 0
     for blob, length in sizes.items():
         start = stream.index(b"\n", position) + 1
-        blobs[blob], position = stream[start : start + length], start + length + 1
+        blobs[blob] = stream[start : start + length]
+        position = start + length + 1
     return blobs
 
 
+def is_partial(root: Path) -> bool:
+    """Tell whether the clone was made with `--filter`."""
+    return _promisor(root) is not None
+
+
+def _promisor(root: Path) -> str | None:
+    """Return the remote from which a partial clone gets what it lacks."""
+    keys = r"^(remote\..*\.promisor|extensions\.partialclone)$"
+    try:
+        settings = git(root, "config", "--local", "--get-regexp", keys)
+    except GitError:
+        return None  # None of them is set.
+    for line in os.fsdecode(settings).splitlines():
+        key, _, value = line.partition(" ")
+        if key == "extensions.partialclone":
+            return value
+        if value != "false":
+            return key.removeprefix("remote.").removesuffix(".promisor")
+    return None
+
+
+def _fetch_missing(root: Path, remote: str, blobs: Iterable[str]) -> None:
+    """Fetch in one request the blobs for which git would make one request each."""
+    everything = "--batch-all-objects", "--unordered", "--batch-check=%(objectname)"
+    missing = set(blobs) - set(git(root, "cat-file", *everything).decode().split())
+    if missing:
+        git(
+            root,
+            *("-c", "fetch.negotiationAlgorithm=noop", "fetch", "--quiet", "--stdin"),
+            *("--no-tags", "--no-write-fetch-head", "--recurse-submodules=no", "--no-auto-gc"),
+            *("--filter=blob:none", "--", remote),
+            stdin=_lines(sorted(missing)),
+        )
+
+
+def _lines(words: Iterable[str]) -> bytes:
+    return "".join(f"{word}\n" for word in words).encode()
+
+
+def _paths_in(listing: bytes) -> set[str]:
+    return {files.printable_name(os.fsdecode(path)) for path in listing.split(b"\0")[:-1]}
+
+
 def history_id(root: Path, revision: str) -> bytes | None:
-    """What stands for all of a revision's history; None in a shallow clone, which can deepen."""
+    """Return what stands for all of a revision's history, or None in a shallow clone."""
     asked = "--is-shallow-repository", "--show-prefix", "--revs-only", "--end-of-options", revision
     answer = git(root, "rev-parse", *asked)
-    return None if answer.startswith(b"true") else answer
+    if answer.startswith(b"true"):
+        return None
+    return answer
 
 
 def read_changes(root: Path, revision: str, folder: str) -> list[Change]:
-    """What each commit did in a folder, oldest first, in two processes.
+    """Return what each commit did in a folder, oldest first, in two processes.
 
     Only plumbing is used, since `git log` obeys many of the user's settings.
     """
-    # A branch with no commit yet has an empty history, not a broken one.
-    unborn = ["--ignore-missing"] if revision == "HEAD" else []
-    listing = "rev-list", "--first-parent", "--reverse", *unborn, "--end-of-options", revision, "--"
-    commits = git(root, *listing).split()
+    listing = ["rev-list", "--first-parent", "--reverse"]
+    if revision == "HEAD":
+        # A branch with no commit yet has an empty history, not a broken one.
+        listing.append("--ignore-missing")
+    commits = git(root, *listing, "--end-of-options", revision, "--").split()
     # Naming the parent makes a merge a change against its first parent, like any other commit.
     pairs = [*commits[:1], *map(b" ".join, zip(commits[1:], commits, strict=False))]
     report = git(
@@ -208,7 +283,7 @@ def read_changes(root: Path, revision: str, folder: str) -> list[Change]:
 
 
 def _changes_in(report: bytes) -> Iterator[Change]:
-    """Each commit's id is followed by `:mode mode blob blob status` and a path, per file."""
+    """Parse a report. After a commit's id, each file has `:mode mode blob blob status`, a path."""
     fields = iter(report.split(b"\0")[:-1])
     step = 0
     for field in fields:
@@ -217,44 +292,57 @@ def _changes_in(report: bytes) -> Iterator[Change]:
             continue
         _, mode, _, blob, _ = field.decode().split()
         path = files.printable_name(os.fsdecode(next(fields)))
-        yield Change(step, path, blob if mode.startswith("100") else None)
+        if mode.startswith("100"):
+            yield Change(step, path, blob)
+        else:
+            yield Change(step, path, None)
 
 
 def paths_added(root: Path, base: str, head: str, folder: str) -> set[str]:
-    """What any commit of the head that the base lacks put in a folder, even if it is gone again."""
+    """Return what any commit that only the head has put in a folder, even if it is gone again."""
     listing = git(
         root,
-        *("diff-tree", "--stdin", "-r", "-z", "--no-commit-id", "--name-only", "--no-renames"),
-        *("--diff-filter=AM", "--relative", "--", f"{folder}/"),
+        # With `-c`, a merge shows the files that are as in none of its parents.
+        *("diff-tree", "--stdin", "--root", "-c", "-r", "-z", "--no-commit-id", "--name-only"),
+        *("--no-renames", "--diff-filter=AMT", "--", f"{folder}/"),
         stdin=git(root, "rev-list", head, f"^{base}", "--"),
     )
-    return {files.printable_name(os.fsdecode(path)) for path in listing.split(b"\0")[:-1]}
+    prefix = files.printable_name(prefix_of(root))
+    return {path.removeprefix(prefix) for path in _paths_in(listing)}
 
 
 def fetch_branch(root: Path, branch: str) -> str:
-    """The commit at the tip of `origin`'s branch."""
-    git(root, "fetch", "--quiet", "origin", f"refs/heads/{branch}")
+    """Fetch a branch of `origin`, and return the commit at its tip."""
+    git(
+        root,
+        "fetch",
+        "--quiet",
+        "--no-tags",
+        "--recurse-submodules=no",
+        "origin",
+        f"refs/heads/{branch}",
+    )
     return commit_of(root, "FETCH_HEAD")
 
 
 def commit_paths(
     root: Path, parent: str, paths: Sequence[str], message: str, name: str, email: str
 ) -> bool:
-    """Make HEAD a child of `parent` that has these paths as on disk. False if they are alike."""
+    """Commit these paths as they are on disk, on top of `parent`. Tell whether that changed any."""
     git(root, "reset", "--quiet", parent)
     if known := [p for p in paths if os.path.lexists(root / p) or git(root, "ls-files", "--", p)]:
         git(root, "add", "--all", "--force", "--", *known)
-    if not git(root, "diff", "--cached", "--name-only"):
+    if not git(root, "diff-index", "--cached", "--name-only", "HEAD"):
         return False
     identity = "-c", f"user.name={name}", "-c", f"user.email={email}"
-    git(root, *identity, "commit", "--quiet", "--message", message)
+    git(root, *identity, "commit", "--quiet", "--no-gpg-sign", "--message", message)
     return True
 
 
 def push_head(root: Path, branch: str) -> None:
     """Push the last commit to `origin`'s branch. If that fails, the commit is undone."""
     try:
-        git(root, "push", "--quiet", "origin", f"HEAD:refs/heads/{branch}")
+        git(root, "push", "--quiet", "--no-follow-tags", "origin", f"HEAD:refs/heads/{branch}")
     except GitError:
         git(root, "reset", "--quiet", "--soft", "HEAD^")
         raise

@@ -1,1 +1,1 @@
-"""From verdicts to ranks, points and history. Knows nothing of running entries."""
+"""The board turns results into ranks, points and history. It judges nothing and reads no disk."""

@@ -1,4 +1,4 @@
-"""The JSON that the judging commands print."""
+"""This module builds the JSON that the judging commands print."""
 
 from collections.abc import Iterable, Mapping
 from typing import Any
@@ -29,12 +29,18 @@ def board_document(board: Board, sandbox: bool, runtimes: Mapping[str, str]) -> 
         {"name": each.name, "open": each.is_open, "standings": board.standings_of(each)}
         for each in board.rounds
     ]
-    tables = {"standings": standings, "rounds": msgspec.to_builtins(rounds)}
+    season = [
+        {"golfer": each.golfer, "rank": each.rank, "points": each.points} for each in board.season
+    ]
+    tables = {"standings": standings, "rounds": msgspec.to_builtins(rounds), "season": season}
     return document(board.rows, sandbox, runtimes) | tables
 
 
 def entry_object(row: Row) -> dict[str, Any]:
-    entry, receipt = row.entry, None if row.entry.sealed else row.entry.receipt
+    entry = row.entry
+    file_bytes = chars = None
+    if entry.receipt and not entry.sealed:
+        file_bytes, chars = entry.receipt.file_bytes, entry.receipt.chars
     return {
         "path": entry.path,
         "puzzle": entry.puzzle,
@@ -43,12 +49,14 @@ def entry_object(row: Row) -> dict[str, Any]:
         "form": row.result.form,
         "verdict": row.result.verdict,
         "score": entry.score,
-        "file_bytes": receipt and receipt.file_bytes,
-        "chars": receipt and receipt.chars,
+        "file_bytes": file_bytes,
+        "chars": chars,
         "packed": entry.packed,
         "sealed": entry.sealed,
         "rank": row.rank,
         "history": list(row.history),
         "copy_of": row.copy_of,
+        "counted": row.counted,
+        "obstacle": row.result.judgement.obstacle,
         "failure": msgspec.to_builtins(row.result.failure),
     }

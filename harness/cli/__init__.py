@@ -1,1 +1,1 @@
-"""Arguments in, `rich` out. Knows nothing of how anything is decided."""
+"""The command line takes arguments in, and puts `rich` out. The features decide everything."""

@@ -1,58 +1,77 @@
-"""The ranking in a terminal."""
+"""This module shows the ranking in a terminal."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from rich.cells import cell_len
-from rich.segment import Segment, Segments
-from rich.style import Style
 from rich.text import Text
 
 from harness.board.board import Board, Position, Ranking
 from harness.board.ranking import Row, Standing
 from harness.cli.console import out, verdict_text
-from harness.entry.round import RoundStanding
-from harness.text import plural, visible
+from harness.cli.table_view import Line, number, show_table
+from harness.entry.round import Round, RoundStanding
+from harness.text import clip, plural, visible
 
 _SUMMARY_ROWS = 10
 _WIDEST_GAPS = 3
 _LAST_SCORES = 4
-_MOST_HOLES = 10
+_MOST_CARD_COLUMNS = 10
+_MOST_MESSAGE = 500
 _MEDAL_STYLES = {1: "black on gold1", 2: "black on grey74", 3: "black on light_salmon3"}
 
-_Line = tuple[str, Sequence[str | Text]]
-"""A row's style, and its cells. The last cell of a short row runs on to the right."""
 
-
-def show_board(board: Board) -> None:
+def show_board(board: Board, with_every_entry: bool = True) -> None:
+    """Print a board. Without every entry, it has a line for each golfer, and so no label."""
     if not board.rows:
         out.print("No entries yet. Add one as solutions/<puzzle>/<your name>.py")
-    elif board.is_large and board.puzzles[1:]:
+    elif board.is_large and len(board.puzzles) > 1:
         _show_summary(board)
     else:
         for ranking in board.rankings:
             is_on_card = _has_card(board) and ranking.language.name in board.config.standings
-            if ranking.rows or is_on_card:
-                _show_ranking(board, ranking)
-        _show_unranked([*board.failing, *board.skipped])
+            if ranking.rows or is_on_card or ranking.puzzle.name in board.published:
+                _show_ranking(board, ranking, with_every_entry)
+        if not with_every_entry and any(row.entry.label for row in board.rows):
+            hint = "`golf score PUZZLE` shows every entry. Their names may give tricks away.\n"
+            out.print(hint, style="dim")
+        _show_unranked(board.unranked)
         _show_standings(board, board.standings)
     shown = {puzzle.name for puzzle in board.puzzles}
-    for each in board.rounds:
-        if each.is_open and shown.issuperset(each.puzzles):
-            sealed = sum(row.entry.puzzle in each.puzzles for row in board.unopened)
-            title = f"Round {each.name}, open"
-            title += f" until {each.deadline_text}" if each.deadline else ""
-            title += f": {plural(sealed, 'entry is', 'entries are')} sealed" * bool(sealed)
+    for contest in board.rounds:
+        if contest.is_open and shown.issuperset(contest.puzzles):
             out.print()
-            show_round(title, board.standings_of(each))
+            show_round(_round_title(board, contest), board.standings_of(contest))
+    if not with_every_entry:
+        _show_season(board)
 
 
 def show_round(title: str, standings: Sequence[RoundStanding]) -> None:
-    rows: list[_Line] = [
-        ("bold" * (s.rank == 1), [str(s.rank), s.golfer, str(s.points), str(s.solved)])
-        for s in standings
+    lines = [
+        Line([str(each.rank), each.golfer, str(each.points), str(each.solved)], _weight(each.rank))
+        for each in standings
     ]
-    _show_table(title, [">#", "golfer", ">points", ">solved"], rows)
+    show_table(title, [">#", "golfer", ">points", ">solved"], lines)
+
+
+def _round_title(board: Board, contest: Round) -> str:
+    title = f"Round {contest.name}, open"
+    if contest.deadline:
+        title += f" until {contest.deadline_text}"
+    if sealed := sum(row.entry.puzzle in contest.puzzles for row in board.unopened):
+        title += f": {plural(sealed, 'entry is', 'entries are')} sealed"
+    return title
+
+
+def _show_season(board: Board) -> None:
+    """Print the season last, where a terminal leaves it in sight."""
+    lines = [
+        Line([str(each.rank), each.golfer, str(each.points), str(each.rounds)], _weight(each.rank))
+        for each in board.season[:_SUMMARY_ROWS]
+    ]
+    if lines:
+        out.print()
+        show_table("Season", [">#", "golfer", ">points", ">rounds"], lines)
+        _show_rest(len(board.season) - _SUMMARY_ROWS)
 
 
 def _show_summary(board: Board) -> None:
@@ -62,47 +81,95 @@ def _show_summary(board: Board) -> None:
         Text(", ").join(Text(f"{count:,} ") + verdict_text(verdict) for verdict, count in verdicts),
     )
     out.print("`golf score PUZZLE` shows one puzzle's ranking.\n", style="dim")
-    _show_unranked([*board.failing, *board.skipped], _SUMMARY_ROWS)
-    rows: list[_Line] = []
+    _show_unranked(board.unranked, _SUMMARY_ROWS)
+    lines = []
     for each in board.standings[:_SUMMARY_ROWS]:
         if gaps := board.gaps(each.golfer):
-            widest = (f"{board.title(gap.ranking)} +{gap.behind}" for gap in gaps[:_WIDEST_GAPS])
-            rows.append(("", [each.golfer, str(sum(g.behind for g in gaps)), ", ".join(widest)]))
-    if rows:
-        _show_table("Bytes to gain", ["golfer", ">behind", "most of all in"], rows)
+            total = sum(gap.behind for gap in gaps)
+            widest = (
+                f"{clip(board.title(gap.ranking))} +{gap.behind}" for gap in gaps[:_WIDEST_GAPS]
+            )
+            lines.append(Line([each.golfer, str(total), ", ".join(widest)]))
+    if lines:
+        show_table("Bytes to gain", ["golfer", ">behind", "most of all in"], lines)
         out.print()
     _show_standings(board, board.standings[:_SUMMARY_ROWS])
     _show_rest(len(board.standings) - _SUMMARY_ROWS)
 
 
-def _show_ranking(board: Board, ranking: Ranking) -> None:
-    rows = [line for position in ranking.positions.values() for line in _golfer_lines(position)]
-    hole = next((f"{n}. " for n, each in enumerate(board.holes, 1) if each is ranking), "")
-    par = "" if ranking.par is None else f", par {ranking.par}"
-    title = f"{hole * _has_card(board)}{ranking.puzzle.title}, {ranking.language.title}{par}"
-    is_sealed = any(row.entry.puzzle == ranking.puzzle.name for row in board.unopened)
-    title += (": its entries are sealed" if is_sealed else ": no entry yet") * (not rows)
-    _show_table(title, [">#", "entry", f">{ranking.noun}s", ">behind", "form", "earlier", ""], rows)
+def _show_ranking(board: Board, ranking: Ranking, with_every_entry: bool) -> None:
+    lines: list[Line] = []
+    for position in ranking.positions.values():
+        lines += _golfer_lines(position, with_every_entry)
+    for copy in ranking.copies:
+        lines.append(_entry_line("–", _name(copy, with_every_entry), copy))
+        lines += _copy_lines(ranking, copy)
+    for each in board.published.get(ranking.puzzle.name, {}).get(ranking.language.name, []):
+        lines.append(Line(["", each.golfer, str(each.score), "", "sealed", "", ""]))
+    columns = [">#", "entry", f">{ranking.noun}s", ">behind", "form", "earlier", ""]
+    show_table(_ranking_title(board, ranking), columns, lines)
     out.print()
 
 
-def _golfer_lines(position: Position) -> Iterator[_Line]:
-    """Their best entry, then the others indented. A copy's note has a line of its own."""
-    for row in position.row, *position.others:
-        score, rest = str(row.score), [row.form, _earlier(row.history)]
-        if row is position.row:
-            behind = f"+{position.behind}" if position.behind else ""
-            cells = [position.place_text, row.file_name, score, behind, *rest, position.tie]
-            yield "bold" * (position.place == 1), cells
-        else:
-            yield "dim", ["", f"  {row.file_name}", score, "", *rest, ""]
-        if note := position.ranking.copy_note(row):
-            yield "dim", ["", f"    {note}"]
+def _ranking_title(board: Board, ranking: Ranking) -> str:
+    title = f"{clip(ranking.puzzle.title)}, {clip(ranking.language.title)}"
+    if ranking.par is not None:
+        title += f", par {ranking.par}"
+    if ranking.language.name not in board.config.standings:
+        title += ", no points"
+    elif _has_card(board):
+        [column] = [number for number, each in enumerate(board.scoring, 1) if each is ranking]
+        title = f"{column}. {title}"
+    if any(row.entry.puzzle == ranking.puzzle.name for row in board.unopened):
+        return f"{title}: its entries are sealed"
+    if not ranking.rows:
+        return f"{title}: no entry yet"
+    return title
+
+
+def _golfer_lines(position: Position, with_every_entry: bool) -> Iterator[Line]:
+    """Yield the line of a golfer's best entry, and then those of the others, indented."""
+    row, behind, notes = position.row, "", [position.tie]
+    if position.behind:
+        behind = f"+{position.behind}"
+    if position.others and not with_every_entry:
+        notes.append(plural(len(position.others), "more idea"))
+    details = [row.form, _earlier(row.history)]
+    if row.is_void:
+        details = ["", ""]
+        notes.insert(0, "an earlier version")
+    cells = [position.place_text, _name(row, with_every_entry), str(position.score), behind]
+    yield Line([*cells, *details, "; ".join(filter(None, notes))], _weight(position.place))
+    if not row.is_void:
+        yield from _copy_lines(position.ranking, row)
+    if with_every_entry:
+        for other in position.others:
+            yield _entry_line("", f"  {other.file_name}", other)
+            yield from _copy_lines(position.ranking, other)
+
+
+def _entry_line(place: str, name: str, row: Row) -> Line:
+    return Line([place, name, str(row.score), "", row.form, _earlier(row.history), ""], "dim")
+
+
+def _copy_lines(ranking: Ranking, row: Row) -> Iterator[Line]:
+    if note := ranking.copy_note(row):
+        yield Line(["", f"    {note}"], "dim")
+
+
+def _name(row: Row, may_spoil: bool) -> str:
+    if row.entry.label and not may_spoil:
+        return row.entry.golfer
+    return row.file_name
 
 
 def _earlier(scores: Sequence[int]) -> str | Text:
+    if not scores:
+        return ""  # A `Text` is slow to make.
     shown = [Text.assemble((str(score), "strike dim not bold")) for score in scores[-_LAST_SCORES:]]
-    return Text(" ").join([Text("…"), *shown] if scores[_LAST_SCORES:] else shown) if shown else ""
+    if len(scores) > _LAST_SCORES:
+        shown.insert(0, Text("…"))
+    return Text(" ").join(shown)
 
 
 def _show_unranked(rows: Sequence[Row], most: int | None = None) -> None:
@@ -110,66 +177,55 @@ def _show_unranked(rows: Sequence[Row], most: int | None = None) -> None:
         return
     out.print(Text("Not ranked", "bold"))
     for row in rows[:most]:
-        out.print(
-            Text.assemble("  ", verdict_text(row.result.verdict), "  ", visible(row.entry.path)),
-            soft_wrap=True,
-        )
+        verdict = verdict_text(row.result.verdict)
+        out.print(Text.assemble("  ", verdict, "  ", visible(row.entry.path)), soft_wrap=True)
         if failure := row.result.failure:
-            case = f"case '{failure.case}': " if failure.case is not None else ""
-            out.print(Text(f"    {visible(case + failure.message)}", "dim"), soft_wrap=True)
+            why = clip(failure.message, _MOST_MESSAGE)
+            if failure.case is not None:
+                why = f"case '{clip(failure.case)}': {why}"
+            out.print(Text(f"    {visible(why)}", "dim"), soft_wrap=True)
     _show_rest(len(rows) - len(rows[:most]))
     out.print("  `golf check FILE` explains a failure in full.\n", style="dim")
 
 
 def _has_card(board: Board) -> bool:
-    return 1 < len(board.holes) <= _MOST_HOLES and not board.is_large
+    """Tell whether the standings have room for a column for each ranking."""
+    return 1 < len(board.scoring) <= _MOST_CARD_COLUMNS and not board.is_large
 
 
 def _show_standings(board: Board, golfers: Sequence[Standing]) -> None:
-    """With a column for each hole, as numbered above, if they are few enough."""
-    holes = [f">{number}" for number in range(1, len(board.holes) + 1)] * _has_card(board)
-    pars = ["" if hole.par is None else str(hole.par) for hole in board.holes]
-    rows: list[_Line] = [("dim", ["", "par", "", *pars])] if holes and any(pars) else []
+    if not golfers:
+        return
+    columns, lines = [">solved", ">leads"], []
+    if _has_card(board):
+        columns = [f">{column}" for column in range(1, len(board.scoring) + 1)]
+        pars = [number(ranking.par) for ranking in board.scoring]
+        if any(pars):
+            lines.append(Line(["", "par", "", *pars], "dim"))
     for each in golfers:
-        card = map(_hole_cell, board.card(each.golfer))
-        cells = board.place_text(each), each.golfer, str(each.points)
-        tally = card if holes else [str(each.solved), str(each.leads)]
-        rows.append(("bold" * (each.rank == 1), [*cells, *tally]))
-    if golfers:
-        _show_table(
-            "Standings", [">#", "golfer", ">points", *(holes or [">solved", ">leads"])], rows
-        )
+        cells = [board.place_text(each), each.golfer, str(each.points), *_tally(board, each)]
+        lines.append(Line(cells, _weight(each.rank)))
+    show_table("Standings", [">#", "golfer", ">points", *columns], lines)
 
 
-def _hole_cell(position: Position | None) -> Text:
+def _tally(board: Board, standing: Standing) -> Sequence[str | Text]:
+    if _has_card(board):
+        return [_card_cell(position) for position in board.card(standing.golfer)]
+    return [str(standing.solved), str(standing.leads)]
+
+
+def _card_cell(position: Position | None) -> Text:
     if position is None:
         return Text.assemble(("·", "dim"))
-    return Text.assemble((str(position.row.score), _MEDAL_STYLES.get(position.place, "")))
+    return Text.assemble((str(position.score), _MEDAL_STYLES.get(position.place, "")))
+
+
+def _weight(place: int) -> str:
+    if place == 1:
+        return "bold"
+    return ""
 
 
 def _show_rest(count: int) -> None:
     if count > 0:
         out.print(f"  … and {count:,} more", style="dim")
-
-
-def _show_table(title: str, columns: Sequence[str], rows: Sequence[_Line]) -> None:
-    """Without empty columns. A `rich.table` would take a tenth of a run with nothing changed."""
-    lines = [("dim", [column.removeprefix(">") for column in columns]), *rows] if rows else []
-    texts = [[c.plain if isinstance(c, Text) else visible(c) for c in cells] for _, cells in lines]
-    full = [cells for cells in texts if len(cells) == len(columns)]
-    widths = [max(map(cell_len, cells)) * any(cells[1:]) for cells in zip(*full, strict=True)]
-    drawn = [Segment(visible(title), Style(bold=True)), Segment.line()]
-    for (style, cells), words in zip(lines, texts, strict=True):
-        gap, base = 0, Style.parse(style)
-        for column, width, cell, text in zip(columns, widths, cells, words, strict=False):
-            gap += width + 2 * bool(width)
-            if width and text:
-                after = 0 if column.startswith(">") else width - cell_len(text)
-                parts = cell.render(out) if isinstance(cell, Text) else [Segment(text)]
-                drawn += [
-                    Segment(" " * (gap - after - cell_len(text))),
-                    *Segment.apply_style(parts, base),
-                ]
-                gap = after
-        drawn.append(Segment.line())
-    out.print(Segments(drawn), crop=False)

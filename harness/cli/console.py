@@ -1,10 +1,11 @@
-"""Results on standard output; notices and progress on standard error."""
+"""Results go to standard output. Notices and progress go to standard error."""
 
 import os
 import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from typing import Any
 
 import msgspec
 from rich.console import Console, JustifyMethod
@@ -12,81 +13,103 @@ from rich.table import Table
 from rich.text import Text
 
 from harness.judge.result import Verdict
-from harness.text import for_a_log, visible
+from harness.pages.workflow_log import disarmed
+from harness.text import RUNNER_COMMAND, clip, visible
 
 _PIPED_WIDTH = 200
 _RUSH_SECONDS = 0.1
+_MOST_TITLE = 200
+_VERDICT_STYLES = {"pass": "green", "skipped": "yellow", "sealed": "yellow", "unjudged": "yellow"}
 
 
-def _console(stderr: bool) -> Console:
-    is_plain = bool(os.environ.get("NO_COLOR"))
-    is_piped = not (sys.stderr if stderr else sys.stdout).isatty()
+class _Disarming:
+    """This stands for `sys.stdout` or `sys.stderr`, and passes on no command for a workflow."""
+
+    def __init__(self, stream: str) -> None:
+        self._stream = stream
+
+    def write(self, text: str) -> None:
+        getattr(sys, self._stream).write(disarmed(text))
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(getattr(sys, self._stream), name)
+
+
+def _console(stream: str) -> Console:
+    settings: dict[str, Any] = {}
+    is_piped = not getattr(sys, stream).isatty()
+    if is_piped:
+        settings["width"] = _PIPED_WIDTH
+    if is_piped or os.environ.get("GITHUB_ACTIONS"):
+        settings["file"] = _Disarming(stream)
+    if os.environ.get("NO_COLOR"):
+        settings["force_terminal"] = False
+    # Entries are full of `[…]` and `:…:`, which must never be taken for markup.
     return Console(
-        stderr=stderr,
-        # Entries are full of `[…]` and `:…:`, which must never be taken for markup.
-        markup=False,
-        emoji=False,
-        highlight=False,
-        force_terminal=False if is_plain else None,
-        width=_PIPED_WIDTH if is_piped else None,
+        stderr=stream == "stderr", markup=False, emoji=False, highlight=False, **settings
     )
 
 
-out = _console(stderr=False)
-err = _console(stderr=True)
+out = _console("stdout")
+err = _console("stderr")
 
 
 def say(sentence: str, style: str = "") -> None:
-    """One indented line, under a heading."""
+    """Print one indented line, under a heading."""
     out.print(Text(f"  {visible(sentence)}", style), soft_wrap=True)
 
 
 def notify(message: str) -> None:
-    err.print(Text.assemble(("note: ", "yellow"), for_a_log(message)), soft_wrap=True)
+    err.print(Text.assemble(("note: ", "yellow"), visible(message)), soft_wrap=True)
 
 
 def show_error(message: str) -> None:
-    err.print(Text.assemble(("error: ", "bold red"), for_a_log(message)), soft_wrap=True)
+    err.print(Text.assemble(("error: ", "bold red"), visible(message)), soft_wrap=True)
 
 
 def print_json(value: object) -> None:
-    """Only ASCII, so that nothing an entry printed can act on a terminal."""
+    """Print only ASCII, so that nothing an entry printed can act on a terminal or a workflow."""
     import json
 
-    sys.stdout.write(json.dumps(msgspec.to_builtins(value), indent=1) + "\n")
+    text = json.dumps(msgspec.to_builtins(value), indent=1)
+    # A `#` can only be within a string, where the escape means the same.
+    sys.stdout.write(text.replace(RUNNER_COMMAND, r"##\u005b") + "\n")
     sys.stdout.flush()
 
 
 def verdict_text(verdict: Verdict) -> Text:
-    return Text(
-        verdict, {"pass": "green", "skipped": "yellow", "sealed": "yellow"}.get(verdict, "red")
-    )
+    return Text(verdict, _VERDICT_STYLES.get(verdict, "red"))
 
 
 def table(*columns: str, title: str | None = None) -> Table:
-    """A table in the house style. A heading that starts with `>` is aligned right."""
+    """Start a table in the house style. A heading that starts with `>` is aligned right."""
     made = Table(box=None, header_style="dim", padding=(0, 0, 0, 2), title_justify="left")
     made.show_header = any(columns)
-    made.title = title and Text(visible(title), "bold")
+    if title:
+        made.title = Text(visible(clip(title, _MOST_TITLE)), "bold")
     for column in columns:
-        justify: JustifyMethod = "right" if column.startswith(">") else "left"
+        justify: JustifyMethod = "left"
+        if column.startswith(">"):
+            justify = "right"
         made.add_column(column.removeprefix(">"), justify=justify, overflow="fold")
     return made
 
 
 @contextmanager
 def progress(label: str, total: float | None) -> Iterator[Callable[[float], None]]:
-    """A bar that is gone when the work is done. It yields the function that advances it."""
+    """Show a bar that is gone when the work is done, and yield the function that advances it."""
     if not err.is_terminal:
         yield lambda steps: None
         return
     from rich import progress as bars
 
-    left = bars.MofNCompleteColumn(), bars.TimeRemainingColumn(compact=True), "left"
-    columns = bars.BarColumn(), *(("{task.completed}",) if total is None else left)
+    counts: list[bars.ProgressColumn | str] = ["{task.completed}"]
+    if total is not None:
+        counts = [bars.MofNCompleteColumn(), bars.TimeRemainingColumn(compact=True), "left"]
     with bars.Progress(
         bars.TextColumn(visible(label), markup=False),
-        *columns,
+        bars.BarColumn(),
+        *counts,
         console=err,
         transient=True,
         redirect_stdout=False,
@@ -110,7 +133,7 @@ def progress(label: str, total: float | None) -> Iterator[Callable[[float], None
 
 @contextmanager
 def progress_or_spinner(label: str, total: float | None) -> Iterator[Callable[[float], None]]:
-    """A bar for work of a known size, and a spinner for the rest."""
+    """Show a bar for work of a known size, and a spinner for the rest."""
     if total is None and err.is_terminal:
         with err.status(Text(visible(label))):
             yield lambda steps: None

@@ -1,6 +1,7 @@
-"""Showing why an entry failed, with nothing left invisible."""
+"""This module shows why an entry failed, and leaves nothing invisible."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from msgspec.structs import replace
 from rich.console import Console, ConsoleOptions, Group, RenderableType
@@ -12,25 +13,43 @@ from rich.text import Text
 from harness.cli.console import out
 from harness.cli.grid_view import draw_grids
 from harness.judge.result import ACTUAL_KEPT, Failure
-from harness.puzzle.difference import Difference, Grid, look_alike
-from harness.text import plural, visible
+from harness.pages.failure import marked
+from harness.puzzle.difference import Difference, Grid
+from harness.text import clip, every_blank_shown, plural, visible
 
-_LINES_SHOWN = 12
-_INPUT_LINES_SHOWN = 32
 _MOST_COLUMNS = 80
+_MOST_MESSAGE = 2000
+_MOST_ERROR_COLUMNS = 300
+_EXCERPT_LINES = 32
 _INDENT = 2
-_SIGNS = {" ": "·", "\t": "→", "\n": "↵"}
+
+
+class Room(NamedTuple):
+    """A room gives the most lines that each part of a failure may take."""
+
+    input: int = _EXCERPT_LINES
+    answer: int = 12
+    grid: int = 40
+    errors: int = 12
+
+
+FULL_ROOM = Room()
 
 
 def failure_view(
-    failure: Failure, headings: tuple[str, str] | None = None, most_lines: int = _LINES_SHOWN
+    failure: Failure, headings: tuple[str, str] | None = None, room: Room = FULL_ROOM
 ) -> RenderableType:
-    parts = _parts(failure, headings, most_lines)
+    parts = _parts(failure, headings, room)
     return _Trimmed(Padding(Group(*parts), (0, 0, 0, _INDENT), expand=False))
 
 
+def printed_view(label: str, lines: list[str]) -> RenderableType:
+    """Show lines that an entry printed beside its answer, indented as a fact is."""
+    return _Trimmed(Padding(_printed(label, lines), (0, 0, 0, _INDENT), expand=False))
+
+
 class _Trimmed:
-    """Without the spaces that rich leaves at the ends of lines, which would be pasted along."""
+    """This drops the spaces that rich leaves at the ends of lines, which would be pasted along."""
 
     def __init__(self, body: RenderableType) -> None:
         self._body = body
@@ -39,59 +58,82 @@ class _Trimmed:
         for line in console.render_lines(self._body, options.reset_height(), pad=False):
             while line and not line[-1].text.strip():
                 line.pop()
-            yield from [*line[:-1], *(Segment(end.text.rstrip(), end.style) for end in line[-1:])]
+            if line:
+                line[-1] = Segment(line[-1].text.rstrip(), line[-1].style)
+            yield from line
             yield Segment.line()
 
 
 def _parts(
-    failure: Failure, headings: tuple[str, str] | None, most_lines: int
+    failure: Failure, headings: tuple[str, str] | None, room: Room
 ) -> Iterator[RenderableType]:
     if failure.case is not None:
-        yield Text.assemble(("case   ", "dim"), visible(failure.case))
-    if given := failure.given():
-        grid = given.grid
-        yield Group("", _grids(input=grid)) if grid else labelled(given.label, excerpt(given.text))
-    answers = Group(*_answers(failure, headings, most_lines))
-    errors = "\n".join(visible(line)[:300] for line in failure.error_lines(_LINES_SHOWN))
-    sections = [
-        Text(visible(failure.message), "bold") if failure.message else None,
-        labelled("stderr", Text(errors, "dim")) if errors else None,
-    ]
-    # The cause comes first, and a crash is the cause of what is missing.
-    for section in [*sections, answers] if failure.crashed else [answers, *sections]:
-        if section and (section is not answers or answers.renderables):
-            yield from [Text()] * (failure.input is not None or section is not sections[0])
-            yield section
+        yield Text.assemble(("case   ", "dim"), visible(clip(failure.case, 2 * _MOST_COLUMNS)))
+    given = failure.given()
+    if given and room.input and given.grid:
+        yield Group("", _grids({"input": given.grid}, min(room.grid, 2 * room.input)))
+    elif given and room.input:
+        yield labelled(given.label, excerpt(given.text, room.input))
+    message = Text(visible(clip(failure.message, _MOST_MESSAGE)), "bold")
+    for section in _sections(failure, message, list(_answers(failure, headings, room)), room):
+        if failure.input is not None or section is not message:
+            yield Text()
+        yield section
+
+
+def _sections(
+    failure: Failure, message: Text, answers: list[RenderableType], room: Room
+) -> Iterator[RenderableType]:
+    """Yield the cause first. A crash is the cause of what is missing in the answer."""
+    if answers and not failure.crashed:
+        yield Group(*answers)
+    if failure.message:
+        yield message
+    if errors := failure.error_lines(room.errors):
+        yield _printed("stderr", errors)
+    if answers and failure.crashed:
+        yield Group(*answers)
+
+
+def _printed(label: str, lines: list[str]) -> Table:
+    shown = (every_blank_shown(clip(line, _MOST_ERROR_COLUMNS)) for line in lines)
+    return labelled(label, Text("\n".join(shown), "dim"))
 
 
 def _answers(
-    failure: Failure, headings: tuple[str, str] | None, most_lines: int
+    failure: Failure, headings: tuple[str, str] | None, room: Room
 ) -> Iterator[RenderableType]:
     difference, actual = failure.difference(), failure.actual or ""
     if difference and difference.grids:
         wanted, got = difference.grids
-        yield _grids(expected=wanted, actual=got) if got else _grids(expected=wanted)
-        if not got:
-            yield labelled("actual", excerpt(actual))
+        if got:
+            yield _grids({"expected": wanted, "actual": got}, room.grid)
+        else:
+            yield _grids({"expected": wanted}, room.grid)
+            yield labelled("actual", excerpt(actual, room.grid))
     elif difference and (difference.expected or difference.actual or not actual):
-        is_usual = headings and difference.headings == ("expected", "actual")
-        yield _side_by_side(
-            replace(difference, headings=headings) if is_usual else difference, most_lines
-        )
+        if headings and difference.headings == ("expected", "actual"):
+            difference = replace(difference, headings=headings)
+        yield _side_by_side(difference, room.answer)
     elif failure.is_cut and (failure.expected or "").startswith(actual):
         yield Text(f"Only the first {ACTUAL_KEPT:,} characters are kept; those are right.", "dim")
     elif actual:
-        yield labelled(failure.answer_label, excerpt(actual.removesuffix("\n")))
+        yield labelled(failure.answer_label, excerpt(actual.removesuffix("\n"), room.grid))
     elif failure.returned and failure.expected:
-        yield labelled("expected", excerpt(failure.expected))
+        yield labelled("expected", excerpt(failure.expected, room.grid))
     for label, text in ("returned", failure.returned), ("printed", failure.printed):
-        if text:
-            yield from [Text()] * bool(actual)
-            yield labelled(label, Text(visible(text.removesuffix("\n"), keep="\n")))
+        if not text:
+            continue
+        if actual:
+            yield Text()
+        yield labelled(label, Text(every_blank_shown(text.removesuffix("\n"), keep="\n")))
 
 
-def _grids(**grids: Grid) -> Text:
-    return draw_grids(grids, out.width - _INDENT, None if out.no_color else out.color_system)
+def _grids(grids: dict[str, Grid], most_rows: int) -> Text:
+    colours = out.color_system
+    if out.no_color:
+        colours = None
+    return draw_grids(grids, out.width - _INDENT, colours, most_rows)
 
 
 def labelled(label: str, body: RenderableType) -> Table:
@@ -102,13 +144,15 @@ def labelled(label: str, body: RenderableType) -> Table:
     return grid
 
 
-def excerpt(text: str) -> Text:
-    """The start of a text, with its spaces shown."""
-    lines = text.split("\n")
-    shown = [_window(line, 0, 4 * _MOST_COLUMNS) for line in lines[:_INPUT_LINES_SHOWN]]
-    if more := len(lines[_INPUT_LINES_SHOWN:]):
-        shown.append(Text(f"… {plural(more, 'more line')}", "dim"))
-    return Text("\n").join(shown) if text else Text("(empty)", "dim")
+def excerpt(text: str, most_lines: int = _EXCERPT_LINES) -> Text:
+    """Show the start of a text, with its spaces made visible."""
+    if not text:
+        return Text("(empty)", "dim")
+    lines, most_lines = text.split("\n"), min(most_lines, _EXCERPT_LINES)
+    shown = [_window(line, 0, 4 * _MOST_COLUMNS) for line in lines[:most_lines]]
+    if len(lines) > most_lines:
+        shown.append(Text(f"… {plural(len(lines) - most_lines, 'more line')}", "dim"))
+    return Text("\n").join(shown)
 
 
 def _side_by_side(difference: Difference, most_lines: int) -> Table:
@@ -118,35 +162,22 @@ def _side_by_side(difference: Difference, most_lines: int) -> Table:
     grid.add_column(justify="right", style="dim", no_wrap=True)
     for heading in difference.headings:
         grid.add_column(heading, overflow="fold")
-    for at, (label, wanted, got) in enumerate(lines):
+    for index, (label, wanted, got) in enumerate(lines):
         if not difference.is_paired:
-            cells = [_window(wanted, 0, width), _window(got, 0, width)]
-        elif difference.actual or at:
-            cells = [
-                _window(wanted, start, width, got, "bold green"),
-                _window(got, start, width, wanted, "bold reverse red"),
-            ]
-        else:
-            cells = [_window(wanted, start, width, got, "bold green"), Text("(nothing)", "dim")]
-        grid.add_row(label, *cells)
+            grid.add_row(label, _window(wanted, 0, width), _window(got, 0, width))
+            continue
+        right = _window(got, start, width, wanted, "bold reverse red")
+        if index == 0 and not difference.actual:
+            right = Text("(nothing)", "dim")
+        grid.add_row(label, _window(wanted, start, width, got, "bold green"), right)
     if more:
         grid.add_row("…", Text(plural(more, "more line"), "dim"))
     return grid
 
 
 def _window(line: str, start: int, width: int, other: str | None = None, style: str = "") -> Text:
-    """Part of a line. What differs from the `other` line gets the style."""
-    shown = Text()
-    if start and line:
-        shown.append("…", "dim")
-    for column, char in enumerate(line[start : start + width], start):
-        facing = char if other is None else other[column : column + 1]
-        sign = _SIGNS.get(char) or visible(char)
-        if char in _SIGNS.values() or (
-            facing and facing != char and not char.isascii() and look_alike(char, facing)
-        ):
-            sign = f"<U+{ord(char):04X}>"
-        shown.append(sign, style if facing != char else "dim" if char in _SIGNS else "")
-    if line[start + width :]:
-        shown.append("…", "dim")
-    return shown
+    """Show a part of a line. What differs from the `other` line gets the style."""
+    styles = {"differs": style, "quiet": "dim", "plain": ""}
+    return Text.assemble(
+        *((sign, styles[kind]) for sign, kind in marked(line, start, width, other))
+    )

@@ -1,4 +1,4 @@
-"""One entry's verdict and place, for `check` and its watch."""
+"""This module shows one entry's verdict and place, for `check` and its watch."""
 
 import shlex
 from collections.abc import Iterator
@@ -8,90 +8,126 @@ from rich.console import Group, RenderableType
 from rich.text import Text
 
 from harness.cli.console import verdict_text
-from harness.cli.failure_view import failure_view
+from harness.cli.failure_view import FULL_ROOM, Room, failure_view, printed_view
 from harness.entry.entry import Entry
+from harness.features.check.notes import Note, pass_notes
+from harness.features.check.outlook import Outlook
 from harness.features.check.sample import Sample
-from harness.features.score.placing import Place
 from harness.judge.result import Result
-from harness.puzzle.rules import Rules
-from harness.text import plural, visible
+from harness.pages import SCOREBOARD
+from harness.repository import Repository
+from harness.text import clip, plural, visible
 
-_SAMPLE_LINES = 200
+SAMPLE_ROOM = Room(answer=200)
 
 
 def fact(label: str, *parts: str | Text | tuple[str, str]) -> Text:
     return Text.assemble((f"  {label:7}", "dim"), *parts)
 
 
+def note_fact(note: Note) -> Text:
+    if note.is_warning:
+        return fact(note.label, (visible(note.text), "yellow"))
+    return fact(note.label, visible(note.text))
+
+
 def headline(result: Result, earlier_score: int | None = None) -> Text:
+    entry = result.entry
     verdict = verdict_text(result.verdict)
     verdict.stylize("bold")
-    line = Text.assemble(verdict, "  ", visible(result.entry.path))
-    if (score := result.entry.score) is not None:
-        line.append(f"  {amount(score, result.entry)}", "bold")
-        if change := score - (score if earlier_score is None else earlier_score):
-            line.append(f" ({change:+,})", "green" if change < 0 else "yellow")
+    line = Text.assemble(verdict, "  ", visible(entry.path))
+    if entry.score is not None:
+        line.append(f"  {size_of(entry)}", "bold")
+        if earlier_score is not None and entry.score < earlier_score:
+            line.append(f" (-{earlier_score - entry.score:,})", "green")
+        if earlier_score is not None and entry.score > earlier_score:
+            line.append(f" (+{entry.score - earlier_score:,})", "yellow")
     if result.form:
-        line.append(f", {result.form}{', packed' * result.entry.packed}", "dim")
+        line.append(f", {result.form}", "dim")
+        if entry.packed:
+            line.append(", packed", "dim")
     return line
 
 
-def place_facts(result: Result, place: Place, rules: Rules) -> Iterator[Text]:
-    entry = result.entry
-    rank = f"{place.rank}{' at best' * bool(place.unjudged)}{' if it passed' * (not result.passed)}"
-    if place.sealed:
-        sealed = plural(place.sealed, "entry is", "entries are")
-        yield fact("rank", f"unknown here, as {sealed} sealed; scoreboard.md has the scores")
+def place_facts(result: Result, outlook: Outlook) -> Iterator[Text]:
+    """Yield the place among golfers, par, and whatever keeps the entry from earning points."""
+    prospect = outlook.prospect
+    if outlook.original:
+        yield fact("copy", (visible(outlook.original.warning), "yellow"))
+    elif result.passed:
+        yield fact("board", (visible(_place(outlook)), "bold"))
     else:
-        yield fact("rank", (rank, "bold" if result.passed else ""), _next_rank(result, place))
-        if result.passed and not place.unjudged and (words := _on_the_board(entry, place)):
-            yield fact("board", visible(words))
-    if (par := rules.par.get(entry.language or "")) is not None:
-        over = result.score - par
-        gap = f"{amount(abs(over), entry)} {'to go' if over > 0 else 'under'}" if over else "level"
-        yield fact("par", f"{par}; {gap}")
+        yield fact("board", visible(f"if it passed: {_place(outlook)}"))
+    if prospect.own_text:
+        yield fact("yours", prospect.own_text)
+    if prospect.par_text:
+        yield fact("par", prospect.par_text)
+    if prospect.points_text:
+        yield fact("points", (visible(prospect.points_text), "yellow"))
 
 
-def _on_the_board(entry: Entry, place: Place) -> str:
-    """Said only where the board shows something other than the entry's rank."""
-    position = place.position
-    if position is None or (position.place == place.rank and not position.is_tied):
-        return ""
-    if position.row.entry.path != entry.path:
-        return f"your {position.row.file_name} holds place {position.place}"
-    if position.is_tied:
-        return f"shares place {position.place} and its points; {position.tie}"
-    return f"place {position.place}, since only each golfer's best entry holds one"
+def _place(outlook: Outlook) -> str:
+    prospect = outlook.prospect
+    if outlook.unknown_seals:
+        sealed = plural(outlook.unknown_seals, "entry is", "entries are")
+        return f"unknown here, as {sealed} sealed; pull, or see {SCOREBOARD}, for the scores"
+    if not outlook.unjudged:
+        return prospect.sentence
+    place = f"place {prospect.place} at best"
+    if prospect.gap is not None:
+        place += f", {prospect.gap_text}"
+    return f"{place}; {plural(outlook.unjudged, 'rival')} not judged yet"
 
 
-def _next_rank(result: Result, place: Place) -> str:
-    if place.unjudged:
-        return f"; {plural(place.unjudged, 'rival')} not judged yet"
-    if place.ahead is None or place.ahead.score is None:
-        return "; in the lead" * result.passed
-    # A tie goes to whoever was first, so it takes one byte more.
-    needed = result.score - place.ahead.score + 1
-    name = visible(place.ahead.file_name)
-    return f"; {amount(needed, result.entry)} to overtake {name} ({place.ahead.score})"
+def pass_facts(result: Result, repository: Repository) -> Iterator[Text]:
+    language = repository.config.languages[result.entry.language or ""]
+    limit = repository.rules(result.entry.puzzle).limits.seconds + language.own_seconds
+    return map(note_fact, pass_notes(result, limit))
 
 
-def sample_view(sample: Sample, path: str) -> RenderableType:
-    bad = "fails" if sample.shown.expected is None else "differs"
-    good = "same" if sample.shown.compare else "right"
-    words = {True: (good, "bold green"), False: (bad, "bold red"), None: ("ran", "bold")}
-    body = failure_view(sample.shown, (sample.answered_by, "entry"), _SAMPLE_LINES)
-    return Group(Text.assemble(words[sample.matches], "  ", visible(path)), body)
+def stderr_view(result: Result, room: Room = FULL_ROOM) -> RenderableType | None:
+    """Show the end of what a passing entry wrote to standard error, if it wrote anything."""
+    judgement = result.judgement
+    if not judgement.stderr.strip():
+        return None
+    lines = judgement.stderr.strip("\n").split("\n")[-room.errors :]
+    if judgement.stderr_case is not None:
+        lines.insert(0, f"(in case {clip(judgement.stderr_case)})")
+    return printed_view("stderr", lines)
+
+
+def sample_view(sample: Sample, path: str, room: Room = SAMPLE_ROOM) -> RenderableType:
+    body = failure_view(sample.shown, (sample.answered_by, "entry"), room)
+    return Group(Text.assemble(_sample_verdict(sample), "  ", visible(path)), body)
+
+
+def _sample_verdict(sample: Sample) -> tuple[str, str]:
+    if sample.matches is None:
+        return "ran", "bold"
+    if sample.matches and sample.shown.compare:
+        return "same", "bold green"
+    if sample.matches:
+        return "right", "bold green"
+    if sample.shown.expected is None:
+        return "fails", "bold red"
+    return "differs", "bold red"
 
 
 def amount(number: int, entry: Entry) -> str:
-    """In the unit of an entry's score."""
-    return plural(number, entry.receipt.noun if entry.receipt else "byte")
+    """Give a number in the unit of an entry's score."""
+    if entry.receipt is None:
+        return plural(number, "byte")
+    return plural(number, entry.receipt.noun)
 
 
 def size_of(entry: Entry) -> str:
-    return "not counted" if entry.score is None else amount(entry.score, entry)
+    if entry.score is None:
+        return "not counted"
+    return amount(entry.score, entry)
 
 
 def named(file: Path, puzzle: str | None) -> str:
-    """The arguments that name an entry, for a command to copy."""
-    return shlex.join([str(file), *(["--puzzle", puzzle] if puzzle else [])])
+    """Return the arguments that name an entry, for a command to copy."""
+    if puzzle:
+        return shlex.join([str(file), "--puzzle", puzzle])
+    return shlex.quote(str(file))

@@ -1,4 +1,4 @@
-"""From blocks of Markdown to linked pages that GitHub renders whole."""
+"""This module lays blocks of Markdown out on linked pages that GitHub renders whole."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -15,14 +15,14 @@ MOST_PAGE_BYTES = 450 << 10
 
 _UNFOLDED_ROWS = 5
 
-# Stands for the way up to the root until a block has its page. No user's text can hold it.
+# This stands for the way up to the root until a block has its page. No user's text can hold it.
 _ROOT = "\0"
 _LONGEST_WAY_UP = len("../../")
 
 
 @lru_cache(maxsize=1 << 13)
 def url(path: str) -> str:
-    """Of a file of the repository, from whichever page it ends up on."""
+    """Return the address of a file of the repository, from whichever page it ends up on."""
     return _ROOT + quote(path)
 
 
@@ -31,7 +31,7 @@ def link(label: str, path: str) -> str:
 
 
 class Links:
-    """Where a board's puzzles and golfers are. When `is_split`, each has a page of its own."""
+    """This links to a board's puzzles and golfers. When `is_split`, each has a page of its own."""
 
     def __init__(self, board: Board, is_split: bool) -> None:
         self.board, self.is_split = board, is_split
@@ -55,15 +55,19 @@ class Links:
         return self.puzzle(ranking.puzzle, self.board.title(ranking))
 
     def puzzle(self, puzzle: Puzzle, label: str | None = None) -> str:
-        target = url(self.puzzle_page(puzzle)) if self.is_split else f"#{self.anchor(puzzle)}"
-        return f"[{md.name(label or puzzle.title)}]({target})"
+        label = label or puzzle.title
+        if self.is_split:
+            return link(label, self.puzzle_page(puzzle))
+        return f"[{md.name(label)}](#{self.anchor(puzzle)})"
 
     def golfer(self, golfer: str) -> str:
-        return link(golfer, self.golfer_page(golfer)) if self.is_split else md.name(golfer)
+        if self.is_split:
+            return link(golfer, self.golfer_page(golfer))
+        return md.name(golfer)
 
 
 def slugs(names: Iterable[str]) -> dict[str, str]:
-    """For each name, a file name or anchor that no other shares on any file system."""
+    """Give each name a file name or anchor that no other shares on any file system."""
     made: dict[str, str] = {}
     taken: set[str] = set()
     for name in sorted(set(names)):
@@ -78,26 +82,34 @@ def slugs(names: Iterable[str]) -> dict[str, str]:
 
 
 def top_table(columns: Sequence[str], rows: Sequence[Sequence[object]]) -> Iterator[str]:
-    """A table with a row for each golfer, of which all but the first few are folded away."""
+    """Yield a table with a row for each golfer, and fold away all but the first few."""
     top, rest = rows[:_UNFOLDED_ROWS], rows[_UNFOLDED_ROWS:]
-    # A fold cannot go on over several pages, as a table can.
-    if len(rest) > 2 and len(more := md.table(columns, rest)) < MOST_PAGE_BYTES // 8:
-        yield md.table(columns, top)
-        yield md.folded(f"{len(rest):,} more golfers", more)
-    else:
-        yield md.table(columns, rows)
+    if len(rest) > 2:
+        more = md.table(columns, rest)
+        # A fold cannot go on over several pages, as a table can.
+        if len(more) < MOST_PAGE_BYTES // 8:
+            yield md.table(columns, top)
+            yield md.folded(f"{len(rest):,} more golfers", more)
+            return
+    yield md.table(columns, rows)
 
 
 def paginate(path: str, title: str, blocks: Iterable[str]) -> dict[str, str]:
-    """A page by its path, and `NAME.2.md` and so on for what does not fit on it."""
+    """Return a page by its path, and `NAME.2.md` and so on for what does not fit on it."""
     bodies = list(_fill(blocks))
-    stem = f"{FOLDER}/more" if path == SCOREBOARD else path.removesuffix(".md")
+    stem = path.removesuffix(".md")
+    if path == SCOREBOARD:
+        stem = f"{FOLDER}/more"
     paths = [path, *(f"{stem}.{number}.md" for number in range(2, len(bodies) + 1))]
     pages = {}
     for index, (name, body) in enumerate(zip(paths, bodies, strict=True)):
-        back = [] if name == SCOREBOARD else [link("← Scoreboard", SCOREBOARD)]
-        back += [link("Previous page", paths[index - 1])] if index else []
-        onward = [link("Next page →", other) for other in paths[index + 1 : index + 2]]
+        back, onward = [], []
+        if name != SCOREBOARD:
+            back.append(link("← Scoreboard", SCOREBOARD))
+        if index > 0:
+            back.append(link("Previous page", paths[index - 1]))
+        if index + 1 < len(paths):
+            onward.append(link("Next page →", paths[index + 1]))
         parts = [MARK, md.heading(1, title), " · ".join(back), *body, *onward]
         text = "\n\n".join(filter(None, parts)) + "\n"
         pages[name] = text.replace(_ROOT, "../" * name.count("/"))
@@ -105,7 +117,7 @@ def paginate(path: str, title: str, blocks: Iterable[str]) -> dict[str, str]:
 
 
 def _fill(blocks: Iterable[str]) -> Iterator[list[str]]:
-    """Each page's blocks. A table that runs over goes on under a copy of its heading."""
+    """Yield each page's blocks. A table that runs over goes on under a copy of its heading."""
     page: list[str] = []
     room = MOST_PAGE_BYTES
     for block in blocks:
@@ -115,8 +127,11 @@ def _fill(blocks: Iterable[str]) -> Iterator[list[str]]:
             lines, used = [head], _size(head)
             for row in rows:
                 if used + _size(row) > room:
-                    yield [*page, "\n".join(lines)] if lines[1:] else page
-                    page, room, lines, used = [], MOST_PAGE_BYTES, [head], _size(head)
+                    if len(lines) > 1:
+                        page.append("\n".join(lines))
+                    yield page
+                    page, room = [], MOST_PAGE_BYTES
+                    lines, used = [head], _size(head)
                 lines.append(row)
                 used += _size(row)
             block = "\n".join(lines)

@@ -1,4 +1,4 @@
-"""The board's SVG images: the scorecard, and how a record fell."""
+"""This module draws the board's SVG images: the scorecard, and how a record fell."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -6,6 +6,7 @@ from html import escape
 
 from harness.board.board import Board, Position
 from harness.board.history import Record
+from harness.board.ranking import Standing
 from harness.pages import MARK
 from harness.text import clip, plural, visible
 
@@ -25,20 +26,23 @@ svg{font:13px -apple-system,'Segoe UI',Helvetica,Arial,sans-serif;fill:var(--ink
 _ROW = 26
 _MARGIN = 12
 _PHONE = 326
-"""The width, in pixels, that GitHub leaves an image on a screen of 390."""
+"""GitHub leaves an image this many pixels on a screen of 390."""
 
 _NARROW = 0.9
 """Below this share of its full width, the scorecard takes smaller type."""
 
 _FIRST_WIDE = "\u2e80"
-_MEDALS = ("gold", "silver", "bronze")
-_MOST_HOLES = 18
+_MEDALS = {1: "gold", 2: "silver", 3: "bronze"}
+_INKS = {"played": "", "unplayed": "dim"}
+_MOST_COLUMNS = 18
 _MOST_GOLFERS = 30
 _MOST_RECORDS = 12
 
 
 def _image(width: str, height: int, shapes: Iterable[str], style: str = "") -> str:
-    box = "" if width.endswith("%") else f' viewBox="0 0 {width} {height}"'
+    box = ""
+    if not width.endswith("%"):
+        box = f' viewBox="0 0 {width} {height}"'
     return "\n".join(
         [
             MARK,
@@ -56,7 +60,7 @@ def _text(x: object, top: int, words: object, kind: str = "") -> str:
 
 
 def _fitted(words: str, letters: int) -> str:
-    """Cut to about the width of so many small letters, since the reader's font is unknown."""
+    """Cut words to about the width of so many small letters, since the reader's font is unknown."""
     words = clip(visible(words), max(letters, 4))
     while _width(words) > max(letters, 4) + 1:
         words = clip(words, len(words) - 1)
@@ -64,56 +68,82 @@ def _fitted(words: str, letters: int) -> str:
 
 
 def _width(words: str) -> float:
-    return sum(2 if c >= _FIRST_WIDE else 1.5 if c.isupper() or c in "mw" else 1 for c in words)
+    return sum(map(_letter_width, words))
+
+
+def _letter_width(char: str) -> float:
+    if char >= _FIRST_WIDE:
+        return 2
+    if char.isupper() or char in "mw":
+        return 1.5
+    return 1
 
 
 class Scorecard:
-    """Golfers by holes. Its columns are in per cent, so it fills any width at one size of type.
+    """A scorecard has a row for each golfer, and a column for each ranking that earns points.
 
-    With too many holes to tell apart, a golfer's row is sorted into medals, played and not.
+    Its columns are in per cent, so it fills any width at one size of type. With too many to tell
+    apart, a golfer's row is sorted into medals, played and not played.
     """
 
     def __init__(self, board: Board) -> None:
-        self._board, self._holes = board, board.holes
-        self._is_sorted = len(self._holes) > _MOST_HOLES
-        self._left = 56 if len(self._holes) < 5 else 48 if self._is_sorted else 42
-        self._pitch = (98.5 - self._left) / max(1, len(self._holes))
-        numbers = [row.score for hole in self._holes for row in hole.rows[:1]]
-        self._digits = len(str(max(numbers, default=0)))
-        self.width = 680 if self._is_sorted else min(880, 320 + 36 * len(self._holes))
-        """At most, in pixels."""
+        self._board, self._rankings = board, board.scoring
+        columns = len(self._rankings)
+        self._is_sorted = columns > _MOST_COLUMNS
+        # The image is at most `width` pixels wide, and its first `_left` per cent hold the names.
+        if self._is_sorted:
+            self.width, self._left = 680, 48
+        elif columns < 5:
+            self.width, self._left = 320 + 36 * columns, 56
+        elif columns < 13:
+            self.width, self._left = 320 + 36 * columns, 42
+        else:
+            self.width, self._left = min(880, 320 + 36 * columns), 32
+        self._pitch = (98.5 - self._left) / max(1, columns)
+        self._digits = len(str(max((each.record or 0 for each in self._rankings), default=0)))
 
     def image(self) -> str:
-        titles = [] if self._is_sorted else [_fitted(self._board.title(h), 16) for h in self._holes]
+        titles = []
+        if not self._is_sorted:
+            titles = [_fitted(self._board.title(ranking), 16) for ranking in self._rankings]
         top = max(4, round(5.4 * max(map(_width, titles), default=0)) - 2)
         shapes = list(self._heading(titles, top))
         top += _ROW + 4
-        if titles and any(hole.par is not None for hole in self._holes):
-            shapes.append(_text(f"{self._left - 2}%", top, "Par", "dim end"))
-            for index, hole in enumerate(self._holes):
-                if hole.par is not None:
-                    shapes.append(self._number(index, 1, top, hole.par, "dim"))
+        if titles and any(ranking.par is not None for ranking in self._rankings):
+            shapes += self._pars(top)
             top += _ROW
         for standing in self._board.standings[:_MOST_GOLFERS]:
-            bold = "bold" * (standing.rank == 1)
-            shapes.append(_text("7%", top, self._board.place_text(standing), "dim end"))
-            points = f"{standing.points:,}"
-            for kind, width in ("wide", self.width * _NARROW), ("narrow", _PHONE * 1.15):
-                letters = round((self._left - 11) * width / 750) - len(points)
-                shapes.append(_text("9%", top, _fitted(standing.golfer, letters), f"{kind} {bold}"))
-            shapes.append(_text(f"{self._left - 2}%", top, points, f"end {bold}"))
+            shapes += self._golfer(standing, top)
             shapes += self._chips(self._board.card(standing.golfer), top)
             top += _ROW
-        if (rest := len(self._board.standings) - _MOST_GOLFERS) > 0:
+        rest = len(self._board.standings) - _MOST_GOLFERS
+        if rest > 0:
             shapes.append(_text("9%", top, f"and {rest:,} more", "dim"))
             top += _ROW
         return _image("100%", top + 8, shapes, self._when_narrow())
+
+    def _pars(self, top: int) -> Iterator[str]:
+        yield _text(f"{self._left - 2}%", top, "Par", "dim end")
+        for index, ranking in enumerate(self._rankings):
+            if ranking.par is not None:
+                yield self._number(index, 1, top, ranking.par, "dim")
+
+    def _golfer(self, standing: Standing, top: int) -> Iterator[str]:
+        """Yield the place, the points, and the name as it fits a wide and a narrow screen."""
+        weight, points = "", f"{standing.points:,}"
+        if standing.rank == 1:
+            weight = "bold"
+        yield _text("7%", top, self._board.place_text(standing), "dim end")
+        for screen, width in ("wide", self.width * _NARROW), ("narrow", _PHONE * 1.15):
+            letters = round((self._left - 11) * width / 750) - len(points)
+            yield _text("9%", top, _fitted(standing.golfer, letters), f"{screen} {weight}")
+        yield _text(f"{self._left - 2}%", top, points, f"end {weight}")
 
     def _heading(self, titles: Sequence[str], top: int) -> Iterator[str]:
         yield _text("9%", top, "Golfer", "dim")
         yield _text(f"{self._left - 2}%", top, "Points", "dim end")
         if self._is_sorted:
-            yield _text("98%", top, plural(len(self._holes), "hole"), "dim end")
+            yield _text("98%", top, plural(len(self._rankings), "puzzle"), "dim end")
         for index, title in enumerate(titles):
             yield (
                 f'<svg x="{self._x(index + 0.6)}" y="{top + 16}" overflow="visible"><text'
@@ -122,36 +152,51 @@ class Scorecard:
         yield f'<line class="rule" x2="100%" y1="{top + _ROW}.5" y2="{top + _ROW}.5"/>'
 
     def _chips(self, card: Sequence[Position | None], top: int) -> Iterator[str]:
-        chips = [(_kind(each), 1, each.row.score if each else None) for each in card]
-        if self._is_sorted:
-            counts = Counter(kind for kind, _, _ in chips)
-            spans = ((kind, counts[kind]) for kind in (*_MEDALS, "played", "unplayed"))
-            chips = [(kind, span, span) for kind, span in spans if span]
         start = 0
-        for kind, span, number in chips:
+        for kind, span, number in self._spans(card):
             gap = min(0.3, span * self._pitch / 3)
             yield (
                 f'<rect class="{kind}" x="{self._x(start)}" y="{top + 2}"'
                 f' width="{span * self._pitch - gap:.2f}%" height="{_ROW - 4}" rx="3"/>'
             )
             if number is not None:
-                ink = "medal" if kind in _MEDALS else "dim" * (kind == "unplayed")
-                yield self._number(start, span, top, number, ink)
+                yield self._number(start, span, top, number, _INKS.get(kind, "medal"))
             start += span
 
+    def _spans(self, card: Sequence[Position | None]) -> Iterator[tuple[str, int, int | None]]:
+        """Yield each chip's kind, its width in columns, and the number on it."""
+        if self._is_sorted:
+            counts = Counter(map(_kind, card))
+            for kind in *_MEDALS.values(), "played", "unplayed":
+                if counts[kind]:
+                    yield kind, counts[kind], counts[kind]
+            return
+        for position in card:
+            if position:
+                yield _kind(position), 1, position.score
+            else:
+                yield _kind(position), 1, None
+
     def _number(self, start: int, span: int, top: int, number: int, ink: str) -> str:
-        """It is left out at the widths where it does not fit."""
-        digits = max(len(str(number)), 0 if self._is_sorted else self._digits)
+        """Draw a number, which is left out at the widths where it does not fit."""
+        digits = len(str(number))
+        if not self._is_sorted:
+            digits = max(digits, self._digits)
         room = span * self._pitch / 100 / digits
         if room * self.width < 7 + 4 / digits:
             return ""
-        size = "" if room * _PHONE > 6.5 else "tiny" if room * _PHONE > 4.9 else "wide"
+        if room * _PHONE > 6.5:
+            size = ""
+        elif room * _PHONE > 4.9:
+            size = "tiny"
+        else:
+            size = "wide"
         return _text(
             self._x(start + span / 2 - 0.15 / self._pitch), top, number, f"n mid {ink} {size}"
         )
 
-    def _x(self, holes: float) -> str:
-        return f"{self._left + holes * self._pitch:.2f}%"
+    def _x(self, columns: float) -> str:
+        return f"{self._left + columns * self._pitch:.2f}%"
 
     def _when_narrow(self) -> str:
         return (
@@ -164,12 +209,14 @@ class Scorecard:
 def _kind(position: Position | None) -> str:
     if position is None:
         return "unplayed"
-    return _MEDALS[position.place - 1] if position.place <= len(_MEDALS) else "played"
+    return _MEDALS.get(position.place, "played")
 
 
 def chart(records: Sequence[Record], par: int | None) -> str:
-    """One bar for each holder, oldest first. Of a long run, the first and the latest are drawn."""
-    hidden = len(records) - _MOST_RECORDS + 1 if len(records) > _MOST_RECORDS else 0
+    """Draw a bar for each record, oldest first. A long run keeps its first and its latest."""
+    hidden = 0
+    if len(records) > _MOST_RECORDS:
+        hidden = len(records) - _MOST_RECORDS + 1
     drawn = [0, *range(1 + hidden, len(records))]
     names = {index: _fitted(records[index].golfer, 14) for index in drawn}
     width = 380
@@ -178,9 +225,11 @@ def chart(records: Sequence[Record], par: int | None) -> str:
     shapes, top = [_text(_MARGIN, 6, "How the record fell", "bold")], 6
     for index in drawn:
         top += _ROW - 4
-        score, is_last = records[index].score, index == len(records) - 1
-        bar, ink = ("record", "record bold") if is_last else ("beaten", "")
-        fall = f"−{records[index - 1].score - score}" if index else ""
+        score, bar, ink, fall = records[index].score, "beaten", "", ""
+        if index == len(records) - 1:
+            bar, ink = "record", "record bold"
+        if index > 0:
+            fall = f"−{records[index - 1].score - score}"
         shapes += [
             _text(_MARGIN, top + 2, names[index], ink),
             f'<rect class="{bar}" x="{left}" y="{top + 7}" width="{max(1, round(score * scale))}"'
@@ -188,7 +237,7 @@ def chart(records: Sequence[Record], par: int | None) -> str:
             _text(width - 56, top + 2, score, f"end {ink}"),
             _text(width - _MARGIN, top + 2, fall, "end dim"),
         ]
-        if hidden and not index:
+        if hidden and index == 0:
             top += _ROW - 4
             shapes.append(_text(left, top + 2, f"… {plural(hidden, 'more record')} …", "dim"))
     if par is not None:

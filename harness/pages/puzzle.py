@@ -1,21 +1,26 @@
-"""One puzzle on the board: its rules, its golfers, the leader's source and how the record fell."""
+"""This module shows one puzzle: its rules, its golfers, the leader's source and its records.
+
+A label such as `eval` gives a trick away, so a label, and a link that holds one, is folded.
+"""
 
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from urllib.parse import quote
 
-from harness.board.board import Position, Ranking
+from harness.board.board import Board, Introduction, Position, Ranking
 from harness.board.ranking import Row
 from harness.entry.entry import Entry
 from harness.pages import markdown as md
 from harness.pages.layout import Links, link, top_table, url
 from harness.puzzle.puzzle import Puzzle
+from harness.puzzle.summary import counting
 from harness.pysource.packed import CannotUnpack, unpack
-from harness.text import clip, plural, visible
+from harness.text import clip, every_blank_shown, plural
 
-_MEDALS = "🥇🥈🥉"
+_MEDALS = {1: "🥇", 2: "🥈", 3: "🥉"}
 _KEPT_FOR_INVISIBLES = r"[\u2065\ufff0-\uffff\U00013430-\U0001343f\U000e0000-\U0010ffff]"
 _MOST_SCORES = 20
 _MOST_SOURCE = 2000
@@ -23,39 +28,70 @@ _MOST_RULES = 600
 _IDEAS_PER_FOLD = 50
 
 
-def puzzle_blocks(puzzle: Puzzle, links: Links) -> Iterator[str]:
-    statement, rules = links.board.introductions.get(puzzle.name, (None, ""))
-    about = [link("Read the statement", f"cases/{puzzle.name}/{statement}")] if statement else []
-    about += [f"Source: {_source(puzzle.rules.source)}"] if puzzle.rules.source else []
-    lines = " · ".join(about), md.small(md.text(clip(rules, _MOST_RULES)))
-    yield "<br>".join(filter(None, lines))
+def usual_counting(board: Board) -> str:
+    """Return the way of counting that most puzzles have. The board states it only once."""
+    ways = Counter(counting(puzzle.rules.count) for puzzle in board.puzzles)
+    if not ways:
+        return counting(board.config.defaults.count)
+    [(usual, _)] = ways.most_common(1)
+    return usual
+
+
+def puzzle_blocks(puzzle: Puzzle, links: Links, usual: str) -> Iterator[str]:
+    """Yield a puzzle's section. `usual` is the way of counting that goes without saying."""
+    yield _introduction(puzzle, links.board.introductions.get(puzzle.name, Introduction()), usual)
     for ranking in links.board.by_puzzle[puzzle.name]:
-        yield f"**{md.name(ranking.language.title)}**: {_target(ranking)}"
-        if ranking.rows:
-            columns = [">", "Golfer", ">Bytes" if ranking.noun == "byte" else ">Characters"]
-            rows = [row for position in ranking.positions.values() for row in _rows(position)]
-            yield from [md.table(columns, rows)] if links.is_split else top_table(columns, rows)
-            if not ranking.rows[0].entry.sealed:
-                yield _spoiler(ranking.rows[0])
-        if ranking.records[1:]:
-            steps = _abridged([f"{r.score} by {md.text(clip(r.golfer))}" for r in ranking.records])
-            yield f"![How the record fell: {', '.join(steps)}]({url(links.chart_file(ranking))})"
+        yield f"**{md.name(ranking.language.title)}**: {_target(ranking, links.board)}"
+        yield from _golfers(ranking, links)
+        if ranking.leaders and not ranking.leaders[0].row.entry.sealed:
+            yield from _spoiler(ranking.leaders[0].row)
+        if len(ranking.records) > 1:
+            steps = [f"{each.score} by {md.text(clip(each.golfer))}" for each in ranking.records]
+            told = ", ".join(abridged(steps))
+            yield f"![How the record fell: {told}]({url(links.chart_file(ranking))})"
 
 
 def medal(place: int) -> str:
-    return _MEDALS[place - 1 : place]
+    return _MEDALS.get(place, "")
 
 
 def scores(row: Row) -> str:
-    """Today's, after the earlier ones."""
-    today = [] if row.entry.score is None else [str(row.entry.score)]
-    return " ".join(_abridged([*(f"~~{score}~~" for score in row.history), *today]))
+    """Return the earlier scores, struck through, and then today's."""
+    steps = [f"~~{score}~~" for score in row.history]
+    if row.entry.score is not None:
+        steps.append(str(row.entry.score))
+    return " ".join(abridged(steps))
+
+
+def abridged(steps: list[str]) -> list[str]:
+    """Keep the first and the latest steps of a long history."""
+    if len(steps) <= _MOST_SCORES:
+        return steps
+    return [steps[0], "…", *steps[1 - _MOST_SCORES :]]
 
 
 def can_be_copied(entry: Entry, keep: str) -> bool:
-    """Whether a code block gives the source back. Text copied from a page is UTF-8."""
+    """Tell whether a code block gives the source back. Text copied from a page is UTF-8."""
     text = entry.text
-    return visible(text, keep) == text and text.encode() == entry.source
+    return every_blank_shown(text, keep) == text and text.encode() == entry.source
+
+
+def link_without_spoiler(words: str, path: str) -> str:
+    """Link the words to an entry, unless its file's name holds a label."""
+    if Entry(path, puzzle="", golfer="", language=None).label:
+        return md.name(words)
+    return link(words, path)
+
+
+def _introduction(puzzle: Puzzle, introduction: Introduction, usual: str) -> str:
+    about = []
+    if introduction.statement:
+        about.append(link("Read the statement", f"cases/{puzzle.name}/{introduction.statement}"))
+    if puzzle.rules.source:
+        about.append(f"Source: {_source(puzzle.rules.source)}")
+    rules = introduction.rules.removeprefix(f"{usual} · ")
+    lines = " · ".join(about), md.small(md.text(clip(rules, _MOST_RULES)))
+    return "<br>".join(filter(None, lines))
 
 
 def _source(source: str) -> str:
@@ -64,59 +100,108 @@ def _source(source: str) -> str:
     return md.text(clip(source, _MOST_RULES))
 
 
-def _target(ranking: Ranking) -> str:
-    par = ranking.par
-    if not ranking.rows:
-        return "no entry yet, so the first sets the record." + f" Par is {par}." * (par is not None)
-    best = ranking.rows[0].score
-    if par is None:
-        return f"{plural(best, ranking.noun)} to beat."
-    margin = f"{abs(best - par)} {'under' if best < par else 'over'}" if best != par else "on it"
-    return f"{plural(best, ranking.noun)} to beat. Par is {par}, and the leader is {margin}."
+def _target(ranking: Ranking, board: Board) -> str:
+    par, record = ranking.par, ranking.record
+    if record is None:
+        sentences = ["no entry yet, so the first sets the record."]
+    else:
+        sentences = [f"{plural(record, ranking.noun)} to beat."]
+    if par is not None:
+        sentences.append(_par(par, record))
+    if ranking.language.name not in board.config.standings:
+        sentences.append("This language earns no points.")
+    return " ".join(sentences)
 
 
-def _rows(position: Position) -> Iterator[list[str]]:
-    """In three columns, to fit a phone. More rows are for more ideas than a page has room for."""
-    row, ranking = position.row, position.ranking
-    gap = f"{position.behind}&nbsp;behind" * bool(position.behind)
-    notes = md.below(gap, md.name(position.tie), md.name(row.entry.label), *_kind(row))
-    notes += md.below(ranking.copy_note(row, link))
-    folds = [
-        _ideas(position.others[start : start + _IDEAS_PER_FOLD], ranking)
-        for start in range(0, len(position.others), _IDEAS_PER_FOLD)
-    ]
+def _par(par: int, record: int | None) -> str:
+    if record is None:
+        return f"Par is {par}."
+    if record < par:
+        return f"Par is {par}, and the leader is {par - record} under."
+    if record > par:
+        return f"Par is {par}, and the leader is {record - par} over."
+    return f"Par is {par}, and the leader is on it."
+
+
+def _golfers(ranking: Ranking, links: Links) -> Iterator[str]:
+    """Yield a table of three columns, which fits a phone. The copies come last, with no place."""
+    columns = [">", "Golfer", f">{ranking.noun.capitalize()}s"]
+    rows = [row for position in ranking.positions.values() for row in _position_rows(position)]
+    for copy in ranking.copies:
+        rows += _rows("–", copy, ranking, [], [])
+    if not rows:
+        return
+    if links.is_split:
+        yield md.table(columns, rows)
+    else:
+        yield from top_table(columns, rows)
+
+
+def _position_rows(position: Position) -> list[list[str]]:
     place = medal(position.place) or position.place_text
-    golfer = f"{link(row.entry.golfer, row.entry.path)}{notes}{''.join(folds[:1])}"
-    yield [place, golfer, scores(row)]
-    yield from (["", fold, ""] for fold in folds[1:])
+    notes = [md.name(position.tie)]
+    if position.behind:
+        notes.insert(0, f"{position.behind}&nbsp;behind")
+    if not position.row.is_void:
+        return _rows(place, position.row, position.ranking, notes, position.others)
+    golfer = md.name(position.golfer) + md.below(*notes, "an earlier version")
+    return _with_ideas([place, golfer, str(position.score)], position.others, position.ranking)
 
 
-def _ideas(rows: Sequence[Row], ranking: Ranking) -> str:
-    lines = (
-        f"{link(row.entry.label or row.file_name, row.entry.path)} {scores(row)}"
-        f" {md.small(*_kind(row))}{md.below(ranking.copy_note(row, link))}"
-        for row in rows
-    )
-    summary = plural(len(rows), "more idea")
-    return f"<details><summary>{summary}</summary>{'<br>'.join(lines)}</details>"
+def _rows(
+    place: str, row: Row, ranking: Ranking, notes: list[str], others: list[Row]
+) -> list[list[str]]:
+    golfer = link_without_spoiler(row.entry.golfer, row.entry.path)
+    golfer += md.below(*notes, *_form_notes(row))
+    golfer += md.below(ranking.copy_note(row, link_without_spoiler))
+    if row.entry.label:
+        return _with_ideas([place, golfer, scores(row)], [row, *others], ranking, "idea")
+    return _with_ideas([place, golfer, scores(row)], others, ranking)
 
 
-def _kind(row: Row) -> list[str]:
-    chars = row.entry.receipt.chars if row.entry.receipt and not row.entry.sealed else row.score
-    return [row.form, f"{chars}&nbsp;characters" * (chars != row.score)]
+def _with_ideas(
+    cells: list[str], ideas: Sequence[Row], ranking: Ranking, noun: str = "more idea"
+) -> list[list[str]]:
+    """Fold a golfer's ideas under their name. More rows take those that a page has no room for."""
+    folds = [
+        _fold(ideas[start : start + _IDEAS_PER_FOLD], ranking, noun)
+        for start in range(0, len(ideas), _IDEAS_PER_FOLD)
+    ]
+    place, golfer, score = cells
+    return [[place, golfer + "".join(folds[:1]), score], *(["", fold, ""] for fold in folds[1:])]
 
 
-def _abridged(steps: list[str]) -> list[str]:
-    return [steps[0], "…", *steps[1 - _MOST_SCORES :]] if steps[_MOST_SCORES:] else steps
+def _fold(ideas: Sequence[Row], ranking: Ranking, noun: str) -> str:
+    lines = []
+    for row in ideas:
+        file = link(row.entry.label or row.file_name, row.entry.path)
+        line = f"{file} {scores(row)} {md.small(*_form_notes(row))}"
+        if not row.is_void:  # A void copy has a row of its own, which says so.
+            line += md.below(ranking.copy_note(row, link))
+        lines.append(line)
+    return md.folded_in_cell(f"{plural(len(ideas), noun)} (a spoiler)", "<br>".join(lines))
+
+
+def _form_notes(row: Row) -> list[str]:
+    receipt = row.entry.receipt
+    if receipt is None or row.entry.sealed or receipt.chars == row.score:
+        return [row.form]
+    return [row.form, f"{receipt.chars}&nbsp;characters"]
 
 
 def _shown_as_is(text: str) -> str:
-    """Also what this CPython does not know: a newer one may, and the page is the same on all."""
+    """Return the unprintable characters of a text that a code block shows as they are.
+
+    Those that this CPython does not know are among them, since a newer one may know them, and
+    the page is the same on all.
+    """
     unknown = (char for char in set(text) if unicodedata.category(char) == "Cn")
-    return "\n\t" + "".join(c for c in unknown if not re.match(_KEPT_FOR_INVISIBLES, c))
+    return "\n\t" + "".join(char for char in unknown if not re.match(_KEPT_FOR_INVISIBLES, char))
 
 
-def _spoiler(leader: Row) -> str:
+def _spoiler(leader: Row) -> Iterator[str]:
+    if leader.is_void:
+        return  # An earlier version leads, and the file holds a copy.
     entry = leader.entry
     text, flaw = entry.text, ""
     if not can_be_copied(entry, _shown_as_is(text)):
@@ -124,9 +209,10 @@ def _spoiler(leader: Row) -> str:
         if entry.packed:
             with suppress(CannotUnpack):
                 text, flaw = unpack(entry.source), "the entry is packed, and this is what it holds"
-    if len(text) > _MOST_SOURCE:
-        flaw = flaw or "it is cut short"
-    file = link("the file", entry.path)
-    warning = f"This can't be copied from here: {flaw}. Download {file} instead.\n\n"
-    code = md.code_block(clip(text, _MOST_SOURCE), entry.language or "", _shown_as_is(text))
-    return md.folded("The leader's source (a spoiler)", warning * bool(flaw) + code)
+    if len(text) > _MOST_SOURCE and not flaw:
+        flaw = "it is cut short"
+    body = md.code_block(clip(text, _MOST_SOURCE), entry.language or "", _shown_as_is(text))
+    if flaw:
+        file = link("the file", entry.path)
+        body = f"This can't be copied from here: {flaw}. Download {file} instead.\n\n{body}"
+    yield md.folded("The leader's source (a spoiler)", body)

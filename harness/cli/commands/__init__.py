@@ -1,1 +1,1 @@
-"""One module per command. Each defines `command`; `harness.cli.app` finds it by its name."""
+"""Each module here has one `command`, which `app.py` imports only when it is asked for."""

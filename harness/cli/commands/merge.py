@@ -5,13 +5,9 @@ import typer
 
 from harness.board.document import board_document
 from harness.cli.options import JsonFlag, open_repository
-from harness.cli.publishing import (
-    CheckFlag,
-    RequireLanguagesFlag,
-    StrictFlag,
-    publish,
-    refuse_skipped,
-)
+from harness.cli.publishing import CheckFlag, RequireLanguagesFlag, StrictFlag, report
+from harness.features.score.completeness import refuse_skipped
+from harness.features.score.publishing import publish
 from harness.features.score.shards import join
 
 
@@ -35,5 +31,7 @@ def command(
     board, sandbox, runtimes = join(repository, files)
     if require_languages:
         refuse_skipped(board)
-    printed = board_document(board, sandbox, runtimes) if as_json else None
-    publish(board, repository.root, printed, check=check, strict=strict)
+    document = None
+    if as_json:
+        document = board_document(board, sandbox, runtimes)
+    report(board, document, publish(board, repository.root, check, cache=None), strict)

@@ -47,4 +47,5 @@ def command(
         log.warning("Only a passing entry can be posted.")
     else:
         sys.stdout.write(markdown or "")
-    raise typer.Exit(0 if markdown else 1)
+    if markdown is None:
+        raise typer.Exit(1)

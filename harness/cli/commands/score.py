@@ -11,15 +11,12 @@ from harness.cli.options import (
     note_labels,
     open_repository,
 )
-from harness.cli.publishing import (
-    CheckFlag,
-    RequireLanguagesFlag,
-    StrictFlag,
-    publish,
-    refuse_skipped,
-)
+from harness.cli.publishing import CheckFlag, RequireLanguagesFlag, StrictFlag, report
 from harness.errors import GolfError
-from harness.features.score.placing import judge_board
+from harness.features.score.completeness import refuse_skipped
+from harness.features.score.placing import entered, judge_board
+from harness.features.score.published import with_published_scores
+from harness.features.score.publishing import publish
 from harness.judge.judge import Judge, Options
 from harness.notices import log
 
@@ -43,34 +40,45 @@ def command(
 
     Example: golf score remind
     """
-    shard = None
-    if part is not None:
-        from harness.features.score import shards
-
-        shard = shards.Shard.parse(part)
-    if check and (names or shard):
+    if check and (names or part is not None):
         raise GolfError("--check compares the whole board, so it takes no puzzle names or --shard")
-    if shard and names:
-        raise GolfError("--shard divides the whole repository, so it takes no puzzle names")
+    if part is not None:
+        if names:
+            raise GolfError("--shard divides the whole repository, so it takes no puzzle names")
+        _score_shard(options, part, strict, require_languages, as_json)
+        return
     repository = open_repository()
-    puzzles, entries = repository.puzzles(names or ()), repository.entries(names or ())
+    puzzles, entries = repository.puzzles(names or ()), entered(repository, names or ())
     note_labels(repository, entries)
-    if shard:
-        origin = shards.origin_of(repository, entries)
-        puzzles, entries = shards.take_shard(shard, puzzles, entries)
-        if not as_json:
-            log.warning(
-                f"This is shard {shard} alone. With --json it makes a file for `golf merge`."
-            )
+    document = publication = None
     with Judge(repository, options) as judge:
         board = judge_board(judge, entries, puzzles, progress=progress)
         if require_languages:
             refuse_skipped(board)
-        printed = board_document(board, judge.sandbox, judge.runtimes.versions) if as_json else None
-        if shard and printed:
-            printed = shards.stamp(printed, shard, origin, board)
-        elif shard and not entries:
-            out.print("This shard holds no entries.")
-            return
-        root = None if names or shard else repository.root
-        publish(board, root, printed, check=check, strict=strict, cache=judge.cache)
+        if not names:
+            publication = publish(board, repository.root, check, judge.cache)
+    if as_json:
+        document = board_document(board, judge.sandbox, judge.runtimes.versions)
+    report(with_published_scores(board, repository.root), document, publication, strict)
+
+
+def _score_shard(
+    options: Options, part: str, strict: bool, require_languages: bool, as_json: bool
+) -> None:
+    from harness.features.score import shards
+
+    shard = shards.Shard.parse(part)
+    repository = open_repository()
+    if not as_json:
+        log.warning(f"This is shard {shard} alone. With --json it makes a file for `golf merge`.")
+    note_labels(repository, entered(repository))
+    with Judge(repository, options) as judge:
+        board, document = shards.judge_shard(judge, shard, progress)
+    if require_languages:
+        refuse_skipped(board)
+    if as_json:
+        report(board, document, None, strict)
+    elif board.rows:
+        report(board, None, None, strict)
+    else:
+        out.print("This shard holds no entries.")

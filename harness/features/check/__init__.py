@@ -1,1 +1,1 @@
-"""What `check` adds to a verdict: an answer to any input, and advice on a failure."""
+"""This feature adds to a verdict: a place among golfers, advice, and the answer to any input."""

@@ -1,4 +1,4 @@
-"""Dividing a repository among machines by its content alone, and joining what they judged."""
+"""This module divides a repository among machines by its content, and joins what they judged."""
 
 import hashlib
 import re
@@ -12,20 +12,24 @@ from msgspec import Meta, Struct, field
 
 from harness import files
 from harness.board.board import Board, make_board
+from harness.board.document import board_document
 from harness.board.history import History
 from harness.entry.entry import Entry
 from harness.errors import FileError, GolfError
 from harness.features.score.disk import introduced
+from harness.features.score.placing import entered, judge_board
 from harness.git import GitError, read_changes
-from harness.judge.cache import key_of
-from harness.judge.result import Failure, Judgement, Result, Verdict
+from harness.judge.judge import Judge
+from harness.judge.keys import key_of
+from harness.judge.result import Failure, Judgement, Obstacle, Result, Verdict
 from harness.language import PYTHON
-from harness.notices import log
+from harness.notices import Progress, log
 from harness.puzzle.documents import convert, parse_json
 from harness.puzzle.kinds import Form
 from harness.puzzle.puzzle import Puzzle
 from harness.puzzle.suite import Suite
 from harness.repository import SOLUTIONS, Repository
+from harness.text import some
 
 MOST_SHARDS = 1000
 MOST_SHARD_MIB = 256
@@ -34,12 +38,12 @@ _MOST_NAMED = 8
 _ENTRIES_PER_SHARD = 100
 _MOST_SUGGESTED = 16
 _START_BYTES = 8192
-"""What starting an entry weighs, in bytes of cases."""
+"""Starting an entry weighs as much as this many bytes of cases."""
 
 
 class Shard(Struct, frozen=True):
     index: int
-    """From 1."""
+    """The first is 1."""
     count: int
 
     def __str__(self) -> str:
@@ -57,7 +61,7 @@ class Shard(Struct, frozen=True):
 
 
 class Origin(Struct, frozen=True):
-    """Digests of what a shard was made from."""
+    """An origin holds digests of what a shard was made from."""
 
     harness: str
     content: str
@@ -69,6 +73,7 @@ class _Stamp(Struct, frozen=True):
     count: Annotated[int, Meta(ge=1, le=MOST_SHARDS)]
     origin: Origin
     history: History
+    flaw: str | None
 
 
 class _Judged(Struct, frozen=True):
@@ -77,6 +82,7 @@ class _Judged(Struct, frozen=True):
     verdict: Verdict
     form: Form | None
     failure: Failure | None
+    obstacle: Obstacle | None
     score: Annotated[int, Meta(ge=0)] | None
 
 
@@ -94,30 +100,40 @@ class Merged(NamedTuple):
 
 
 def suggest_shards(entries: Sequence[Entry]) -> int:
-    """How many machines are worth starting for these entries."""
+    """Return how many machines are worth starting for these entries."""
     puzzles = len({entry.puzzle for entry in entries})
     return max(1, min(round(len(entries) / _ENTRIES_PER_SHARD), puzzles, _MOST_SUGGESTED))
 
 
-def take_shard(
-    shard: Shard, puzzles: Sequence[Puzzle], entries: Sequence[Entry]
-) -> tuple[list[Puzzle], list[Entry]]:
-    """A puzzle's entries stay together, since their ranks and records depend on each other."""
+def judge_shard(judge: Judge, shard: Shard, progress: Progress) -> tuple[Board, dict[str, Any]]:
+    """Judge one shard, and return its board and the document that `join` takes.
+
+    A puzzle's entries stay together, since their ranks and records depend on each other.
+    """
+    repository = judge.repository
+    puzzles, entries = repository.puzzles(), entered(repository)
+    origin = _origin(repository, entries)
     names = set(divide(weigh(puzzles, entries), shard.count)[shard.index - 1])
-    return [p for p in puzzles if p.name in names], [e for e in entries if e.puzzle in names]
+    puzzles = [puzzle for puzzle in puzzles if puzzle.name in names]
+    entries = [entry for entry in entries if entry.puzzle in names]
+    board = judge_board(judge, entries, puzzles, progress=progress)
+    document = board_document(board, judge.sandbox, judge.runtimes.versions)
+    stamp = _Stamp(shard.index, shard.count, origin, board.history, board.flaw)
+    document["shard"] = msgspec.to_builtins(stamp)
+    return board, document | {"checksum": digest(document)}
 
 
 def weigh(puzzles: Sequence[Puzzle], entries: Sequence[Entry]) -> dict[str, int]:
-    """The work to expect of each puzzle. An entry's unknown puzzle is listed too, as none."""
-    entered = Counter(entry.puzzle for entry in entries)
-    return dict.fromkeys(entered, 0) | {
-        puzzle.name: (_START_BYTES + _case_bytes(puzzle.folder)) * entered[puzzle.name]
+    """Return the work to expect of each puzzle. An entry's unknown puzzle weighs nothing."""
+    counts = Counter(entry.puzzle for entry in entries)
+    return dict.fromkeys(counts, 0) | {
+        puzzle.name: (_START_BYTES + _case_bytes(puzzle.folder)) * counts[puzzle.name]
         for puzzle in puzzles
     }
 
 
 def divide(weights: Mapping[str, int], count: int) -> list[list[str]]:
-    """Runs of neighbouring names, of about equal weight.
+    """Divide the names into runs of neighbours, of about equal weight.
 
     Dealing out the heaviest first would balance a little better, but then one new entry would
     move most puzzles away from the machine whose cache knows them.
@@ -127,14 +143,13 @@ def divide(weights: Mapping[str, int], count: int) -> list[list[str]]:
     remaining = sum(weights.values())
     shards: list[list[str]] = []
     for machines in range(count, 0, -1):
-        shard, load = [], 0
-        while waiting and (
-            not load
-            or (
-                len(waiting) >= machines
-                and (2 * load + weights[waiting[-1]]) * machines <= 2 * remaining
-            )
-        ):
+        shard: list[str] = []
+        load = 0
+        while waiting:
+            is_needed_later = len(waiting) < machines
+            is_past_its_share = (load + weights[waiting[-1]] / 2) * machines > remaining
+            if shard and (is_needed_later or is_past_its_share):
+                break
             shard.append(waiting.pop())
             load += weights[shard[-1]]
         shards.append(shard)
@@ -145,17 +160,16 @@ def divide(weights: Mapping[str, int], count: int) -> list[list[str]]:
 
 
 def _case_bytes(folder: Path) -> int:
-    return sum(
-        _case_bytes(Path(item.path))
-        if item.is_dir(follow_symlinks=False)
-        else item.stat(follow_symlinks=False).st_size
-        for item in files.listing(folder)
-        if not item.name.lower().endswith(".md")
-    )
+    total = 0
+    for item in files.listing(folder):
+        if item.is_dir(follow_symlinks=False):
+            total += _case_bytes(Path(item.path))
+        elif not item.name.lower().endswith(".md"):
+            total += item.stat(follow_symlinks=False).st_size
+    return total
 
 
-def origin_of(repository: Repository, entries: Sequence[Entry]) -> Origin:
-    """`entries` are all of the repository's."""
+def _origin(repository: Repository, entries: Sequence[Entry]) -> Origin:
     try:
         changes = read_changes(repository.root, "HEAD", SOLUTIONS)
     except GitError:
@@ -163,16 +177,9 @@ def origin_of(repository: Repository, entries: Sequence[Entry]) -> Origin:
     return Origin(_harness(), _content(repository, entries), digest(changes))
 
 
-def stamp(document: dict[str, Any], shard: Shard, origin: Origin, board: Board) -> dict[str, Any]:
-    """A shard's ordinary JSON, with all that `join` needs added."""
-    extra = _Stamp(shard.index, shard.count, origin, board.history)
-    stamped = document | {"shard": msgspec.to_builtins(extra)}
-    return stamped | {"checksum": digest(stamped)}
-
-
 def join(repository: Repository, paths: Sequence[Path]) -> Merged:
-    """The whole board, from one file for each shard. It runs nothing, and asks git nothing."""
-    puzzles, entries = repository.puzzles(), repository.entries()
+    """Make the whole board from one file for each shard. It runs nothing, and needs no git."""
+    puzzles, entries = repository.puzzles(), entered(repository)
     content = _content(repository, entries)
     shards = [(path, _read(path, content)) for path in paths]
     _check_set(shards)
@@ -183,22 +190,21 @@ def join(repository: Repository, paths: Sequence[Path]) -> Merged:
             "these shards do not hold each entry once, so the machines divided the work "
             "differently; make them all from the same files"
         )
-    judgements = {each.path: Judgement(each.verdict, each.form, each.failure) for each in judged}
-    scores = {each.path: each.score for each in judged}  # So that no key is needed here.
-    entries = [
-        e.with_only(scores[e.path], repository.rules(e.puzzle).count.noun) if e.sealed else e
-        for e in entries
-    ]
-    results = [Result(entry, judgements[entry.path]) for entry in entries]
+    by_path = {each.path: each for each in judged}
+    results = [_result(repository, entry, by_path[entry.path]) for entry in entries]
     history = {name: past for _, shard in shards for name, past in shard.stamp.history.items()}
-    return Merged(
-        introduced(
-            make_board(repository.config, puzzles, results, history, repository.rounds),
-            repository.root,
-        ),
-        all(shard.sandbox for _, shard in shards),
-        runtimes,
-    )
+    board = make_board(repository.config, puzzles, results, history, repository.rounds)
+    if flaws := [shard.stamp.flaw for _, shard in shards if shard.stamp.flaw]:
+        board = msgspec.structs.replace(board, flaw=flaws[0])
+    sandbox = all(shard.sandbox for _, shard in shards)
+    return Merged(introduced(board, repository.root), sandbox, runtimes)
+
+
+def _result(repository: Repository, entry: Entry, judged: _Judged) -> Result:
+    if entry.sealed:  # The shard gives its score, so that no key is needed here.
+        entry = entry.with_only(judged.score, repository.rules(entry.puzzle).count.noun)
+    judgement = Judgement(judged.verdict, judged.form, judged.failure, obstacle=judged.obstacle)
+    return Result(entry, judgement)
 
 
 def _read(path: Path, content: str) -> _Document:
@@ -211,7 +217,7 @@ def _read(path: Path, content: str) -> _Document:
         is_whole = False
     if not is_whole:
         raise FileError(path, "is damaged: it does not match its checksum")
-    # Ahead of its shape, which another harness may have changed.
+    # This comes before the check of its shape, which another harness may have changed.
     match document:
         case {"shard": {"origin": {"harness": harness}}} if harness != _harness():
             raise FileError(path, "is a foreign shard: another version of the harness made it")
@@ -242,20 +248,22 @@ def _check_set(shards: Sequence[tuple[Path, _Document]]) -> None:
         if shard.index in seen:
             raise FileError(path, f"shard {shard} is doubled: {seen[shard.index]} holds it too")
         seen[shard.index] = path
-    if missing := [f"{index}/{count}" for index in range(1, count + 1) if index not in seen]:
-        named = ", ".join(missing[:_MOST_NAMED]) + (", …" if missing[_MOST_NAMED:] else "")
-        which = f"shards {named} are" if missing[1:] else f"shard {named} is"
-        raise GolfError(f"{which} missing from the set that {usual} belongs to")
+    missing = [f"{index}/{count}" for index in range(1, count + 1) if index not in seen]
+    if len(missing) == 1:
+        raise GolfError(f"shard {missing[0]} is missing from the set that {usual} belongs to")
+    if missing:
+        named = some(missing, _MOST_NAMED)
+        raise GolfError(f"shards {named} are missing from the set that {usual} belongs to")
 
 
 def _runtimes(shards: Sequence[tuple[Path, _Document]]) -> dict[str, str]:
-    """The version of each language: the oldest, where a runner image is being rolled out.
+    """Return the version of each language: the oldest, while a runner image is rolled out.
 
     Python's is chosen by golf.toml, so it must agree. So must whether a language is installed.
     """
     found: dict[str, dict[str | None, Path]] = {}
     for path, shard in shards:
-        skipped = (each.language or "" for each in shard.entries if each.verdict == "skipped")
+        skipped = (each.language or "" for each in shard.entries if each.obstacle == "runtime")
         versions: Mapping[str, str | None] = {**dict.fromkeys(skipped), **shard.runtimes}
         for language, version in versions.items():
             seen = found.setdefault(language, {version: path})
@@ -271,7 +279,7 @@ def _runtimes(shards: Sequence[tuple[Path, _Document]]) -> dict[str, str]:
     for language, seen in sorted(found.items()):
         if used := sorted(filter(None, seen), key=_in_version_order):
             oldest[language] = used[0]
-            if used[1:]:
+            if len(used) > 1:
                 log.warning(f"The shards judged {language} on {' and '.join(used)}.")
     return oldest
 
@@ -281,16 +289,20 @@ def _in_version_order(version: str) -> tuple[list[int], str]:
 
 
 def _harness() -> str:
-    return key_of("shard", code=(".",)).hex()
+    return key_of("shard", up_to="cli").hex()
 
 
 def _content(repository: Repository, entries: Sequence[Entry]) -> str:
     puzzles = [(each.name, each.rules, Suite(each).digest) for each in repository.puzzles()]
-    # A seal is the same without its key, and confirms no guess at what is in it.
-    read = [(e.path, e.seal) if e.sealed else (e.path, e.source, e.fault) for e in entries]
+    read: list[object] = []
+    for entry in entries:
+        if entry.sealed:  # A seal is the same without its key, and confirms no guess at a source.
+            read.append((entry.path, entry.seal))
+        else:
+            read.append((entry.path, entry.source, entry.fault))
     return digest([repository.config, repository.rounds, puzzles, read])
 
 
 def digest(value: object) -> str:
-    """Of a JSON value, whatever its layout and the order of its keys."""
+    """Digest a JSON value, whatever its layout and the order of its keys."""
     return hashlib.sha256(msgspec.json.encode(value, order="sorted")).hexdigest()

@@ -1,6 +1,8 @@
 """`check` and `post`: the place of one's own entry, one input, and an answer to paste."""
 
+import json
 import re
+import subprocess
 import zlib
 
 import pytest
@@ -13,34 +15,106 @@ YOU = "solutions/reverse/you.py"
 SHORT = "lambda s:s[::-1]"
 
 
-def test_check_shows_the_rank_the_next_one_and_par(repo):
-    repo.puzzle(rules="[par]\npython = 15")
-    commit(repo, {"solutions/reverse/zed.py": SHORT, YOU: "print(input()[::-1])"})
-    repo.write("solutions/reverse/broken.py", "1/0")
+def facts(shown, label):
+    return re.findall(rf"(?m)^  {label} +(.*)", shown)
+
+
+def test_check_gives_the_place_among_golfers_and_spoils_no_trick(repo):
+    repo.puzzle(rules="[par]\npython = 19")
+    rivals = {"house.trick": SHORT, "house.other": "lambda s:s[-1::-1]", "broken": "1/0"}
+    commit(repo, {f"solutions/reverse/{name}.py": source for name, source in rivals.items()})
     repo.write("solutions/reverse/utf16.py", "s".encode("utf-16"))
-    repo.write(YOU, "lambda t:t[::-1]")
-    draft = repo.write("../draft one.py", "lambda s: s[::-1]")
+    repo.write(YOU, "print(input()[::-1])")
+    draft = repo.write("../draft one.py", "lambda s: ''.join(reversed(s))")
+    files = YOU, draft, "solutions/reverse/house.other.py", "--puzzle", "reverse"
 
-    [entry] = repo.json("check", YOU)["entries"]
-    shown = repo.golf("check", YOU, draft, "--puzzle", "reverse").stdout
+    shown = repo.golf("check", *files).stdout
+    as_you = repo.golf("check", draft, "--puzzle", "reverse", "--golfer", "YOU").stdout
+    passing, failing = repo.json("check", YOU, "solutions/reverse/broken.py", status=1)["entries"]
 
-    assert (entry["rank"], entry["history"]) == (2, [20])
-    assert "2; 1 byte to overtake zed.py (16)" in shown
-    assert "shares place 1 and its points; tied, zed was first" in shown
-    assert "15; 1 byte to go" in shown
-    assert "3; 2 bytes to overtake" in shown
-    assert re.search(r"free +1 byte", shown)
-
-
-def test_check_says_where_the_board_differs_from_the_rank(repo):
-    repo.puzzle()
-    names = "zed.py", "zed.more.py", "you.py"
-    files = [repo.write(f"solutions/reverse/{n}", SHORT + "#" * i) for i, n in enumerate(names)]
-
-    assert re.findall(r"(?m)^  board +([^,\n]*)", repo.golf("check", *files).stdout) == [
-        "your zed.py holds place 1",
-        "place 2",
+    assert facts(shown, "board") == [
+        "place 2, 4 behind house (16)",
+        "place 3, 14 behind house (16)",
+        "place 1, 2 ahead of you (20)",
     ]
+    assert facts(shown, "par")[0] == "1 byte over par (19)"
+    assert facts(shown, "free")[0].startswith("1 byte")
+    assert "trick" not in shown
+    assert facts(as_you, "board") == ["place 2, 14 behind house (16)"]
+    assert facts(as_you, "yours") == ["your 20 is shorter, and counts instead"]
+    assert (passing["rank"], passing["advice"]["record"], failing["advice"]["record"]) == (
+        3,
+        16,
+        16,
+    )
+    assert 0 <= passing["advice"]["slowest_seconds"] < 5
+
+
+def test_check_warns_of_a_copy_and_takes_none_for_a_rival(repo):
+    repo.puzzle()
+    commit(repo, {"solutions/reverse/zed.trick.py": "lambda s : s[::-1]"})
+    commit(repo, {"solutions/reverse/ann.py": "print(input()[::-1])"})
+    commit(repo, {"solutions/reverse/ann.py": SHORT})
+    repo.write(YOU, "lambda t:t[::-1]")
+    own = repo.write("../own.py", "lambda s:''.join(reversed(s))")
+
+    shown = repo.golf("check", YOU, own, "--puzzle", "reverse").stdout
+    repo.write("golf.toml", 'copies = "count"')
+
+    assert re.fullmatch("it is zed's earlier entry .* earns nothing; .*", *facts(shown, "copy"))
+    assert facts(shown, "board") == ["place 3, 11 behind zed (18)"]
+    assert "trick" not in shown
+    assert facts(repo.golf("check", YOU).stdout, "board") == ["place 1, level with ann (16)"]
+
+
+def test_a_pass_shows_its_time_its_standard_error_and_a_language_without_points(repo):
+    repo.puzzle(cases=[("ab", "ba")], rules="[limits]\nseconds = 1")
+    repo.write("golf.toml", 'standings = ["javascript"]')
+    busy = "import sys,time\nwhile time.process_time()<.6:0\n"
+    repo.write(YOU, f"{busy}s=input();print(s[::-1]);print('saw',s,'\\x1b',file=sys.stderr)")
+    quick = repo.write("solutions/reverse/quick.py", SHORT)
+
+    shown = repo.golf("check", YOU, quick).stdout
+
+    assert ["near the limit of 1 s" in each for each in facts(shown, "time")] == [True, False]
+    assert "saw ab ␛" in shown
+    assert len(facts(shown, "stderr")) == 1
+    assert "Python is ranked apart, and earns no points" in shown
+
+
+def test_a_source_on_standard_input(repo):
+    repo.puzzle()
+    commit(repo, {"solutions/reverse/zed.py": SHORT})
+
+    def check(source, *flags):
+        command = [*repo.command, "check", "-", *flags]
+        return subprocess.run(
+            command, input=source, cwd=repo.root, env=repo.env, capture_output=True
+        )
+
+    passed = check(b"print(input()[::-1])\r\n", "--puzzle", "reverse")
+    [entry] = json.loads(check(b"lambda s:s", "--puzzle", "reverse", "--json").stdout)["entries"]
+
+    assert facts(passed.stdout.decode(), "board") == ["place 2, 4 behind zed (16)"]
+    assert (entry["path"], entry["verdict"], entry["score"]) == ("-", "wrong", 10)
+    assert b"larger than the limit" in check(b"\n" * 300_000, "--puzzle", "reverse").stdout
+    assert b"--puzzle NAME" in check(b"").stderr
+
+
+def test_no_command_prints_what_a_workflow_obeys(repo):
+    orders = "##[error]a\n::error::b\n \t::stop-commands::c"
+    repo.puzzle(cases=[{"name": "::warning::d", "input": orders, "output": orders[::-1]}])
+    repo.write(YOU, f"import sys;print({orders!r});sys.exit({orders!r})")
+    poster = repo.write("solutions/reverse/::error::e.py", f'lambda s:s[::-1]or"""\n{orders}"""')
+
+    runs = [("score",), ("check", YOU), ("check", YOU, "--json"), ("post", poster), ("list",)]
+    printed = [repo.golf(*run, status=None) for run in runs]
+
+    for done in printed:
+        assert not re.search(r"##\[|^\s*::", done.stdout + done.stderr, re.MULTILINE)
+    assert json.loads(printed[2].stdout)["entries"][0]["failure"]["input"] == orders
+    dump = re.findall(r"^[0-9a-f]{8}: (.{39})", printed[3].stdout, re.MULTILINE)
+    assert bytes.fromhex("".join(dump)) == poster.read_bytes()
 
 
 def test_a_slow_rival_is_not_waited_for(repo):

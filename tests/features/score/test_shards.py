@@ -130,8 +130,7 @@ def test_merge_writes_what_one_run_writes_without_git_or_a_runtime(repo, shards)
     assert (leader["golfer"], leader["history"]) == ("zed", [len(LONG)])
     assert [e["copy_of"] for e in entries if e["copy_of"]] == ["solutions/one/zed.py"]
     assert json.loads(merged)["standings"] == [
-        {"golfer": "zed", "rank": 1, "points": 2000, "solved": 2},
-        {"golfer": "abe", "rank": 2, "points": 1000, "solved": 1},
+        {"golfer": "zed", "rank": 1, "points": 2000, "solved": 2}
     ]
     repo.golf("merge", "--check", *shards)
     repo.golf("merge", "--strict", *shards, status=1)

@@ -78,3 +78,30 @@ def test_check_counts_a_leftover_page_as_stale(repo):
     leftover = repo.write("scoreboard/puzzles/gone.md", SMALL["scoreboard.md"])
     assert "scoreboard/puzzles/gone.md" in repo.golf("score", "--check", status=1).stderr
     assert leftover.exists()
+
+
+@pytest.mark.parametrize("page", ["scoreboard.md", "scoreboard/index-1.md"])
+@pytest.mark.parametrize(
+    "text", [b"# Our league", f"Mine\n{MARK}".encode(), "Mine".encode("utf-16")]
+)
+def test_a_page_written_by_hand_is_kept_and_nothing_is_written(repo, page, text):
+    file = repo.write(page, text)
+    before = tree(repo.root)
+    with pytest.raises(FileError, match=f"{page}: was not written by"):
+        write_pages(repo.root, LARGE)
+    assert (file.read_bytes(), tree(repo.root)) == (text, before)
+
+
+@pytest.mark.parametrize("text", ["", "\n", f"\ufeff{MARK}\r\n<<<<<<< HEAD\r\n"])
+def test_an_empty_or_edited_board_is_replaced(repo, text):
+    repo.write("scoreboard.md", text)
+    assert write_pages(repo.root, SMALL) == ["scoreboard.md"]
+
+
+def test_the_ranking_is_shown_before_the_error(repo):
+    repo.puzzle()
+    repo.write("solutions/reverse/you.py", "lambda s:s[::-1]")
+    repo.write("scoreboard.md", "# Our league")
+    done = repo.golf("score", status=2)
+    assert "you.py" in done.stdout
+    assert "scoreboard.md: was not written by `golf score`" in done.stderr

@@ -14,28 +14,22 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from harness import (
-    Past,
-    Puzzle,
-    Repository,
-    Result,
-    Rules,
-    make_board,
-    render,
-    standings,
-)
+from harness.board.board import make_board
 from harness.board.history import PuzzleHistory, Record
-from harness.board.ranking import points
+from harness.board.ranking import Past, points, standings
 from harness.cli.board_view import show_board
 from harness.entry.entry import Entry, with_content
-from harness.features.score.disk import pages_of
+from harness.features.score.disk import introduced, pages_of
 from harness.judge.cache import Cache
-from harness.judge.result import Failure, Judgement
+from harness.judge.result import Failure, Judgement, Result
 from harness.pages import markdown as md
 from harness.pages.layout import slugs
 from harness.pages.pictures import chart
+from harness.pages.scoreboard import render
 from harness.puzzle.config import Config
-from harness.puzzle.rules import Count
+from harness.puzzle.puzzle import Puzzle
+from harness.puzzle.rules import Count, Rules
+from harness.repository import Repository
 from harness.text import visible
 from tests.git_support import commit
 from tests.support import FIXTURES
@@ -51,15 +45,17 @@ def result(puzzle, name, source, verdict="pass", language="python", reason="no",
     golfer = name.removesuffix(".idea")
     named = Entry(f"solutions/{puzzle}/{name}.{language[:2]}", puzzle, golfer, language)
     failure = None if verdict == "pass" else Failure(case=reason, message=reason, reason=reason)
+    obstacle = "runtime" if verdict == "skipped" else None
     return Result(
-        with_content(named, data, rules or Rules()), Judgement(verdict, "function", failure)
+        with_content(named, data, rules or Rules()),
+        Judgement(verdict, "function", failure, obstacle=obstacle),
     )
 
 
 def board(results, rules=None, history=None, **settings):
     names = sorted({each.entry.puzzle for each in results})
     puzzles = [Puzzle(name, FIXTURES / "board", rules or Rules()) for name in names]
-    return make_board(Config(**settings), puzzles, results, history)
+    return introduced(make_board(Config(**settings), puzzles, results, history), FIXTURES / "board")
 
 
 def table(board):
@@ -79,6 +75,10 @@ def rows(page, puzzle):
     """The lines of a puzzle's tables."""
     section = page.partition(f"## {puzzle}\n")[2].partition("\n## ")[0]
     return [line for line in section.split("\n") if line.startswith("| ") and "Golfer" not in line]
+
+
+def outside_folds(page):
+    return re.sub("<details>.*?</details>", "", page, flags=re.DOTALL)
 
 
 def words_in(picture):
@@ -155,9 +155,7 @@ def test_a_golfers_best_entry_holds_the_place_and_other_ideas_fold_under_it():
     made = board(results)
     first, second = rows(render(made)["scoreboard.md"], "a")
 
-    assert re.fullmatch(
-        r"\| 🥇 .*ann.idea.py.*<details>.*1 more idea.*Ann.py\) 60.* \| 50 \|", first
-    )
+    assert re.fullmatch(r"\| 🥇 .*<details>.*2 ideas.*ann.idea.py.*Ann.py\) 60.* \| 50 \|", first)
     assert re.fullmatch(r"\| 🥈 .*bob.*20&nbsp;behind.* \| 70 \|", second)
     assert [row.rank for row in made.rows] == [1, 2, 3]
 
@@ -179,18 +177,17 @@ def test_a_tie_shares_the_place_and_says_who_was_first_if_one_was(arrivals, told
     assert "+0" not in page + capsys.readouterr().out
 
 
-def test_the_scorecard_has_par_medals_points_and_the_holes_to_play():
+def test_the_scorecard_has_par_medals_points_and_what_is_unplayed():
     results = [result("a", golfer, 50 + n) for n, golfer in enumerate(["ann", "bob", "cy", "dee"])]
     pages = render(board([*results, result("b", "bob", 9)], Rules(par={"python": 60})))
 
     assert rows(pages["scoreboard.md"], "Scorecard") == [
-        "|  | *Par* |  | 60 | 60 |",
-        "| 1 | bob | 1,980 | 🥈&nbsp;51 | 🥇&nbsp;9 |",
-        "| 2 | ann | 1,000 | 🥇&nbsp;50 | – |",
-        "| 3 | cy | 962 | 🥉&nbsp;52 | – |",
-        "| 4 | dee | 943 | 53 | – |",
+        "| 1 | bob | 1,980 | 🥇&nbsp;1 🥈&nbsp;1 |  |",
+        "| 2 | ann | 1,000 | 🥇&nbsp;1 | 1 |",
+        "| 3 | cy | 962 | 🥉&nbsp;1 | 1 |",
+        "| 4 | dee | 943 |  | 1 |",
     ]
-    assert "<details>" not in pages["scoreboard.md"].partition("## Puzzles")[0]
+    assert "|" not in outside_folds(pages["scoreboard.md"]).partition("## Bytes to gain")[0]
     chips = [rect.get("class") for rect in ElementTree.XML(pages[SCORECARD]).iterfind("{*}rect")]
     assert " ".join(chips[1:]) == "silver gold gold unplayed bronze unplayed played unplayed"
     assert {"Par", "60", "bob", "1,980", "51", "9"} <= set(words_in(pages[SCORECARD]))
@@ -275,7 +272,7 @@ def test_a_kept_board_is_drawn_anew_whatever_changes(repo, tmp_path):
         def page():
             found = Repository(repo.root)
             results = [Result(entry, Judgement("pass", "function")) for entry in found.entries()]
-            made = make_board(found.config, found.puzzles(), results)
+            made = introduced(make_board(found.config, found.puzzles(), results), repo.root)
             assert pages_of(made, cache) == pages_of(made, cache) == render(made)
             return pages_of(made, cache)["scoreboard.md"]
 
@@ -308,7 +305,7 @@ def test_skipped_entries_are_called_not_judged_on_the_front_page(puzzles):
 @example(NASTY)
 def test_any_text_stays_text_in_a_table_and_in_emphasis(words):
     page = md.table(["A", "B"], [[md.text(words), f"**{md.text(words)}**"]])
-    assert shown(page) == f"AB{visible(words) * 2}"
+    assert shown(page) == f"AB{visible(words) * 2}".replace("\xa0", " ")
     assert {token.type for token in inline(page)} == {"text", "strong_open", "strong_close"}
 
 
@@ -346,9 +343,10 @@ def test_names_sources_and_reasons_stay_text(others):
         return [token.type for token in tokens if token.type != "text" and token.content != "<wbr>"]
 
     for words in NASTY[:45], NASTY[45:]:
+        harmless = "a.a" if "." in words else "a"  # What follows a dot is a label.
         pages = pages_with(words)
         assert visible(words).strip() in shown(pages["scoreboard.md"])
-        for (path, page), plain in zip(pages.items(), pages_with("a").values(), strict=True):
+        for (path, page), plain in zip(pages.items(), pages_with(harmless).values(), strict=True):
             assert re.fullmatch(r"[-a-z0-9_./]+", path)
             assert "\x1b" not in page
             if path.endswith(".svg"):
@@ -358,6 +356,57 @@ def test_names_sources_and_reasons_stay_text(others):
                 assert structure(page) == structure(plain), path
                 text = "\n".join(token.content for token in inline(page))
                 assert not re.search(r"@you|(?<!\S)#1|:\+1:|www\.a", text), path
+
+
+@pytest.mark.parametrize("others", [0, 31], ids=["one page", "split"])
+def test_no_label_shows_outside_a_fold(others, capsys):
+    results = [result(f"p{n}", "ann", 9) for n in range(others)]
+    results += [result("a", f"{name}.idea", 9 + n) for n, name in enumerate(["ann", "bob", "cy"])]
+    results += [result("a", "dee", 20), result("a", "eve.idea", 1, "wrong")]
+    copy = Past(2, copy_of="solutions/a/ann.idea.py")
+    pasts = {"solutions/a/cy.idea.py": copy, "solutions/a/dee.py": copy}
+    made = board(results, history={"a": PuzzleHistory(pasts)})
+    pages = "".join(render(made).values())
+    show_board(made, with_every_entry=False)
+
+    assert pages.count(".idea.py)") == 4
+    assert "idea" not in outside_folds(pages)
+    assert re.findall(r"\w+\.idea", capsys.readouterr().out) == ["eve.idea"], "it must be mended"
+
+
+def test_the_usual_counting_is_stated_once(repo):
+    for name in "abc":
+        repo.puzzle(name)
+    repo.puzzle("odd", rules="count.unit = 'chars'")
+    found = Repository(repo.root)
+    made = introduced(make_board(found.config, found.puzzles(), []), repo.root)
+    page = render(made)["scoreboard.md"]
+    assert (page.count("―"), page.count("Fewest characters")) == (1, 1)
+
+
+def test_an_unjudged_entry_blames_the_checker_and_hides_no_other(capsys):
+    made = board([result("a", "ann", 9), result("a", "bob", 8, "unjudged", reason="checker.py")])
+    page = render(made)["scoreboard.md"]
+    show_board(made)
+
+    assert "1 entry was not judged, because a puzzle's checker failed" in page
+    assert "**9** ann" in page
+    assert "do not pass" not in page
+    assert re.search("ann.py +9.*unjudged.*checker.py", capsys.readouterr().out, re.DOTALL)
+
+
+def test_ordinary_text_stays_as_typed_and_huge_text_is_cut(capsys):
+    title = "Mot\xa0: 謎\u3000々 می\u200cخواهم 👩\u200d💻"
+    pages = render(board([result("a", "ann", 9)], Rules(title=title)))
+    assert f"## {title}" in pages["scoreboard.md"].replace("&#58;&#8203;", ":")
+    assert "<U+" not in "".join(pages.values()).replace("&#60;", "<").replace("&lt;", "<")
+
+    huge = "x" * 100_000
+    made = board(
+        [result("a", "b", 9), result("a", "c", 1, "wrong", reason=huge)], Rules(title=huge)
+    )
+    show_board(made)
+    assert len(capsys.readouterr().out) + len(render(made)["scoreboard.md"]) < 6000
 
 
 def test_a_long_run_of_records_keeps_its_ends():
@@ -382,7 +431,7 @@ def test_a_large_board_shows_where_each_golfer_loses_most(capsys):
     assert "t398 +398, t397 +397" in shown(pages["scoreboard.md"])
     assert "to playt399In the leadt000Bytes to gain" in shown(pages["scoreboard/golfers/bob.md"])
     assert re.search(r"bob.* \| 🥇&nbsp;1 🥈&nbsp;398 \| 1 \|", pages["scoreboard.md"])
-    assert {"400 holes", "400", "398"} <= set(words_in(pages[SCORECARD]))
+    assert {"400 puzzles", "400", "398"} <= set(words_in(pages[SCORECARD]))
     assert "(../../solutions/t007/bob.py)" in pages["scoreboard/puzzles/t007.md"]
     show_board(large)
     printed = capsys.readouterr().out

@@ -1,21 +1,18 @@
 """Ties, earlier scores and records, on real git repositories."""
 
+import re
 import shutil
 
 import msgspec
 import pytest
 
-from harness import (
-    History,
-    Judge,
-    Repository,
-    judge_board,
-    make_board,
-    read_history,
-    render,
-    write_board,
-)
+from harness import Judge, Repository, judge_board, write_board
+from harness.board.board import make_board
+from harness.board.copies import Original, original_of
+from harness.board.history import History
+from harness.features.score.timeline import public_originals
 from harness.notices import listening
+from harness.pages.scoreboard import render
 from tests.git_support import commit, git
 from tests.support import ODD_LETTER, ODD_SHOWN, Repo
 
@@ -178,6 +175,67 @@ def test_a_copy_is_of_another_golfers_earlier_entry(repo, steps, expected):
         assert copies == {at(copy): at(original) for copy, original in expected.items()}
 
 
+LONG = "lambda s:''.join(reversed(s))"
+EARNINGS = {
+    "a copy alone": ([{"zed": SAME}, {"ann": SAME}], {"zed": 16}),
+    "a tidied copy takes no record": ([{"zed": PADDED}, {"ann": SAME}], {"zed": 18}),
+    "another entry": ([{"zed": SAME}, {"ann": OTHER, "ann.b": SAME}], {"zed": 16, "ann": 18}),
+    "the best earlier version": (
+        [{"zed": SAME, "ann": OTHER}, {"ann": LONG}, {"ann": "0"}, {"ann": SAME}],
+        {"zed": 16, "ann": 18},
+    ),
+    "an earlier copy": (
+        [{"zed": OTHER, "ann": LONG}, {"ann": OTHER}, {"zed": SAME}, {"ann": SAME}],
+        {"zed": 16, "ann": 29},
+    ),
+    "an earlier version that leads": (
+        [{"zed": OTHER}, {"ann": SAME}, {"ann": OTHER}],
+        {"ann": 16, "zed": 18},
+    ),
+    "a copy that is golfed on": (
+        [{"zed": OTHER}, {"ann": OTHER}, {"ann": SAME}],
+        {"ann": 16, "zed": 18},
+    ),
+}
+
+
+@pytest.mark.parametrize(("steps", "expected"), EARNINGS.values(), ids=EARNINGS)
+def test_a_copy_earns_nothing_but_its_golfers_own_work_counts(repo, steps, expected):
+    play(repo, *steps)
+    board = board_of(repo)
+    [ranking] = board.rankings
+    (holder, record), *_ = expected.items()
+
+    assert {each.golfer: each.score for each in ranking.positions.values()} == expected
+    assert (ranking.holder, ranking.record) == records(repo)[-1] == (holder, record)
+    assert {each.golfer: each.points for each in board.standings} == {
+        golfer: round(1000 * record / score) for golfer, score in expected.items()
+    }
+    assert all(row.entry.path in render(board)["scoreboard.md"] for row in ranking.copies)
+
+
+def test_copies_count_where_the_repository_says_so(repo):
+    repo.write("golf.toml", 'copies = "count"')
+    play(repo, {"zed": PADDED}, {"ann": SAME})
+    board = board_of(repo)
+    assert [(each.golfer, each.points) for each in board.standings] == [("ann", 1000), ("zed", 889)]
+    assert "It costs nothing" in render(board)["scoreboard.md"]
+
+
+def test_a_draft_is_told_beforehand_what_the_board_would_call_a_copy(repo):
+    play(repo, {"zed": OTHER}, {"zed": A, "bob": B})
+    repository = Repository(repo.root)
+    sent = msgspec.json.encode(public_originals(repository, None)["reverse"])
+    originals = msgspec.json.decode(sent, type=list[Original])
+
+    def is_copy(golfer, source):
+        draft = repository.entry_from(repository.name_entry(at(golfer)), source.encode())
+        return original_of(draft, originals) is not None
+
+    assert is_copy("ann", SAME) and is_copy("ann", OTHER) and is_copy("bob", OTHER)
+    assert not (is_copy("ann", LONG) or is_copy("Zed", OTHER) or is_copy("bob", SAME))
+
+
 def test_earlier_versions_are_judged_by_todays_cases(repo):
     repo.puzzle(cases=[("aba", "aba")])
     play(repo, {"ann": wrong(30)}, {"ann": A})
@@ -187,6 +245,7 @@ def test_earlier_versions_are_judged_by_todays_cases(repo):
 
 
 def test_records_fall_to_todays_best(repo):
+    repo.write("golf.toml", 'copies = "count"')
     play(repo, {"ann": right(40), "bob": right(50)}, {"cy": right(40, "y")}, {"bob": wrong(20)})
     play(repo, {"cy": right(30)}, {"dee": right(18)}, {"eve": B}, {"bob": A})
     assert records(repo) == [("ann", 40), ("cy", 30), ("dee", 18)]
@@ -248,9 +307,7 @@ def test_history_as_of_a_revision_for_a_copy_elsewhere(repo, tmp_path):
     copy.write(at("ann"), B)
     repository = Repository(copy.root)
     with Judge(repository) as judge:
-        history = read_history(
-            repository, judge, repository.entries(), revision="HEAD~1", checkout=str(repo.root)
-        )
+        history = judge_board(judge, revision="HEAD~1", checkout=str(repo.root)).history
     zed, ann = (history["reverse"].pasts[at(name)] for name in ("zed", "ann"))
     assert (zed.scores, ann.scores) == ((30,), ())
     assert zed.arrival < ann.arrival
@@ -266,7 +323,8 @@ def test_histories_of_single_puzzles_join_through_json(repo):
         sent = msgspec.json.encode(board_of(repo, [name]).history)
         joined |= msgspec.json.decode(sent, type=History)
     results = [row.result for row in reversed(whole.rows)]
-    assert make_board(whole.config, whole.puzzles, results, joined) == whole
+    assert make_board(whole.config, whole.puzzles, results, joined).rows == whole.rows
+    assert joined == whole.history
 
 
 def test_missing_history_is_noticed_and_scoring_goes_on(repo, tmp_path, monkeypatch):
@@ -277,16 +335,55 @@ def test_missing_history_is_noticed_and_scoring_goes_on(repo, tmp_path, monkeypa
     assert notices(repo) == []
     play(repo, {"zed": right(30)}, {"zed": A}, {"ann": B})
     assert notices(repo) == []
-    git(repo, "config", "uploadpack.allowFilter", "true")
-    for flag, advice in ("--depth=1", "git fetch --unshallow"), ("--filter=blob:none", "--filter"):
-        git(repo, "clone", flag, repo.root.as_uri(), tmp_path / flag)
-        clone = Repo(tmp_path / flag, tmp_path)
-        [notice] = notices(clone)
-        assert advice in notice
-        assert order(clone) == ["ann", "zed"]
     monkeypatch.setenv("PATH", str(tmp_path / "empty"))
     [notice] = notices(repo)
     assert "install git" in notice
+
+
+def clone_of(repo, tmp_path, *flags):
+    git(repo, "config", "uploadpack.allowFilter", "true")
+    git(repo, "clone", *flags, repo.root.as_uri(), tmp_path / "clone")
+    return Repo(tmp_path / "clone", tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("flag", "advice", "cause"),
+    [
+        ("--depth=1", "git fetch --unshallow", "a shallow clone"),
+        ("--depth=2", "git fetch --unshallow", "a shallow clone"),
+        ("--filter=tree:0", "--filter", "without git history"),
+        ("--no-tags", "git init", "without git history"),
+    ],
+)
+def test_without_the_whole_history_nobody_is_first(repo, tmp_path, flag, advice, cause):
+    play(repo, {"zed": right(30)}, {"zed": A}, {"bob": B}, {"ann": B, "cy": right(21)})
+    clone = clone_of(repo, tmp_path, flag)
+    if advice == "git init":
+        shutil.rmtree(clone.root / ".git")
+    [notice] = notices(clone)
+    board = board_of(clone)
+    page = render(board)["scoreboard.md"]
+
+    assert advice in notice
+    assert [row.rank for row in board.rows] == [1, 1, 1, 4]
+    assert board.rankings[0].holder is None
+    assert [each.leads for each in board.standings] == [1, 1, 1, 0]
+    assert f"{cause}, so nobody is first among equals" in page
+    assert "**20** 3 golfers" in page
+    assert not re.search(r"was first ·|same as", page)
+
+
+def test_a_blobless_clone_fetches_its_history_at_once(repo, tmp_path, monkeypatch):
+    play(repo, *({"zed": right(size)} for size in (40, 30, 20)), {"ann": B})
+    clone = clone_of(repo, tmp_path, "--filter=blob:none")
+    moved = repo.root.rename(tmp_path / "unreachable")
+    [notice] = notices(clone)
+    assert "--filter" in notice
+    moved.rename(repo.root)
+    monkeypatch.setenv("GIT_TRACE", str(tmp_path / "trace"))
+
+    assert render(board_of(clone)) == render(board_of(clone)) == render(board_of(repo))
+    assert (tmp_path / "trace").read_text().count("built-in: git upload-pack") == 1
 
 
 def test_the_command_shows_history_with_as_many_git_processes_for_any_length(repo, tmp_path):
@@ -304,7 +401,7 @@ def test_the_command_shows_history_with_as_many_git_processes_for_any_length(rep
     assert (entries[0]["golfer"], entries[0]["history"]) == ("zed", [40, 30])
     assert "~~40~~ ~~30~~ 20" in repo.read("scoreboard.md")
     assert ">−10<" in repo.read("scoreboard/charts/reverse.python.svg")
-    assert "same as [zed.py](solutions/reverse/zed.py), entered earlier" in repo.read(
+    assert "same as [zed's entry](solutions/reverse/zed.py), entered earlier" in repo.read(
         "scoreboard.md"
     )
     commit(repo)

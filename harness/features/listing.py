@@ -1,0 +1,61 @@
+"""This feature lists the puzzles with what there is to beat, for `golf list`."""
+
+from collections.abc import Iterator
+
+from msgspec import Struct
+
+from harness.board.board import Board, Ranking
+from harness.board.prospect import prospect
+
+
+class Listed(Struct, frozen=True):
+    """This is one puzzle in the board's main language."""
+
+    name: str
+    title: str
+    par: int | None
+    record: int | None
+    holder: str | None
+    """It is None if there is no record, and if nobody was first among equals."""
+    leaders: list[str]
+    """These golfers have the record's score."""
+    noun: str
+    round: str | None
+    """The puzzle is in this open round."""
+    score: int | None
+    """This is the best score of the golfer who asked, as are the place and the gap."""
+    place: int | None = None
+    gap: int | None = None
+    """It is this much above the record."""
+
+
+def listed_puzzles(board: Board, golfer: str = "") -> Iterator[Listed]:
+    for puzzle in board.puzzles:
+        main, *_ = board.by_puzzle[puzzle.name]
+        yield _listed(board, main, golfer)
+
+
+def _listed(board: Board, ranking: Ranking, golfer: str) -> Listed:
+    puzzle, target = ranking.puzzle, board.target(ranking)
+    field = prospect(target, 0, golfer)
+    holder = ranking.holder
+    if len(field.holders) == 1:  # A published score has no position.
+        [holder] = field.holders
+    rounds = (each.name for each in board.rounds if each.is_open and puzzle.name in each.puzzles)
+    place = gap = None
+    if field.own_best is not None and field.record is not None:
+        place = prospect(target, field.own_best, golfer).place
+        gap = field.own_best - field.record
+    return Listed(
+        name=puzzle.name,
+        title=puzzle.title,
+        par=ranking.par,
+        record=field.record,
+        holder=holder,
+        leaders=field.holders,
+        noun=ranking.noun,
+        round=next(rounds, None),
+        score=field.own_best,
+        place=place,
+        gap=gap,
+    )
