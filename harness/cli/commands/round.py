@@ -99,7 +99,7 @@ def close_command(
         typer.Option(metavar="FILE", help=f"The secret key, if {KEYS_VARIABLE} lacks it."),
     ] = None,
     force: Annotated[
-        bool, typer.Option("--force", help="Close though a fresh input refutes an entry.")
+        bool, typer.Option("--force", help="Close though an entry is refuted, or gets killed.")
     ] = False,
     early: Annotated[bool, typer.Option("--early", help="Close before the deadline.")] = False,
 ) -> None:

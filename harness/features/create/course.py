@@ -67,14 +67,17 @@ def _course_root() -> Path:
 
 
 def _order_lines(order: list[str], config: str) -> str:
-    lines = f"\n{_ORDER_REMARK}{setting('order', order)}\n"
-    if "\r\n" in config:
-        return lines.replace("\n", "\r\n")
-    return lines
+    return f"{_ORDER_REMARK}{setting('order', order)}\n".replace("\n", _line_end(config))
 
 
-def _inserted(text: str, lines: str) -> str:
+def _inserted(config: str, lines: str) -> str:
     """Add a setting at the end, or at the top if a table would otherwise take it in."""
-    if any(line.lstrip().startswith("[") for line in text.splitlines()):
-        return lines.lstrip() + text
-    return text + lines
+    if any(line.lstrip().startswith("[") for line in config.splitlines()):
+        return lines + _line_end(config) + config
+    return config + _line_end(config) + lines
+
+
+def _line_end(text: str) -> str:
+    if "\r\n" in text:
+        return "\r\n"
+    return "\n"

@@ -43,7 +43,7 @@ def close_round(
     early: bool = False,
     progress: Progress = no_progress,
 ) -> Closing:
-    """Close a round, unless a fresh input refutes an entry and `force` does not let it count.
+    """Close a round. Without `force`, an entry that is refuted or killed keeps it open.
 
     The round's file changes first, and its published key then opens whatever is still sealed.
     So even a power cut leaves a whole board, and closing again finishes the work.
@@ -61,6 +61,12 @@ def close_round(
     for notice in late_notices(repository.root, current, field.opened):
         log.warning(notice)
     results, refuted = _judge_afresh(judge, field.opened, progress)
+    for result in results:
+        if result.judgement.is_doubtful and not force:
+            raise MachineError(
+                f"{result.entry.path}: was killed twice, perhaps for want of memory here, so the "
+                "round stays open; close it on another machine, or let it fail with --force"
+            )
     standings = round_standings(results, repository.config)
     is_done = force or not refuted
     if is_done:
@@ -160,7 +166,10 @@ def _judge_afresh(
         for puzzle, group in groupby(entries, key=lambda entry: entry.puzzle):
             # One object judges all of a puzzle's entries, so that its fresh inputs are made once.
             puzzle_judge = judge.puzzle_judge(judge.repository.suite(puzzle))
-            for result in judge.judge_all(group):
+            for result in list(judge.judge_all(group)):
+                # The result never changes, so a failure that load can cause gets a second run.
+                if result.judgement.ran_out_of_time or result.judgement.is_doubtful:
+                    result = puzzle_judge.judge(result.entry)
                 _refuse_undecided(result)
                 results.append(result)
                 if result.passed:

@@ -2,6 +2,7 @@
 
 import shutil
 import subprocess
+import time
 from contextlib import contextmanager
 
 import pytest
@@ -131,6 +132,22 @@ def test_closing_needs_the_deadline_and_a_real_verdict_for_everyone(repo):
     assert Repository(repo.root).open_round("reverse")
     repo.golf("round", "close", "spring", "--early", "--python", GOLF[0], env=WITH_KEY)
     assert not Repository(repo.root).open_round("reverse")
+
+
+def test_no_failure_that_the_machine_may_have_caused_is_frozen(repo):
+    repo.puzzle(rules='forms = ["program"]\nlimits.seconds = 0.2')
+    slow = "import time\nwhile time.time()<{}:0\nprint(input()[::-1])"
+    commit(repo, {ROUND: round_file()} | sealed("killed", "import os;os.kill(os.getpid(),9)"))
+    with pytest.raises(GolfError, match=r"killed\.py\.age: was killed twice.*--force"):
+        close(repo)
+
+    with judge_of(repo, KEY) as judge:
+        spell_ends = time.time() + 3
+        repo.write(*sealed("slow", slow.format(spell_ends)).popitem())
+        list(judge.judge_all(judge.repository.entries()))
+        time.sleep(max(0, spell_ends - time.time()))
+        closing = close_round(judge, "spring", force=True)
+    assert [each.golfer for each in closing.standings] == ["slow"]
 
 
 def test_a_seal_that_reached_the_branch_after_the_deadline_is_named(repo, caplog):
