@@ -1,0 +1,1 @@
+for s in(l:=['mo']):print(t:=s+'ther');l+=[t+"'s mo",t+"'s fa"][:ord(s[-1])%4]
