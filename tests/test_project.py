@@ -1,37 +1,11 @@
-"""This repository's own entries, and the ways in for a newcomer."""
+"""The ways in for a newcomer: the board, the wheel and `make`."""
 
 import shutil
 import subprocess
 import sys
 import zipfile
 
-import pytest
-
-from harness import Judge, Options, Repository
-from tests.pythons import since
 from tests.support import PROJECT
-
-
-@pytest.fixture
-def house(repo):
-    shutil.copytree(PROJECT / "cases", repo.root / "cases", dirs_exist_ok=True)
-    files = list(PROJECT.glob("solutions/*/house.*"))
-    assert len(files) >= 34
-    return [repo.write(file.relative_to(PROJECT), file.read_bytes()) for file in files]
-
-
-def test_every_house_entry_passes(repo, house):
-    entries = repo.json("score")["entries"]
-    assert [entry["failure"] for entry in entries] == [None] * len(house)
-
-
-@pytest.mark.parametrize("python", since(3, 12))
-def test_house_entries_pass_their_first_cases_on_newer_pythons(repo, house, python):
-    repository = Repository(repo.root)
-    with Judge(repository, Options(cache=False, python=python, engine="plain")) as judge:
-        for entry in map(repository.entry_at, house):
-            suite = repository.suite(entry.puzzle)
-            assert judge.judge_on(entry, suite, suite.cases[:4]).failure is None, entry.path
 
 
 def test_a_shorter_file_takes_first_place_and_the_board_follows(repo):

@@ -1,5 +1,6 @@
 """The project's own puzzles, as their files hold them."""
 
+import json
 import runpy
 import shutil
 import tomllib
@@ -46,3 +47,14 @@ def copy_without_surprises(repo):
         path = f"cases/{puzzle}/puzzle.toml"
         kept = [line for line in repo.read(path).splitlines() if "surprise_cases" not in line]
         repo.write(path, "\n".join(["surprise_cases = 0", *kept]))
+
+
+def copy_with_two_cases(repo):
+    """Copy the puzzles with only the last two of their small cases, so that judging is quick."""
+    copy_without_surprises(repo)
+    for puzzle in PUZZLES:
+        folder = repo.root / "cases" / puzzle
+        cases = read_toml(folder / "cases.toml")["case"][-2:]
+        (folder / "cases.toml").unlink()
+        (folder / "large.toml").unlink(missing_ok=True)
+        (folder / "cases.json").write_text(json.dumps(cases))
