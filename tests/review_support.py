@@ -1,4 +1,4 @@
-"""Pull requests as branches of a scratch repository."""
+"""These helpers make pull requests as branches of a scratch repository."""
 
 import json
 from contextlib import chdir
@@ -30,7 +30,7 @@ def propose(repo, files, branch="pr"):
 
 
 def review(repo, *flags, status=0):
-    """The JSON of the command, which runs in this process to spare the start of another."""
+    """Return the JSON of the command, which runs in this process to spare the start of another."""
     app = typer.Typer()
     app.command()(command)
     with chdir(repo.root):

@@ -1,10 +1,12 @@
-# Scores the main branch and commits the board. The jobs that run entries cannot write.
+# Scores the main branch, commits the board and publishes the site.
+# The jobs that run entries cannot write.
 name: Board
 
 # No path filter: an edited board must be put right, and a filter sees only 300 files of a push.
 on:
   push:
     branches: [main, master]
+  # The gate starts it so, since a push with a workflow's token starts nothing.
   workflow_dispatch:
 
 permissions: {}
@@ -25,7 +27,9 @@ jobs:
       contents: read
     outputs:
       commit: ${{ steps.plan.outputs.commit }}
+      count: ${{ steps.plan.outputs.count }}
       shards: ${{ steps.plan.outputs.shares }}
+      site: ${{ steps.plan.outputs.site }}
       python: ${{ steps.golf.outputs.python }}
     steps:
       - uses: actions/checkout@v6
@@ -36,7 +40,9 @@ jobs:
         id: golf
       - name: Plan the shards
         id: plan
-        run: golf github plan >> "$GITHUB_OUTPUT"
+        env:
+          PUBLIC: ${{ !github.event.repository.private && '--public' || '' }}
+        run: golf github plan ${PUBLIC:+"$PUBLIC"} >> "$GITHUB_OUTPUT"
 
   score:
     needs: plan
@@ -64,7 +70,7 @@ jobs:
       - name: Score a shard
         env:
           SHARD: ${{ matrix.shard }}
-          SHARDS: ${{ strategy.job-total }}
+          SHARDS: ${{ needs.plan.outputs.count }}
           # Only an open round needs this secret, and no other step gets it.
           GOLF_ROUND_KEYS: ${{ secrets.GOLF_ROUND_KEYS }}
         run: |
@@ -112,3 +118,44 @@ jobs:
           # The ranking holds golfers' text, which a runner must not read for commands.
           golf merge --require-languages "$RUNNER_TEMP"/shards/shard-*.json > /dev/null
           golf github publish "$GITHUB_REF_NAME"
+
+  # This job comes last, so that the board is out whatever becomes of it.
+  site:
+    needs: [plan, publish]
+    if: needs.plan.outputs.site == 'true'
+    runs-on: ubuntu-24.04
+    timeout-minutes: 10
+    permissions:
+      contents: read
+      id-token: write # Shows Pages which run the site comes from.
+      pages: write # Publishes the site.
+    environment:
+      name: github-pages
+      url: ${{ steps.deploy.outputs.page_url }}
+    steps:
+      - uses: actions/checkout@v6
+        with:
+          ref: ${{ needs.plan.outputs.commit }}
+          fetch-depth: 0
+          persist-credentials: false
+      - uses: ./.github/actions/golf
+        with:
+          judges: false
+          tools: true
+      - name: Check that Pages is on
+        env:
+          GITHUB_TOKEN: ${{ github.token }}
+        run: golf github pages
+      - uses: actions/download-artifact@v8
+        with:
+          pattern: shard-*
+          merge-multiple: true
+          path: ${{ runner.temp }}/shards
+      # The shards hold the verdicts, so this runs no entry and needs no key.
+      - name: Build the site
+        run: golf site -o "$RUNNER_TEMP/site" "$RUNNER_TEMP"/shards/shard-*.json
+      - uses: actions/upload-pages-artifact@v5
+        with:
+          path: ${{ runner.temp }}/site
+      - uses: actions/deploy-pages@v5
+        id: deploy

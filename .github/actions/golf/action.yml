@@ -8,6 +8,9 @@ inputs:
   python:
     description: The exact Python for entries. Otherwise it is the one that golf.toml names.
     default: ""
+  tools:
+    description: Whether to add the `tools` extra, which building the site needs.
+    default: "false"
 
 outputs:
   python:
@@ -22,6 +25,8 @@ runs:
         python-version: "3.13"
     - name: Install the harness
       shell: bash
+      env:
+        TOOLS: ${{ inputs.tools }}
       run: |
         python3 -m venv "$RUNNER_TEMP/golf"
         PATH="$RUNNER_TEMP/golf/bin:$PATH" bash -e "$GITHUB_ACTION_PATH/install.sh"

@@ -1,18 +1,24 @@
 import os
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, TypeVar
 
+import msgspec
 import typer
 
-from harness.cli.options import open_repository
-from harness.errors import FileError, GolfError
-from harness.features.github import comment, publish, summary
+from harness import files
+from harness.cli.options import judging, open_repository
+from harness.entry.round import RoundStanding
+from harness.entry.seal import KEYS_VARIABLE
+from harness.errors import GolfError
+from harness.features.github import admitting, closing, comment, offers, plan, reviewing, summary
 from harness.features.github.api import Api
-from harness.features.review.findings import Review
-from harness.features.score.shards import suggest_shards
-from harness.git import commit_of
+from harness.features.github.publish import publish_board
 from harness.judge.cache import FILE_NAME, Cache, cache_path
-from harness.notices import log
+from harness.judge.judge import Options
+from harness.puzzle.documents import parse_json
+from harness.text import plural
+
+T = TypeVar("T")
 
 command = typer.Typer(
     no_args_is_help=True,
@@ -20,7 +26,13 @@ command = typer.Typer(
     help="The steps of the GitHub workflows.\n\nExample: golf github plan",
 )
 
-ReportFile = Annotated[Path, typer.Argument(metavar="FILE", help="From `golf review --json`.")]
+Branch = Annotated[str, typer.Argument(metavar="BRANCH", help="The default branch.")]
+RoundName = Annotated[str, typer.Argument(metavar="ROUND", help="The round's name.")]
+OffersFile = Annotated[Path, typer.Argument(metavar="OFFERS", help="The file of open offers.")]
+Reports = Annotated[Path, typer.Argument(metavar="REPORTS", help="The folder of their reviews.")]
+RepliesFile = Annotated[Path, typer.Argument(metavar="REPLIES", help="The file of comments.")]
+
+_MOST_FILE_MIB = 256
 
 
 @command.command("python")
@@ -32,60 +44,106 @@ def name_python() -> None:
     print(f"version={open_repository().config.python or ''}")
 
 
-@command.command("plan")
-def plan() -> None:
-    """Print the commit to score, and its shards.
+# The steps of review.yml.
 
-    Example: golf github plan >> "$GITHUB_OUTPUT"
+
+@command.command("arrival")
+def print_arrival() -> None:
+    """Print when GitHub got a pull request's commit.
+
+    Example: golf github arrival
     """
-    repository = open_repository()
-    count = suggest_shards(repository.entries())
-    print(f"commit={commit_of(repository.root, 'HEAD')}")
-    print(f"shares={list(range(1, count + 1))}")  # Released workflows read them by this name.
+    print(offers.arrival_in_event(_api(), Path(_variable("GITHUB_EVENT_PATH"))).isoformat())
 
 
 @command.command("summary")
-def write_summary(file: ReportFile) -> None:
+def write_summary(
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="From `golf review --json`.")],
+) -> None:
     """Write a review's job summary and annotations.
 
     Example: golf github summary report.json
     """
-    page, report = Path(_variable("GITHUB_STEP_SUMMARY")), _report(file)
+    page = Path(_variable("GITHUB_STEP_SUMMARY"))
+    review = summary.read_review(file)
     with page.open("a", encoding="utf-8") as written:
-        written.write(summary.summary(report))
-    for line in summary.annotations(report) if report else ():
-        print(line)
+        written.write(summary.summary(review))
+    if review:
+        for line in summary.annotations(review):
+            print(line)
+
+
+# The steps of gate.yml.
+
+
+@command.command("collect")
+def collect(file: OffersFile) -> None:
+    """List the pull requests and forms that need a decision.
+
+    Example: golf github collect offers.json >> "$GITHUB_OUTPUT"
+    """
+    found = reviewing.collect(_api(), open_repository())
+    files.replace(file, msgspec.json.encode(found))
+    print(f"count={len(found)}")
+
+
+@command.command("review")
+@judging
+def review_offers(options: Options, branch: Branch, file: OffersFile, reports: Reports) -> None:
+    """Review what was collected.
+
+    Example: golf github review main offers.json reports
+    """
+    found = _read(file, list[offers.Offer])
+    keys = os.environ.get(KEYS_VARIABLE, "")
+    reviewing.review_offers(open_repository(), found, branch, reports, keys, options)
+
+
+@command.command("admit")
+def admit(branch: Branch, reports: Reports, file: RepliesFile) -> None:
+    """Push what passes the gate, and start the board.
+
+    Example: golf github admit main reports replies.json
+    """
+    api = _api()
+    run_url = f"{_variable('GITHUB_SERVER_URL')}/{api.repository}/actions/runs"
+    run_url += f"/{_variable('GITHUB_RUN_ID')}"
+    admission = admitting.admit(api, open_repository(), branch, reports)
+    files.replace(file, msgspec.json.encode([each.reply(run_url) for each in admission.outcomes]))
+    for outcome in admission.outcomes:
+        print(f"Number {outcome.offer.number} is {outcome.decision.state}.")
+    admitting.start_what_follows(api, admission, branch)
 
 
 @command.command("comment")
-def post_comment(file: ReportFile) -> None:
-    """Post or update a review's comment, on workflow_run.
+def post_comments(file: RepliesFile) -> None:
+    """Post the gate's comments, and close admitted forms.
 
-    Example: golf github comment report.json
+    Example: golf github comment replies.json
     """
-    run = comment.read_run(Path(_variable("GITHUB_EVENT_PATH")))
-    api = Api(*map(_variable, ("GITHUB_API_URL", "GITHUB_REPOSITORY", "GITHUB_TOKEN")))
-    numbers = comment.post(api, run, comment.comment_body(run, _report(file)))
-    for number in numbers:
-        print(f"Pull request {number} has its review.")
-    if not numbers:
-        print("No open pull request ends at the reviewed commit any more; nothing was posted.")
+    replies = _read(file, list[comment.Reply])
+    comment.post(_api(), replies)
+    print(f"Posted {plural(len(replies), 'comment')}.")
 
 
-@command.command("publish")
-def publish_board(
-    branch: Annotated[str, typer.Argument(metavar="BRANCH", help="The branch that was scored.")],
+# The steps of board.yml.
+
+
+@command.command("plan")
+def print_plan(
+    is_public: Annotated[
+        bool, typer.Option("--public", help="Anyone can read this repository.")
+    ] = False,
 ) -> None:
-    """Commit only the generated board, and push it.
+    """Print the commit to score, its shards, and whether it gets a site.
 
-    Example: golf github publish main
+    Example: golf github plan >> "$GITHUB_OUTPUT"
     """
-    said = {
-        "published": "The board is published.",
-        "unchanged": "The published board is up to date.",
-        "superseded": "The branch has moved on; the run for its newer commits publishes the board.",
-    }
-    print(said[publish.publish(open_repository().root, branch)])
+    made = plan.make_plan(open_repository(), is_public)
+    print(f"commit={made.commit}")
+    print(f"count={made.shards}")
+    print(f"shares={list(range(1, made.shards + 1))}")
+    print(f"site={str(made.publishes_site).lower()}")
 
 
 @command.command("join-caches")
@@ -102,16 +160,81 @@ def join_caches(
     cache.close()
 
 
+@command.command("publish")
+def publish(branch: Branch) -> None:
+    """Commit only the generated board, and push it.
+
+    Example: golf github publish main
+    """
+    said = {
+        "published": "The board is published.",
+        "unchanged": "The published board is up to date.",
+        "superseded": "The branch has moved on; the run for its newer commits publishes the board.",
+    }
+    print(said[publish_board(open_repository().root, branch)])
+
+
+@command.command("pages")
+def check_pages() -> None:
+    """Check that Pages is switched on.
+
+    Example: golf github pages
+    """
+    plan.check_pages(_api(), _variable("GITHUB_SERVER_URL"))
+
+
+# The steps of close.yml.
+
+
+@command.command("may-close")
+def may_close(
+    branch: Branch,
+    name: RoundName,
+    actor: Annotated[str, typer.Argument(metavar="USER", help="Who started the workflow.")],
+) -> None:
+    """Check who closes a round, and that no entry still waits.
+
+    Example: golf github may-close main spring you
+    """
+    closing.check_ready(_api(), open_repository(), branch, name, actor)
+
+
+@command.command("standings")
+def print_standings(name: RoundName) -> None:
+    """Print a closed round's standings as JSON.
+
+    Example: golf github standings spring > standings.json
+    """
+    print(msgspec.json.encode(closing.round_named(open_repository(), name).standings).decode())
+
+
+@command.command("close")
+def close(
+    branch: Branch,
+    name: RoundName,
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="From `golf github standings`.")],
+) -> None:
+    """Close a round with these standings, and push it.
+
+    Example: golf github close main spring standings.json
+    """
+    standings = _read(file, list[RoundStanding])
+    closing.publish_closing(_api(), open_repository(), branch, name, standings)
+    print("The round is closed. The board follows in a few minutes.")
+
+
+def _api() -> Api:
+    return Api(
+        _variable("GITHUB_API_URL"), _variable("GITHUB_REPOSITORY"), _variable("GITHUB_TOKEN")
+    )
+
+
 def _variable(name: str) -> str:
-    if not (value := os.environ.get(name)):
+    value = os.environ.get(name)
+    if not value:
         raise GolfError(f"{name} is not set; this command is a step of a GitHub workflow")
     return value
 
 
-def _report(file: Path) -> Review | None:
-    """A review that failed leaves no report, which is itself worth telling."""
-    try:
-        return summary.read_report(file)
-    except FileError as error:
-        log.warning(f"There is no report to show. {error}")
-        return None
+def _read(file: Path, shape: type[T]) -> T:
+    return parse_json(file, files.read_bytes(file, _MOST_FILE_MIB), shape)

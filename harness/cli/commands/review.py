@@ -1,20 +1,17 @@
-import secrets
 import sys
+from datetime import datetime
 from typing import Annotated
 
 import typer
 
 from harness.cli.console import print_json, progress
 from harness.cli.options import JsonFlag, judging
-from harness.errors import FileError
+from harness.entry.round import moment
+from harness.errors import FileError, GolfError
 from harness.features.review.page import render
 from harness.features.review.pull_request import find_checkout
 from harness.features.review.review import review
-from harness.files import printable_name
-from harness.git import is_modified
 from harness.judge.judge import Options
-from harness.notices import log
-from harness.repository import CASES, SOLUTIONS
 
 
 @judging
@@ -24,6 +21,10 @@ def command(
     head: Annotated[str, typer.Option(metavar="REF", help="The commit to review.")] = "HEAD",
     author: Annotated[
         str | None, typer.Option(metavar="NAME", help="Allow only this golfer's entries.")
+    ] = None,
+    at: Annotated[
+        str | None,
+        typer.Option(metavar="WHEN", help="Hold a round's deadline against this time, not now."),
     ] = None,
     seed: Annotated[
         str | None, typer.Option(metavar="TEXT", help="Repeat a review's fresh inputs.")
@@ -37,18 +38,23 @@ def command(
 
     Example: golf review --base main --author you
     """
-    checkout = find_checkout()
-    if head == "HEAD" and is_modified(checkout, CASES, SOLUTIONS):
-        log.warning("A review sees only commits; some entries or cases here are not committed.")
-    seed = secrets.token_hex(6) if seed is None else printable_name(seed)
-    report = review(checkout, base, head, seed, author, options, progress)
+    when = _parse_time(at)
+    found = review(find_checkout(), base, head, seed, author, options, progress, at=when)
     if as_json:
-        print_json(report)
+        print_json(found)
     else:
-        sys.stdout.write(render(report))
-    broken = [each for each in report.problems if each.kind == "broken-file"]
-    # Where the author may not make the change at all, it would not help to mend it.
-    if broken and all(each.kind != "maintainers-only" for each in report.problems):
-        raise FileError(broken[0].paths[0], broken[0].cause)
-    if report.problems:
+        sys.stdout.write(render(found))
+    broken = found.file_to_mend()
+    if broken:
+        raise FileError(broken.paths[0], broken.cause)
+    if found.problems:
         raise typer.Exit(1)
+
+
+def _parse_time(text: str | None) -> datetime | None:
+    if text is None:
+        return None
+    try:
+        return moment(datetime.fromisoformat(text.upper()))
+    except ValueError as error:
+        raise GolfError(f"--at {text}: write it as 2027-03-01T18:00Z") from error

@@ -1,109 +1,122 @@
-"""The few calls to GitHub's REST API that the comment needs, with the waits that it asks for."""
+"""This module calls GitHub's API for one repository."""
 
-import time
-from collections.abc import Callable, Iterator
-from http.client import HTTPException
+from collections.abc import Iterator
 from itertools import count
-from typing import TypeVar
-from urllib.error import HTTPError
-from urllib.request import Request, urlopen
+from typing import Any, TypeVar
+from urllib.parse import urlencode
 
 import msgspec
+import urllib3
 
 from harness.errors import MachineError
 
 T = TypeVar("T")
 
+BOT = "github-actions[bot]"
+"""GitHub credits what a workflow's token does to this login."""
+
 _PAGE_SIZE = 100
 _TIMEOUT_SECONDS = 30
-_ATTEMPTS = 5
-_MOST_WAIT_SECONDS = 480
-"""In all. The comment's job has ten minutes."""
 
 
-class _Passing(Exception):
-    """A failure that waiting may cure. With no time `asked`, the wait doubles from `first`."""
+class ApiError(MachineError):
+    """GitHub refused a call, or did not answer it."""
 
-    def __init__(self, message: str, asked: float | None = None, first: float = 1) -> None:
+    def __init__(self, message: str, status: int | None = None) -> None:
         super().__init__(message)
-        self.asked, self.first = asked, first
+        self.status = status
+
+    @property
+    def may_have_worked(self) -> bool:
+        return self.status is None or self.status >= 500
+
+
+class _Retry(urllib3.Retry):
+    def is_retry(self, method: str, status_code: int, has_retry_after: bool = False) -> bool:
+        # A call that met a rate limit had no effect, so even a POST is safe to repeat.
+        if status_code in (403, 429) and has_retry_after:
+            return True
+        return super().is_retry(method, status_code, has_retry_after)
+
+
+_REPEATING = _Retry(
+    total=4,
+    backoff_factor=1,
+    status_forcelist=(500, 502, 503, 504),
+    allowed_methods=None,
+    raise_on_status=False,
+)
+_CAREFUL = _REPEATING.new(allowed_methods=("GET",))
 
 
 class Api:
     def __init__(self, url: str, repository: str, token: str) -> None:
-        self._url, self._token = f"{url.rstrip('/')}/repos/{repository}", token
-        self._waited = 0.0
-
-    def items(self, path: str, shape: type[T], query: str = "") -> Iterator[T]:
-        """Everything in a list, page after page."""
-        for page in count(1):
-            address = f"{path}?per_page={_PAGE_SIZE}&page={page}{query}"
-            answer = self.retrying(self.call, "GET", address)
-            try:
-                found = [
-                    msgspec.convert(item, shape)
-                    for item in msgspec.json.decode(answer, type=list[object])
-                ]
-            except msgspec.DecodeError as error:
-                raise MachineError(
-                    f"GitHub's answer for {path} is not as expected: {error}"
-                ) from error
-            yield from found
-            if len(found) < _PAGE_SIZE:
-                return
-
-    def retrying(self, step: Callable[..., T], *arguments: object) -> T:
-        """Repeat a step while its calls meet rate limits or server errors.
-
-        A call that failed may still have taken effect, so the step must be safe to repeat.
-        """
-        attempt = 0
-        while True:
-            try:
-                return step(*arguments)
-            except _Passing as failure:
-                wait = failure.first * 2**attempt if failure.asked is None else failure.asked
-                attempt, self._waited = attempt + 1, self._waited + wait
-                if attempt == _ATTEMPTS or self._waited > _MOST_WAIT_SECONDS:
-                    raise MachineError(
-                        f"{failure}; run this job again in {wait:,.0f} s or more"
-                    ) from failure
-                time.sleep(wait)
-
-    def call(self, method: str, path: str, body: object = None) -> bytes:
-        """One attempt, for a step of `retrying`."""
+        self.repository = repository
+        self._url = url.rstrip("/")
         headers = {
             "Accept": "application/vnd.github+json",
-            "Content-Type": "application/json",
+            "Authorization": f"Bearer {token}",
             "User-Agent": "golf-harness",
         }
-        data = None if body is None else msgspec.json.encode(body)
-        request = Request(f"{self._url}/{path}", data, headers, method=method)
-        request.add_unredirected_header("Authorization", f"Bearer {self._token}")
+        self._pool = urllib3.PoolManager(headers=headers, timeout=_TIMEOUT_SECONDS)
+
+    def get(self, path: str, shape: type[T]) -> T:
+        return _shaped(path, self._call("GET", self._address(path)), shape)
+
+    def items(self, path: str, shape: type[T], *, under: str = "", **query: str) -> Iterator[T]:
+        """Yield a whole list, page after page. Some answers hold their list `under` a key."""
+        for page in count(1):
+            paging = urlencode({**query, "per_page": _PAGE_SIZE, "page": page})
+            found = self._call("GET", self._address(f"{path}?{paging}"))
+            if under:
+                found = _shaped(path, found, dict[str, Any]).get(under)
+            listed = _shaped(path, found, list[Any])
+            for item in listed:
+                yield _shaped(path, item, shape)
+            if len(listed) < _PAGE_SIZE:
+                return
+
+    def query(self, graphql: str, shape: type[T], **variables: object) -> T:
+        """Ask GraphQL. The query gets `$owner` and `$name`, which name this repository."""
+        owner, _, name = self.repository.partition("/")
+        body = {"query": graphql, "variables": {"owner": owner, "name": name, **variables}}
+        return _shaped("graphql", self._call("POST", "graphql", body), shape)
+
+    def create(self, path: str, body: object) -> None:
+        """Make something new. A second try could make it twice, so that is left to the caller."""
+        self._call("POST", self._address(path), body, _CAREFUL)
+
+    def update(self, path: str, body: object) -> None:
+        self._call("PATCH", self._address(path), body)
+
+    def start_workflow(self, file: str, branch: str) -> None:
+        """Start a workflow, which a push with a workflow's token never does by itself."""
+        self._call("POST", self._address(f"actions/workflows/{file}/dispatches"), {"ref": branch})
+
+    def _address(self, path: str) -> str:
+        return f"repos/{self.repository}/{path}"
+
+    def _call(
+        self, method: str, address: str, body: object = None, retries: _Retry = _REPEATING
+    ) -> object:
+        call = f"{method} {address.partition('?')[0]}"
         try:
-            try:
-                with urlopen(request, timeout=_TIMEOUT_SECONDS) as response:
-                    return bytes(response.read())
-            except HTTPError as error:
-                with error:
-                    raise _refusal(f"{method} {path}", error) from error
-        except (OSError, HTTPException) as error:
-            raise _Passing(f"GitHub cannot be reached for {method} {path}: {error}") from error
+            answer = self._pool.request(
+                method, f"{self._url}/{address}", json=body, retries=retries
+            )
+        except urllib3.exceptions.HTTPError as error:
+            raise ApiError(f"GitHub did not answer {call}: {error}") from error
+        if answer.status >= 400:
+            said = answer.data[:300].decode(errors="replace")
+            raise ApiError(f"GitHub refused {call} with {answer.status}: {said}", answer.status)
+        try:
+            return msgspec.json.decode(answer.data or b"null")
+        except msgspec.DecodeError as error:
+            raise ApiError(f"GitHub's answer to {call} is not JSON") from error
 
 
-def _refusal(call: str, error: HTTPError) -> Exception:
-    after, reset = (error.headers.get(name, "") for name in ("retry-after", "x-ratelimit-reset"))
-    is_spent = error.headers.get("x-ratelimit-remaining") == "0"
-    waits = [float(after)] if after.isdecimal() else []
-    if is_spent and reset.isdecimal():
-        waits.append(max(0, float(reset) - time.time()) + 1)
-    asked = max(waits, default=None)
-    if error.code >= 500:
-        return _Passing(f"GitHub failed on {call}: {error}", asked)
-    # A 403 also means a missing permission; a secondary limit may show only in the message.
-    if error.code == 429 or (
-        error.code == 403 and (waits or is_spent or b"rate limit" in error.read().lower())
-    ):
-        return _Passing(f"GitHub's rate limit stops {call}", asked, first=60)
-    hint = "; the job needs `pull-requests: write`" if error.code in (403, 404) else ""
-    return MachineError(f"GitHub refused {call}: {error}{hint}")
+def _shaped(path: str, value: object, shape: type[T]) -> T:
+    try:
+        return msgspec.convert(value, shape)
+    except msgspec.ValidationError as error:
+        raise ApiError(f"GitHub's answer for {path} is not as expected: {error}") from error

@@ -1,53 +1,55 @@
-"""The one comment that holds a pull request's review.
+"""This module keeps the gate's one comment on each offer.
 
-The report comes from a run that the pull request could have rewritten. So it is only data for
-our own renderer, and the event alone says which pull request it is about.
+The comment ends in a hidden stamp, which is all that the gate remembers from run to run.
 """
 
-from pathlib import Path
+import re
+from collections.abc import Sequence
+from datetime import datetime
+from typing import Literal, NamedTuple, cast
 
 from msgspec import Struct
 
-from harness import files
-from harness.features.github.api import Api
-from harness.features.github.summary import NO_REPORT
+from harness.errors import MachineError
+from harness.features.github.api import BOT, Api, ApiError
 from harness.features.review.findings import Review
 from harness.features.review.page import render
-from harness.puzzle.documents import parse_json
+from harness.pages import markdown as md
+from harness.text import clip
+
+State = Literal["admitted", "refused", "waiting", "postponed"]
+"""What is `waiting` needs someone to act. What is `postponed` is tried again by every run."""
 
 MOST_COMMENT_CHARS = 65_536
 MARKER = "<!-- golf review -->"
-BOT = "github-actions[bot]"
 
-_MOST_EVENT_MIB = 32
-
-
-class _Repository(Struct):
-    id: int
-
-
-class Run(Struct):
-    """The finished run of the review workflow, as a `workflow_run` event tells it."""
-
-    html_url: str
-    head_sha: str
-    head_branch: str | None = None
-    head_repository: _Repository | None = None
+_STAMP = re.compile(rf"<!-- gate: (\w+) (\w+) -->\n{MARKER}\Z")
+_MOST_REASON_CHARS = 2000
+_LEADS = {
+    "admitted": "✅ Admitted",
+    "refused": "⛔ Not admitted",
+    "waiting": "⏳ Not admitted yet",
+    "postponed": "⏳ Not admitted yet",
+}
 
 
-class _Event(Struct):
-    workflow_run: Run
+class Decision(Struct, frozen=True):
+    state: State
+    reason: str
+    """It is plain text, in whole sentences."""
 
 
-class _Head(Struct):
-    sha: str
-    ref: str
-    repo: _Repository | None = None
+class Stamp(NamedTuple):
+    state: State
+    digest: str
 
 
-class _PullRequest(Struct):
+class Reply(Struct, frozen=True):
+    """A reply is what the gate has to tell one offer."""
+
     number: int
-    head: _Head
+    body: str
+    closes: bool
 
 
 class _User(Struct):
@@ -56,45 +58,68 @@ class _User(Struct):
 
 class _Comment(Struct):
     id: int
+    issue_url: str = ""
     body: str = ""
     user: _User | None = None
 
+    @property
+    def is_ours(self) -> bool:
+        return self.user == _User(BOT) and self.body.rstrip().endswith(MARKER)
 
-def read_run(event: Path) -> Run:
-    return parse_json(event, files.read_bytes(event, _MOST_EVENT_MIB), _Event).workflow_run
 
-
-def comment_body(run: Run, report: Review | None) -> str:
+def comment_body(decision: Decision, review: Review | None, digest: str, run_url: str) -> str:
+    """Return the review with the gate's decision, or the decision alone if there is no review."""
+    lead = _LEADS[decision.state]
+    reason = md.text(clip(decision.reason, _MOST_REASON_CHARS))
     footer = (
-        f"\n<sub>From [this run]({run.html_url}). A pull request can alter its own review, "
-        "so this is advice: only the run on the main branch decides the board.</sub>\n"
+        f"\n<sub>From [this run]({run_url}) of the gate.</sub>\n\n"
+        f"<!-- gate: {decision.state} {digest} -->\n{MARKER}"
     )
-    room = MOST_COMMENT_CHARS - len(f"{footer}\n{MARKER}")
-    page = render(report, room) if report and report.head == run.head_sha else NO_REPORT
-    return f"{page}{footer}\n{MARKER}"  # Last, so that the first line says what happened.
+    if review is None:
+        return f"## {lead}\n\n{reason}\n{footer}"
+    room = MOST_COMMENT_CHARS - len(footer)
+    return render(review, room, outcome=f"**{lead}.** {reason}") + footer
 
 
-def post(api: Api, run: Run, body: str) -> list[int]:
-    """Write or update the comment, and return the numbers of the pull requests that have it."""
-    # The look-up by commit finds no fork's pull request. Anyone can push another's commit to a
-    # branch of their own, so the branch and its repository must match as well.
-    head = _Head(run.head_sha, run.head_branch or "", run.head_repository)
-    pulls = api.items("pulls", _PullRequest, "&state=open")
-    numbers = [pull.number for pull in pulls if pull.head == head]
-    for number in numbers:
-        api.retrying(_write, api, number, body)
-    return numbers
+def read_stamps(api: Api, since: datetime) -> dict[int, Stamp]:
+    """Return each offer's stamp by its number. One list serves them all, to spare calls."""
+    stamps: dict[int, Stamp] = {}
+    for comment in api.items("issues/comments", _Comment, since=since.isoformat()):
+        found = _STAMP.search(comment.body.rstrip())
+        if found and comment.is_ours:
+            number = int(comment.issue_url.rpartition("/")[2])
+            stamps.setdefault(number, Stamp(cast(State, found[1]), found[2]))
+    return stamps
 
 
-def _write(api: Api, number: int, body: str) -> None:
-    """It looks before each attempt, since a POST that failed may still have made its comment."""
-    path = f"issues/{number}/comments"
-    if ours := next(filter(_is_ours, api.items(path, _Comment)), None):
-        api.call("PATCH", f"issues/comments/{ours.id}", {"body": body})
-    else:
-        api.call("POST", path, {"body": body})
+def post(api: Api, replies: Sequence[Reply]) -> None:
+    """Post all the replies that GitHub takes, and then raise if it refused any."""
+    faults = []
+    for reply in replies:
+        try:
+            _post_one(api, reply)
+        except ApiError as error:
+            faults.append(str(error))
+    if faults:
+        raise MachineError(f"{len(faults)} of {len(replies)} comments failed. {faults[0]}")
 
 
-def _is_ours(comment: _Comment) -> bool:
-    body = comment.body.strip()
-    return comment.user == _User(BOT) and (body.endswith(MARKER) or body.startswith(MARKER))
+def _post_one(api: Api, reply: Reply) -> None:
+    # An offer with its stamp is not looked at again, so the comment comes last.
+    if reply.closes:
+        api.update(f"issues/{reply.number}", {"state": "closed", "state_reason": "completed"})
+    try:
+        _write(api, reply)
+    except ApiError as error:
+        if not error.may_have_worked:
+            raise
+        _write(api, reply)
+
+
+def _write(api: Api, reply: Reply) -> None:
+    path = f"issues/{reply.number}/comments"
+    for comment in api.items(path, _Comment):
+        if comment.is_ours:
+            api.update(f"issues/comments/{comment.id}", {"body": reply.body})
+            return
+    api.create(path, {"body": reply.body})

@@ -1,31 +1,42 @@
-"""Committing the generated board to a branch that may have moved on."""
+"""This module commits the files that a workflow wrote, to a branch that may have moved on."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal
 
 from harness.errors import MachineError
-from harness.features.github.comment import BOT
+from harness.features.github.api import BOT
+from harness.features.github.commits import BOT_USER, email_of
 from harness.features.review.pull_request import is_generated
-from harness.git import GitError, commit_paths, fetch_branch, push_head, read_tree
+from harness.git import GitError, Tree, commit_paths, fetch_branch, push_head, read_tree
 from harness.pages import FOLDER, SCOREBOARD
 
 Outcome = Literal["published", "unchanged", "superseded"]
 
-_ATTEMPTS = 5
-_EMAIL = f"41898282+{BOT}@users.noreply.github.com"
+BOARD_WORKFLOW = "board.yml"
+GATE_WORKFLOW = "gate.yml"
+ATTEMPTS = 5
+IF_PROTECTED = (
+    "If the branch is protected, let a deploy key bypass that, and store it as the secret "
+    "BOARD_DEPLOY_KEY."
+)
 
 
-def publish(root: Path, branch: str) -> Outcome:
-    """Push the board files on disk, which were scored at HEAD, as one commit on `origin`'s branch.
+def publish_board(root: Path, branch: str) -> Outcome:
+    return publish(root, branch, (SCOREBOARD, FOLDER), "Update the scoreboard")
 
-    Once the branch holds other changes, this board is out of date, and their run replaces it.
+
+def publish(root: Path, branch: str, paths: Sequence[str], message: str) -> Outcome:
+    """Push these paths as they are on disk, as one commit on `origin`'s branch.
+
+    They were made from HEAD, so they are superseded once the branch has more than a new board.
     """
-    scored = _sources(root, "HEAD")
+    made_from = _sources(root, "HEAD")
     tip = fetch_branch(root, branch)
-    for _ in range(_ATTEMPTS):
-        if _sources(root, tip) != scored:
+    for _ in range(ATTEMPTS):
+        if _sources(root, tip) != made_from:
             return "superseded"
-        if not commit_paths(root, tip, (SCOREBOARD, FOLDER), "Update the scoreboard", BOT, _EMAIL):
+        if not commit_paths(root, tip, paths, message, BOT, email_of(BOT_USER)):
             return "unchanged"
         try:
             push_head(root, branch)
@@ -33,13 +44,12 @@ def publish(root: Path, branch: str) -> Outcome:
             tried, tip = tip, fetch_branch(root, branch)
             if tip == tried:
                 raise MachineError(
-                    f"the board cannot be pushed to {branch}. If the branch is protected, let a "
-                    f"deploy key bypass that, and store it as the secret BOARD_DEPLOY_KEY. {error}"
+                    f"nothing can be pushed to {branch}. {IF_PROTECTED} {error}"
                 ) from error
         else:
             return "published"
-    raise MachineError(f"the board cannot be pushed, because {branch} keeps moving; run this again")
+    raise MachineError(f"nothing can be pushed, because {branch} keeps moving; run this again")
 
 
-def _sources(root: Path, commit: str) -> dict[str, object]:
+def _sources(root: Path, commit: str) -> Tree:
     return {path: file for path, file in read_tree(root, commit).items() if not is_generated(path)}

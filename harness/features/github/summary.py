@@ -1,82 +1,111 @@
-"""A review as a job summary and as annotations."""
+"""This module shows a review in its own run, as a job summary and as annotations."""
 
 from collections.abc import Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 from harness import files
+from harness.errors import FileError
 from harness.features.review.findings import Review
-from harness.features.review.page import PROBLEMS, advice, render
+from harness.features.review.page import render
+from harness.features.review.phrases import PROBLEMS, advice, unlabelled
 from harness.judge.result import Failure
+from harness.notices import log
 from harness.puzzle.documents import parse_json
 from harness.text import for_a_log, plural
 
 MOST_SUMMARY_BYTES = 1 << 20
 MOST_ANNOTATIONS = 10
-"""Of each level, in one step."""
+"""GitHub shows this many of each level for one step."""
 MOST_REPORT_MIB = 128
 
-NO_REPORT = "## ⚠️ The review did not finish\n\nThere is no report. The run's log says why.\n"
-
+_NO_REPORT = "## ⚠️ The review did not finish\n\nThere is no report. The run's log says why.\n"
 _MOST_MESSAGE_CHARS = 1000
 _DATA = str.maketrans({"%": "%25"})
 _PROPERTY = str.maketrans({"%": "%25", ":": "%3A", ",": "%2C"})
 
-_Note = tuple[str, str, str]
-"""An annotation's file, title and message."""
+
+class _Note(NamedTuple):
+    path: str
+    title: str
+    message: str
 
 
-def read_report(path: Path) -> Review:
-    return parse_json(path, files.read_bytes(path, MOST_REPORT_MIB), Review)
+def read_review(path: Path) -> Review | None:
+    """Return None for a review that failed and left no report, which is itself worth telling."""
+    try:
+        return parse_json(path, files.read_bytes(path, MOST_REPORT_MIB), Review)
+    except FileError as error:
+        log.warning(f"There is no report to show. {error}")
+        return None
 
 
-def summary(report: Review | None) -> str:
-    return render(report, MOST_SUMMARY_BYTES) if report else NO_REPORT
+def summary(review: Review | None) -> str:
+    if review is None:
+        return _NO_REPORT
+    return render(review, MOST_SUMMARY_BYTES)
 
 
-def annotations(report: Review) -> Iterator[str]:
-    """Workflow commands, one to a line."""
-    levels = {"error": _errors(report), "warning": _warnings(report), "notice": _notices(report)}
+def annotations(review: Review) -> Iterator[str]:
+    """Yield the lines that make the runner annotate files."""
+    levels = {"error": _errors(review), "warning": _warnings(review), "notice": _notices(review)}
     for level, found in levels.items():
-        notes = list(found)
-        shown = notes if len(notes) <= MOST_ANNOTATIONS else notes[: MOST_ANNOTATIONS - 1]
-        for path, title, message in shown:
-            place = f"file={_safe(path, _PROPERTY)},title={_safe(title, _PROPERTY)}"
-            yield f"::{level} {place}::{_safe(message, _DATA)}"
-        if more := len(notes) - len(shown):
-            yield f"::{level}::The job summary has {plural(more, f'more {level}')}."
+        shown = notes = list(found)
+        if len(notes) > MOST_ANNOTATIONS:
+            shown = notes[: MOST_ANNOTATIONS - 1]
+        for note in shown:
+            place = f"file={_safe(note.path, _PROPERTY)},title={_safe(note.title, _PROPERTY)}"
+            yield f"::{level} {place}::{_safe(note.message, _DATA)}"
+        if len(shown) < len(notes):
+            more = plural(len(notes) - len(shown), f"more {level}")
+            yield f"::{level}::The job summary has {more}."
 
 
-def _errors(report: Review) -> Iterator[_Note]:
-    for entry in report.entries:
+def _errors(review: Review) -> Iterator[_Note]:
+    for entry in review.entries:
         if entry.fails and entry.failure:
-            yield entry.path, f"Verdict: {entry.verdict}", _why(entry.failure)
-    for problem in report.problems:
-        for path in problem.paths if problem.kind != "failing-entry" else ():
-            yield path, PROBLEMS[problem.kind][0], problem.cause or advice(problem, report.author)
+            yield _Note(entry.path, f"Verdict: {entry.verdict}", _why(entry.failure))
+    for problem in review.problems:
+        if problem.kind == "failing-entry":
+            continue
+        title, _ = PROBLEMS[problem.kind]
+        for path in problem.paths:
+            yield _Note(path, title, problem.cause or advice(problem, review.author))
 
 
-def _warnings(report: Review) -> Iterator[_Note]:
-    for each in report.breaks:
-        yield each.path, f"Would break: {each.verdict}", _why(each.failure) if each.failure else ""
-    for entry in report.entries:
-        if twin := entry.copy_of or entry.identical_to:
-            yield entry.path, "The same as another", f"It is the same as {twin}, entered earlier."
+def _warnings(review: Review) -> Iterator[_Note]:
+    for each in review.breaks:
+        # An annotation has no fold, so it names neither the label nor what the entry printed.
+        folder = each.path.rpartition("/")[0]
+        message = f"This breaks {unlabelled(each.path)}."
+        yield _Note(folder, f"Would break: {each.verdict}", message)
+    for entry in review.entries:
+        original = entry.copy_of or entry.identical_to
+        if original:
+            message = f"It is the same as {unlabelled(original)}, entered earlier."
+            if entry.earns_nothing:
+                message += " It earns nothing."
+            yield _Note(entry.path, "The same as another", message)
         if entry.ignores_input:
-            yield entry.path, "Ignores its input", "It gives the same answer to other inputs."
+            message = "It gives the same answer to other inputs."
+            yield _Note(entry.path, "Ignores its input", message)
 
 
-def _notices(report: Review) -> Iterator[_Note]:
-    for entry in report.entries:
+def _notices(review: Review) -> Iterator[_Note]:
+    for entry in review.entries:
         if entry.verdict == "sealed":
-            yield entry.path, "Sealed", "Its score comes after the merge."
+            yield _Note(entry.path, "Sealed", "Its score comes from the gate.")
         elif entry.rank and entry.score is not None:
-            title = "New record" if entry.is_record else f"Place {entry.place or '–'}"
-            yield entry.path, title, f"It passes, with {plural(entry.score, entry.unit)}."
+            title = f"Place {entry.place or '–'}"
+            if entry.is_record:
+                title = "New record"
+            yield _Note(entry.path, title, f"It passes, with {plural(entry.score, entry.unit)}.")
 
 
 def _why(failure: Failure) -> str:
-    case = "" if failure.case is None else f"Case '{failure.case}', "
-    return case + failure.message
+    if failure.case is None:
+        return failure.message
+    return f"Case '{failure.case}', {failure.message}"
 
 
 def _safe(text: str, escapes: dict[int, str]) -> str:

@@ -1,1 +1,1 @@
-"""What a pull request would change, read from git without checking it out."""
+"""This folder tells what a pull request would change. It reads git, and checks nothing out."""

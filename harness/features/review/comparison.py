@@ -1,78 +1,91 @@
-"""What a pull request changes: on the board, and in the puzzles, the rules and the rounds."""
+"""This module sets the board before a pull request against the board after it."""
 
-from collections import Counter
-from collections.abc import Iterator
-from contextlib import suppress
-from typing import Any
+from collections.abc import Collection, Iterator
 
 import msgspec
+from msgspec.structs import replace
 
-from harness.board.board import Board, Position
+from harness.board.board import Board, Position, Ranking, target_of
 from harness.board.document import entry_object
-from harness.board.ranking import Row, Standing, ranked_rows
+from harness.board.prospect import Target
+from harness.board.ranking import Row, Standing
+from harness.board.timeline import contestant
 from harness.entry.entry import Entry
-from harness.errors import FileError
 from harness.features.review.findings import (
     Breakage,
-    PuzzleChange,
     Recount,
     Revival,
     Rival,
-    RoundChange,
-    RuleChange,
+    Setback,
     StandingChange,
     Submission,
 )
-from harness.features.review.pull_request import PullRequest, Sides
 
 
 class Comparison:
-    """The board before a pull request, set against the board after it."""
-
     def __init__(self, before: Board, after: Board) -> None:
-        self._boards = before, after
+        self._old_board, self._new_board = before, after
         self._before = {row.entry.path: row for row in before.rows}
         self._after = {row.entry.path: row for row in after.rows}
-        self._ranked_before, self._ranked_after = ranked_rows(before.rows), ranked_rows(after.rows)
         self._gone = [row for path, row in self._before.items() if path not in self._after]
-        self._new = [row.entry for path, row in self._after.items() if path not in self._before]
+        self._added = [row for path, row in self._after.items() if path not in self._before]
 
     def submission(self, path: str) -> Submission:
+        """Tell what the entry at this path changes, if it is merged."""
         row = self._after[path]
-        entry, old = row.entry, self._before.get(path) or self._renamed_from(row.entry)
-        group = entry.puzzle, entry.language or ""
-        field, ranked = self._ranked_before.get(group, []), self._ranked_after.get(group, [])
-        were_ahead = {each.entry.path for each in field[: old.rank if old else None]}
-        behind = ranked[row.rank :] if row.rank else []
-        was, now = (_position(board, entry) for board in self._boards)
-        return msgspec.structs.replace(
+        entry = row.entry
+        found = replace(
             msgspec.convert(entry_object(row), Submission),
-            old_path=old.entry.path if old else None,
-            old_score=old.entry.score if old else None,
-            old_rank=old.rank if old else None,
-            overtakes=tuple(_rival(each) for each in behind if each.entry.path in were_ahead),
-            is_record=row.rank == 1 and (not field or row.score < field[0].score),
-            old_record=_rival(field[0]) if field else None,
-            next_ahead=_rival(ranked[row.rank - 2]) if row.rank and row.rank > 1 else None,
-            place=now.place if now and now.row is row else None,
-            old_place=was.place if was else None,
-            identical_to=None if old and _is_same(old.entry, entry) else self._twin(entry),
+            earns_nothing=row.is_void,
+            target=self._target(entry),
         )
+        old = self._before.get(path) or self._renamed_from(entry)
+        if old:
+            found = replace(
+                found, old_path=old.entry.path, old_score=old.entry.score, old_rank=old.rank
+            )
+        if old is None or not _is_same(old.entry, entry):
+            found = replace(found, identical_to=self._twin(entry))
+        was, now = _ranking(self._old_board, entry), _ranking(self._new_board, entry)
+        if was and was.leaders:
+            found = replace(found, old_record=_rival(was.leaders[0]))
+        if was and entry.owner in was.positions:
+            found = replace(found, old_place=was.positions[entry.owner].place)
+        if now and row.rank and not row.is_void:
+            found = _with_place(found, row, was, now)
+        return found
 
     def standings(self) -> Iterator[StandingChange]:
-        """The golfers whose points or place would change, in their new order."""
-        before, after = (
-            {each.golfer.casefold(): each for each in board.standings} for board in self._boards
-        )
-        for golfer, latest in (after | {k: v for k, v in before.items() if k not in after}).items():
-            (old_rank, old_points), (rank, points) = (
-                _place(table.get(golfer)) for table in (before, after)
-            )
-            if (old_rank, old_points) != (rank, points):
-                yield StandingChange(latest.golfer, old_rank, rank, old_points, points)
+        """Yield the golfers whose points or place would change, in their new order."""
+        before, after = _by_owner(self._old_board), _by_owner(self._new_board)
+        for owner, new in after.items():
+            old = before.get(owner)
+            if old is None:
+                yield StandingChange(new.golfer, None, new.rank, 0, new.points)
+            elif (old.rank, old.points) != (new.rank, new.points):
+                yield StandingChange(new.golfer, old.rank, new.rank, old.points, new.points)
+        for owner, old in before.items():
+            if owner not in after:
+                yield StandingChange(old.golfer, old.rank, None, old.points, 0)
+
+    def setbacks(self, touched: Collection[str]) -> Iterator[Setback]:
+        """Yield those of the touched entries that nothing as good takes the place of."""
+        offered = [self._after[path] for path in touched if path in self._after]
+        for path, old in self._before.items():
+            worth = _worth(old)
+            if path not in touched or worth is None:
+                continue
+            if path in self._after:
+                heirs = [self._after[path]]
+            else:
+                heirs = [row for row in offered if contestant(row.entry) == contestant(old.entry)]
+            if not old.is_void:
+                heirs = [heir for heir in heirs if not heir.is_void]
+            if not any(heir.counted is not None and heir.counted <= worth for heir in heirs):
+                yield Setback(path, worth)
 
     def effects(self) -> tuple[list[Breakage], list[Revival], list[Recount]]:
-        """What becomes of the entries on both boards, where only the rules differ."""
+        """Tell what becomes of the entries, where only the rules differ between the boards."""
         breaks, revives, recounts = [], [], []
         for path, old in self._before.items():
             new = self._after.get(path, old)
@@ -84,102 +97,88 @@ class Comparison:
                 recounts.append(Recount(path, old.score, new.score))
         return breaks, revives, recounts
 
+    def _target(self, entry: Entry) -> Target | None:
+        board = self._new_board
+        ranking = _ranking(board, entry)
+        if ranking:
+            return board.target(ranking)
+        for puzzle in board.puzzles:
+            if puzzle.name == entry.puzzle and entry.language:
+                return target_of(board.config, puzzle, entry.language, [])
+        return None
+
     def _twin(self, entry: Entry) -> str | None:
-        """Another entry of the base with this source, if that stays after the merge."""
-        before, after = (
-            [
-                path
-                for path, row in rows.items()
-                if path != entry.path and _is_same(row.entry, entry)
-            ]
-            for rows in (self._before, self._after)
-        )
-        return before[0] if before and after else None
+        """Return the base's other entry with this source, if the merge leaves such a one."""
+        before = _twins(entry, self._before)
+        if before and _twins(entry, self._after):
+            return before[0]
+        return None
 
     def _renamed_from(self, entry: Entry) -> Row | None:
         same = [row for row in self._gone if _is_same(row.entry, entry)]
-        gone = [row for row in self._gone if _contestant(row.entry) == _contestant(entry)]
-        if own := [row for row in same if row in gone]:
-            return own[0]
-        if same and sum(_is_same(new, entry) for new in self._new) == 1:
+        own = [row for row in self._gone if contestant(row.entry) == contestant(entry)]
+        for row in same:
+            if row in own:
+                return row
+        if same and sum(_is_same(row.entry, entry) for row in self._added) == 1:
             return same[0]  # A maintainer gave it another golfer's name.
-        is_only_one = (
-            len(gone) == sum(_contestant(new) == _contestant(entry) for new in self._new) == 1
-        )
-        return gone[0] if is_only_one else None
+        own_added = [row for row in self._added if contestant(row.entry) == contestant(entry)]
+        if len(own) == len(own_added) == 1:
+            return own[0]
+        return None
 
 
-def _position(board: Board, entry: Entry) -> Position | None:
-    rankings = board.by_puzzle.get(entry.puzzle, [])
-    ranking = next((each for each in rankings if each.language.name == entry.language), None)
-    return ranking.positions.get(entry.owner) if ranking else None
+def _with_place(found: Submission, row: Row, was: Ranking | None, now: Ranking) -> Submission:
+    """Add where a passing entry stands among the entries that count."""
+    counting = [each for each in now.rows if not each.is_void]
+    index = counting.index(row)
+    ahead, behind = counting[:index], counting[index + 1 :]
+    if ahead:
+        found = replace(found, next_ahead=_rival(ahead[-1]))
+    if was:
+        were_ahead = {each.entry.path for each in was.rows[: found.old_rank]}
+        passed = [each for each in behind if each.entry.path in were_ahead]
+        rivals = [each for each in passed if each.entry.owner != row.entry.owner]
+        found = replace(found, overtakes=tuple(map(_rival, rivals)))
+    position = now.positions[row.entry.owner]
+    if position.row is not row:
+        return found
+    beats_record = found.old_record is None or row.score < found.old_record.score
+    is_record = beats_record and position is now.leaders[0]
+    return replace(found, place=position.place, is_record=is_record)
+
+
+def _worth(row: Row) -> int | None:
+    """Return the score that an entry counts with, or might once it can be judged."""
+    if row.result.verdict in ("skipped", "unjudged"):
+        return row.entry.score
+    return row.counted
+
+
+def _ranking(board: Board, entry: Entry) -> Ranking | None:
+    for ranking in board.by_puzzle.get(entry.puzzle, []):
+        if ranking.language.name == entry.language:
+            return ranking
+    return None
+
+
+def _by_owner(board: Board) -> dict[str, Standing]:
+    return {standing.golfer.casefold(): standing for standing in board.standings}
+
+
+def _twins(entry: Entry, rows: dict[str, Row]) -> list[str]:
+    return [path for path, row in rows.items() if path != entry.path and _is_same(row.entry, entry)]
 
 
 def _is_same(one: Entry, other: Entry) -> bool:
-    contents = {(each.puzzle, each.language, each.seal or each.source) for each in (one, other)}
-    return len(contents) == 1 and bool(one.seal or one.receipt)
+    if (one.puzzle, one.language) != (other.puzzle, other.language):
+        return False
+    if one.seal or other.seal:
+        return one.seal == other.seal
+    return one.receipt is not None and one.source == other.source
 
 
-def _contestant(entry: Entry) -> tuple[str, str | None, str]:
-    return entry.puzzle, entry.language, entry.owner
-
-
-def _rival(row: Row) -> Rival:
-    return Rival(row.entry.path, row.entry.golfer, row.score)
-
-
-def _place(standing: Standing | None) -> tuple[int | None, int]:
-    return (standing.rank, standing.points) if standing else (None, 0)
-
-
-def puzzle_changes(pull: PullRequest, sides: Sides) -> Iterator[PuzzleChange]:
-    for name in sorted(pull.new_puzzles):
-        yield PuzzleChange(name, "added")
-    for name in sorted(pull.changed_puzzles):
-        change = PuzzleChange(name, "changed" if name in pull.puzzles_after else "removed")
-        if sides.merged and sides.merged.has_puzzle(name):
-            with suppress(FileError):  # A broken side has nothing to compare.
-                old, new = sides.base.suite(name), sides.merged.suite(name)
-                had, has = (
-                    Counter((case.kind.name, case.identity, case.output) for case in suite.cases)
-                    for suite in (old, new)
-                )
-                edits = {
-                    "reference": old.reference != new.reference,
-                    "checker": old.checker != new.checker,
-                }
-                programs = tuple(filter(edits.get, edits))
-                counts = (has - had).total(), (had - has).total()
-                change = PuzzleChange(name, "changed", *counts, programs)
-        yield change
-
-
-def rule_changes(pull: PullRequest, sides: Sides) -> Iterator[RuleChange]:
-    pairs: dict[str | None, tuple[object, ...]] = {None: (sides.base.config, sides.merged_config)}
-    for name in sorted(pull.changed_puzzles - sides.faults.keys()):
-        if sides.merged and sides.merged.has_puzzle(name):
-            pairs[name] = sides.base.rules(name), sides.merged.rules(name)
-    for puzzle, pair in pairs.items():
-        old, new = (dict(_settings(msgspec.to_builtins(each))) for each in pair)
-        for key in new | old:
-            if old.get(key) != new.get(key):
-                yield RuleChange(puzzle, key, old.get(key, "null"), new.get(key, "null"))
-
-
-def _settings(table: dict[str, Any], within: str = "") -> Iterator[tuple[str, str]]:
-    """Each value as JSON, under the dotted key that a file would give it."""
-    for key, value in table.items():
-        if isinstance(value, dict) and not within:
-            yield from _settings(value, "" if key == "defaults" else f"{key}.")
-        else:
-            yield within + key, msgspec.json.encode(value, order="sorted").decode()
-
-
-def round_changes(sides: Sides) -> Iterator[RoundChange]:
-    for name, (old, new) in sides.changed_rounds().items():
-        if new is None:
-            yield RoundChange(name, "removed")
-        elif old and old.is_open and not new.is_open:
-            yield RoundChange(name, "closed", new.standings)
-        else:
-            yield RoundChange(name, "changed" if old else "opened")
+def _rival(holder: Row | Position) -> Rival:
+    if isinstance(holder, Position):
+        return Rival(holder.row.entry.path, holder.golfer, holder.score)
+    return Rival(holder.entry.path, holder.entry.golfer, holder.score)

@@ -1,4 +1,4 @@
-"""`golf review` on real branches."""
+"""These tests run `golf review` on real branches."""
 
 import json
 import re
@@ -8,12 +8,13 @@ import msgspec
 from harness.features.github.summary import annotations
 from harness.features.review.findings import Review
 from harness.features.review.page import render
-from harness.features.review.pull_request import export
+from harness.features.review.sides import export
 from harness.git import read_tree
 from tests.git_support import commit, git
 from tests.review_support import (
     BRANCHES,
     LONG,
+    LONGER,
     ONE_CASE,
     SHORT,
     WRONG,
@@ -30,7 +31,7 @@ pytestmark = needs_sandbox
 
 def test_a_record_is_reported_against_the_base_as_it_is_now(course):
     propose(course, {entry("you"): SHORT, "scoreboard.md": "x", "scoreboard/reverse.svg": "x"})
-    commit(course, {"Makefile": "moved on:\n", entry("late"): LONG + "#"})
+    commit(course, {"Makefile": "moved on:\n", entry("late"): "lambda s:s[::-1]*1*1"})
     for path in ("golf.toml", "cases/reverse/cases.json", entry("house")):
         course.write(path, "the work tree plays no part")
     status = git(course, "status", "--porcelain", "--branch")
@@ -73,13 +74,30 @@ def test_a_copy_gains_nothing_and_a_rename_loses_nothing(course):
     assert report["deleted"] == [entry("you")]
 
 
-def test_in_a_tie_of_three_the_second_is_not_said_to_be_first(repo):
-    repo.puzzle()
-    for name in "ann", "bob":
-        commit(repo, {entry(name): LONG})
-    propose(repo, {entry("cy"): LONG})
+def test_the_place_counts_golfers_and_the_gap_is_to_the_record(repo, offer):
+    house = {entry("house.eval"): SHORT, entry("house.long"): LONG, entry("you.b"): LONG + "[:]"}
+    commit(repo, house | {"cases/reverse/puzzle.toml": "par.python = 20"})
+    page = render(offer({entry("you"): LONG + "*1"}))
+    assert "**21 bytes**: place 2, 5 behind house (16); 1 byte over par (20)." in page
+    page = render(offer({entry("you"): "lambda s:(s)[::-1]+''[::]"}))
+    assert "your 22 is shorter, and counts instead" in page
 
-    assert "to pass bob’s 19, which came earlier." in repo.golf("review", *BRANCHES).stdout
+
+def test_a_copy_is_told_that_it_earns_nothing_and_no_rivals_label_is_shown(repo, offer):
+    commit(repo, {entry("house.eval"): SHORT, entry("you"): LONGER})
+    copy = {entry("you"): SHORT.replace("s", "t")}
+
+    found = offer(copy)
+
+    assert not (found.entries[0].place or found.entries[0].is_record or found.standings)
+    assert render(found).startswith("## ⚠️ A copy earns nothing on reverse: 16\n")
+    broken = offer({"cases/reverse/a.json": '[{"input": "a", "output": "b"}]'}, "keeper")
+    for report in found, broken:
+        unfolded = re.sub(r"</summary>.*?</details>", "", render(report), flags=re.DOTALL)
+        assert "house’s entry" in unfolded
+        assert "eval" not in unfolded + "".join(annotations(report))
+    commit(repo, {"golf.toml": 'copies = "count"'})
+    assert render(offer(copy)).startswith("## ✅ Ties the record")
 
 
 @needs("node")
@@ -224,7 +242,7 @@ def test_a_repository_may_be_a_folder_within_the_checkout(repo):
 def test_a_shallow_clone_is_reviewed_with_one_notice(course):
     propose(course, {entry("you"): SHORT})
     course.write(".git/shallow", git(course, "rev-parse", "main") + "\n")
-    assert course.golf("review", *BRANCHES).stderr.count("is shallow") == 1
+    assert course.golf("review", *BRANCHES).stderr.count("a shallow clone") == 1
 
 
 def test_wrong_usage_says_what_to_do(repo):

@@ -6,7 +6,17 @@ import pytest
 
 from harness.features.review.page import render
 from tests.git_support import commit, git
-from tests.review_support import KEEPER, LONG, ONE_CASE, SHORT, entry, problems, propose, review
+from tests.review_support import (
+    BRANCHES,
+    KEEPER,
+    LONG,
+    ONE_CASE,
+    SHORT,
+    entry,
+    problems,
+    propose,
+    review,
+)
 from tests.round_support import ROUND, round_file, sealed, sealed_path
 from tests.support import REVERSE_CASES, REVERSE_REFERENCE, needs_sandbox
 
@@ -96,6 +106,7 @@ def test_some_changes_are_for_maintainers(repo, offer):
     for change, path in [
         ({"golf.toml": 'maintainers = ["keeper", "YOU"]'}, "golf.toml"),
         ({"golf.toml": None}, "golf.toml"),
+        ({"golf.toml": KEEPER + "auto_merge = true"}, "golf.toml"),
         ({ROUND: round_file("open", deadline="2999-01-01")}, ROUND),
         ({ROUND: None}, ROUND),
         ({"solutions/.gitattributes": "* ident"}, "solutions/.gitattributes"),
@@ -149,6 +160,18 @@ def test_without_the_key_a_seal_gets_every_check_but_its_score(repo, offer):
     commit(repo, {ROUND: round_file(deadline="2020-01-01T00:00:00Z")})
     for change in (sealed("you", SHORT), {sealed_path("you"): None}):
         assert [each[0] for each in said(offer(change))] == ["late"]
+
+
+def test_the_deadline_holds_against_the_time_that_is_given(repo):
+    repo.puzzle()
+    scores = {"scores": {"reverse": {"python": [{"golfer": "ann", "score": 17}]}}}
+    standing = sealed("ann", SHORT + "#") | {"scoreboard/sealed.json": json.dumps(scores)}
+    commit(repo, standing | {ROUND: round_file(deadline="2020-01-01T00:00:00Z")})
+    propose(repo, sealed("you", SHORT))
+    assert problems(review(repo, "--at", "2020-01-01T01:00:01+01:00", status=1)).keys() == {"late"}
+    page = repo.golf("review", *BRANCHES, "--at", "2020-01-01t00:00z").stdout
+    assert "The best public score is ann’s 17." in page
+    assert "--at soon" in repo.golf("review", *BRANCHES, "--at", "soon", status=2).stderr
 
 
 def test_an_entry_that_ignores_its_input_gets_a_warning(repo, offer):

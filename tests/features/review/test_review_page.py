@@ -1,4 +1,4 @@
-"""A report as Markdown and as annotations, however hostile or long it is."""
+"""These tests show a report as Markdown and as annotations, however hostile or long it is."""
 
 import re
 from html.parser import HTMLParser
@@ -9,8 +9,9 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 from msgspec.structs import replace
 
+from harness.board.prospect import GolferScore, Target
 from harness.entry.round import RoundStanding
-from harness.features.github.comment import MOST_COMMENT_CHARS, Run, comment_body
+from harness.features.github.comment import MOST_COMMENT_CHARS, Decision, comment_body
 from harness.features.github.summary import MOST_SUMMARY_BYTES, annotations, summary
 from harness.features.review.findings import (
     Breakage,
@@ -26,7 +27,8 @@ from harness.features.review.findings import (
     StandingChange,
     Submission,
 )
-from harness.features.review.page import PROBLEMS, headline, render
+from harness.features.review.page import render
+from harness.features.review.phrases import PROBLEMS, headline
 from harness.judge.result import Failure
 from harness.pages.failure import failure_block
 
@@ -51,7 +53,7 @@ hostile = st.lists(st.sampled_from(PIECES), min_size=1, max_size=6).map("".join)
 
 
 def report_of(text, copies=1):
-    """A report with this text in every string that a pull request could set."""
+    """Return a report with this text in every string that a pull request could set."""
     failure = Failure(
         case=text,
         input=text,
@@ -65,6 +67,7 @@ def report_of(text, copies=1):
     names = dict.fromkeys(("puzzle", "golfer", "language"), text) | {"path": f"solutions/{text}"}
     common = names | {"form": None, "packed": False, "history": [7]}
     common |= dict.fromkeys(("score", "file_bytes", "chars"), 5)
+    common["target"] = Target((GolferScore(f"-{text}", 4),), 9, text, text, earns_points=False)
     entries = [
         Submission(
             **common, verdict="wrong", rank=None, failure=failure, case_to_add=CaseFile(text, "")
@@ -109,8 +112,12 @@ def report_of(text, copies=1):
     )
 
 
+def comment_of(text):
+    return comment_body(Decision("refused", text), report_of(text), "digest", "run")
+
+
 def headlines(text):
-    """One for each part of a report that can come first."""
+    """Yield one for each part of a report that can come first."""
     report = report_of(text)
     for part in ("problems", "misplaced", "entries", "rounds", "puzzles"):
         report = replace(report, **{part: []})
@@ -124,23 +131,25 @@ class Rendered(HTMLParser):
         self.feed(MarkdownIt("commonmark").enable(["table", "strikethrough"]).render(page))
 
     def handle_starttag(self, tag, attributes):
-        self.tags += [tag] * (tag != "wbr")  # Long names may break.
+        if tag != "wbr":  # Long names may break.
+            self.tags.append(tag)
         self._in_block |= tag == "pre"
 
     def handle_endtag(self, tag):
         self._in_block &= tag != "pre"
 
     def handle_data(self, data):
-        self.prose += "" if self._in_block else data
+        if not self._in_block:
+            self.prose += data
 
 
 @settings(max_examples=25)
 @given(hostile)
 @example("".join(PIECES))
 def test_no_text_of_a_report_comes_alive(text):
-    page = render(report_of(text))
+    page = comment_of(text)
     rendered = Rendered(page)
-    assert rendered.tags == Rendered(render(report_of("plain"))).tags
+    assert rendered.tags == Rendered(comment_of("plain")).tags
     assert not re.search(r"@\w|#\d|://|:tada:", rendered.prose)
     assert not re.search(r"^\s*::|##\[", page, re.MULTILINE)
     assert page.replace("\n", "").isprintable()
@@ -164,7 +173,7 @@ def test_a_forged_case_stays_in_its_block():
 @pytest.mark.parametrize(("text", "copies"), [("a", 250), ("@" * 9000, 1)], ids=["many", "long"])
 def test_a_large_report_fits_what_github_takes(text, copies):
     report = report_of(text, copies)
-    comment = comment_body(Run("https://example.invalid/run", report.head), report)
+    comment = comment_body(Decision("refused", text), report, "digest", "https://example.invalid")
     assert len(comment) <= MOST_COMMENT_CHARS
     assert len(summary(report).encode()) <= MOST_SUMMARY_BYTES
     assert "Not ready to merge" in comment

@@ -1,4 +1,4 @@
-"""`golf review` of new and changed puzzles and rules."""
+"""These tests review new and changed puzzles and rules."""
 
 from msgspec.structs import astuple
 
@@ -14,7 +14,7 @@ def test_a_new_puzzle_brings_its_own_files_and_none_of_them_runs_unconfined(cour
     mark = tmp_path / "mark"
     escape = f"try: open({str(mark)!r}, 'w')\nexcept OSError: pass\n"
     puzzle = {"cases/new/a.json": ONE_CASE, "cases/new/reference.py": escape + REVERSE_REFERENCE}
-    propose(course, puzzle | {entry("you", "new"): escape + SHORT})
+    propose(course, puzzle | {entry("you", "new"): escape + SHORT, "solutions/new/.gitkeep": ""})
 
     report = review(course, "--author", "you")
 

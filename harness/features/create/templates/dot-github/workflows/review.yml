@@ -1,10 +1,14 @@
-# Judges a pull request with a read-only token. comment.yml then posts the report.
+# Judges a pull request with a read-only token, as its check. Each run also wakes gate.yml, and
+# its start is the record of when the commit arrived.
 name: Review
 
 # No path filter: a required check that is skipped would block the merge.
-on: pull_request
+on:
+  pull_request:
+    types: [opened, synchronize, reopened, ready_for_review, labeled]
 
 permissions:
+  actions: read # Tells when the commit arrived.
   contents: read
 
 concurrency:
@@ -27,9 +31,11 @@ jobs:
       - uses: ./.github/actions/golf
       - name: Fetch the head
         env:
-          GH_TOKEN: ${{ github.token }}
+          GITHUB_TOKEN: ${{ github.token }}
           HEAD_COMMIT: ${{ github.event.pull_request.head.sha }}
-        run: git -c credential.helper='!gh auth git-credential' fetch --quiet origin "$HEAD_COMMIT"
+        run: |
+          git -c credential.helper='!gh auth git-credential' fetch --quiet origin "$HEAD_COMMIT"
+          golf github arrival > "$RUNNER_TEMP/arrival"
       - uses: actions/cache/restore@v5
         with:
           path: ${{ env.GOLF_CACHE_DIR }}
@@ -41,14 +47,8 @@ jobs:
           AUTHOR: ${{ github.event.pull_request.user.login }}
         run: |
           golf review --base HEAD --head "$HEAD_COMMIT" --author "$AUTHOR" \
+            --at "$(cat "$RUNNER_TEMP/arrival")" \
             --require-sandbox --python python3 --json > "$RUNNER_TEMP/report.json"
       - name: Write the summary and annotations
         if: ${{ !cancelled() }}
         run: golf github summary "$RUNNER_TEMP/report.json"
-      - uses: actions/upload-artifact@v7
-        if: ${{ !cancelled() }}
-        with:
-          name: report
-          path: ${{ runner.temp }}/report.json
-          overwrite: true
-          retention-days: 7

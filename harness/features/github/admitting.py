@@ -1,0 +1,133 @@
+"""This module is the gate's job that may write. It runs no entry.
+
+GitHub drops all but the last of the runs that wait their turn. So each run takes every open offer,
+the earliest first, whichever of them started it.
+"""
+
+from pathlib import Path
+
+from msgspec import Struct
+
+from harness import files
+from harness.errors import FileError, GolfError
+from harness.features.github.api import Api
+from harness.features.github.candidate import Candidate
+from harness.features.github.comment import Decision, Reply, comment_body
+from harness.features.github.commits import push_commit, rules_digest
+from harness.features.github.gate import Report, decide, turned_away
+from harness.features.github.offers import Offer
+from harness.features.github.publish import ATTEMPTS, BOARD_WORKFLOW, GATE_WORKFLOW, IF_PROTECTED
+from harness.features.github.reviewing import UNFINISHED, collect, report_path
+from harness.features.github.summary import MOST_REPORT_MIB
+from harness.features.review.findings import Review
+from harness.git import GitError, fetch_branch
+from harness.notices import log
+from harness.puzzle.documents import parse_json
+from harness.repository import Repository
+
+
+class Outcome(Struct, frozen=True):
+    offer: Offer
+    decision: Decision
+    review: Review | None
+
+    def reply(self, run_url: str) -> Reply:
+        body = comment_body(self.decision, self.review, self.offer.digest, run_url)
+        closes = self.offer.is_form and self.decision.state == "admitted"
+        return Reply(self.offer.number, body, closes)
+
+
+class Admission(Struct, frozen=True):
+    """An admission is what one run of the gate did."""
+
+    outcomes: list[Outcome]
+    left_over: int
+    """This many offers have no report yet, because they are new or the run was out of time."""
+
+
+def admit(api: Api, repository: Repository, branch: str, reports: Path) -> Admission:
+    """Decide on each offer as GitHub has it now, and push those that get in."""
+    offers = collect(api, repository)
+    doorkeeper = _Doorkeeper(repository, branch)
+    outcomes = []
+    for offer in offers:
+        path = report_path(reports, offer)
+        if path.is_file():
+            report = _read_report(path)
+            outcomes.append(Outcome(offer, doorkeeper.handle(offer, report), report.review))
+    return Admission(outcomes, len(offers) - len(outcomes))
+
+
+def start_what_follows(api: Api, admission: Admission, branch: str) -> None:
+    states = {outcome.decision.state for outcome in admission.outcomes}
+    if "admitted" in states:
+        api.start_workflow(BOARD_WORKFLOW, branch)
+    # A run that settled nothing starts no other, or a lasting fault would start them for ever.
+    if admission.left_over and states - {"postponed"}:
+        api.start_workflow(GATE_WORKFLOW, branch)
+
+
+def _read_report(path: Path) -> Report:
+    try:
+        return parse_json(path, files.read_bytes(path, MOST_REPORT_MIB), Report)
+    except FileError as error:
+        log.warning(str(error))
+        return Report("", fault=UNFINISHED)
+
+
+class _Doorkeeper:
+    """The doorkeeper moves the branch on by one offer at a time."""
+
+    def __init__(self, repository: Repository, branch: str) -> None:
+        self._repository = repository
+        self._root = repository.root
+        self._branch = branch
+        self._rules = rules_digest(self._root, "HEAD")
+        self._tip = fetch_branch(self._root, branch)
+
+    def handle(self, offer: Offer, report: Report) -> Decision:
+        refusal = turned_away(offer, self._branch)
+        if refusal:
+            return refusal
+        try:
+            for _ in range(ATTEMPTS):
+                decision = self._attempt(offer, report)
+                if decision:
+                    return decision
+        except GitError as error:
+            log.warning(f"Offer {offer.number} is left to the next run. {error}")
+            return Decision(
+                "postponed",
+                f"GitHub did not let the gate push to {self._branch}. It keeps its time of "
+                f"arrival. {IF_PROTECTED} Then start the workflow Gate.",
+            )
+        return Decision("postponed", f"The branch {self._branch} kept moving.")
+
+    def _attempt(self, offer: Offer, report: Report) -> Decision | None:
+        """Return the decision, or None if the branch moved before the push."""
+        if rules_digest(self._root, self._tip) != self._rules:
+            return Decision("postponed", "The rules changed while it was being reviewed.")
+        try:
+            candidate = Candidate(self._repository, offer, self._tip)
+        except GolfError as error:
+            return Decision("refused", f"It cannot be reviewed: {error}.")
+        if offer.is_form and not candidate.pull.changes:
+            # An earlier run may have pushed it and then been cut short.
+            return Decision("admitted", f"This very file is on {self._branch} already.")
+        decision = decide(candidate, report)
+        if decision.state == "admitted" and not self._push(candidate.admitted()):
+            return None
+        return decision
+
+    def _push(self, commit: str) -> bool:
+        """Push a commit, and tell whether the branch was still where it was checked."""
+        checked = self._tip
+        try:
+            push_commit(self._root, commit, self._branch)
+        except GitError:
+            self._tip = fetch_branch(self._root, self._branch)
+            if self._tip == checked:
+                raise
+            return self._tip == commit  # Only the answer to the push may have been lost.
+        self._tip = commit
+        return True
