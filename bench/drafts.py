@@ -1,4 +1,4 @@
-"""How much shorter `pack` makes a casual golfer's first drafts, beside python-minifier."""
+"""This module measures how much shorter `pack` makes first drafts than python-minifier does."""
 
 import json
 import subprocess
@@ -18,16 +18,20 @@ _REACH = 0.87
 _SECONDS = 3
 
 
-def findings(workspace: Path) -> Iterator[Finding]:
+def findings(workspace: Path, size: float = 1) -> Iterator[Finding]:
     warnings.simplefilter("ignore")  # Golfed code is full of `1if`.
     for name, drafts in tomllib.loads(_DRAFTS.read_text("utf-8")).items():
+        drafts = drafts[:: round(1 / size)]
         ours = theirs = shortened = 0
         for draft in drafts:
             entry = set_up(workspace / "drafts", draft)
             flags = "-o", str(entry.with_name("packed.py")), "--seconds", str(_SECONDS), "--json"
             printed = run(golf(workspace / "drafts", "pack", str(entry), *flags), workspace).stdout
             score, rival = json.loads(printed)["entries"][0]["score"], minified(draft["source"])
-            ours, theirs, shortened = ours + score, theirs + rival, shortened + (score < rival)
+            ours += score
+            theirs += rival
+            if score < rival:
+                shortened += 1
         work = f"`pack --seconds {_SECONDS}` on {len(drafts)} first drafts, {_TITLES[name]}"
         measured = (
             f"{ours / theirs:.2f} of the size ({ours:,} bytes against {theirs:,}); "
@@ -37,7 +41,7 @@ def findings(workspace: Path) -> Iterator[Finding]:
 
 
 def minified(source: str) -> int:
-    """At its best: with every option that helps, and never longer than the draft."""
+    """Return python-minifier's best size, with every option that helps, or else the draft's."""
     minify = import_module("python_minifier").minify
     options = [(renames, hoists) for renames in (False, True) for hoists in (False, True)]
     texts = [
@@ -47,19 +51,21 @@ def minified(source: str) -> int:
 
 
 def set_up(root: Path, draft: dict[str, Any]) -> Path:
-    """A puzzle whose answers are the draft's own, and the draft as its entry."""
+    """Write a puzzle whose answers are the draft's own, and return the draft as its entry."""
     name: str = draft["name"]
     puzzle, entry = root / "cases" / name, root / "solutions" / name / "draft.py"
     for folder in puzzle, entry.parent:
         folder.mkdir(parents=True, exist_ok=True)
     entry.write_text(draft["source"], "utf-8")
     (root / "golf.toml").touch()
-    key = next((each for each in ("input", "argv", "args") if each in draft), None)
-    given: list[dict[str, Any]] = [{key: each} for each in draft[key]] if key else [{}]
+    given: list[dict[str, Any]] = [{}]
+    for key in "input", "argv", "args":
+        if key in draft:
+            given = [{key: each} for each in draft[key]]
     cases = [case | _answer(draft["source"], case) for case in given]
     (puzzle / "cases.json").write_text(json.dumps(cases))
     (puzzle / "puzzle.toml").write_text(
-        f'compare.whitespace = "{draft.get("whitespace", "exact")}"'
+        f'complete = true\ncompare.whitespace = "{draft.get("whitespace", "exact")}"'
     )
     return entry
 

@@ -1,4 +1,4 @@
-"""What `pack` makes of a championship team's packed entries, against what the team handed in."""
+"""This module measures `pack` against the packed entries that a championship team handed in."""
 
 import ast
 import json
@@ -67,11 +67,12 @@ def _packed_size(root: Path, puzzle: str, theirs: bytes, seconds: float) -> int:
 
 
 def _as_first_written(packed: bytes) -> str:
-    """With none of the team's letters or layout left."""
+    """Unpack an entry, and leave none of the team's letters or layout in it."""
     naming = find_names(plain(packed), [_FUNCTION])
     for number, name in enumerate(naming.names):
-        for place in () if name.is_fixed else name.places:
-            naming.pieces[place] = f"value{number}"
+        if not name.is_fixed:
+            for place in name.places:
+                naming.pieces[place] = f"value{number}"
     tree = parse("".join(naming.pieces))
     assert tree
     return ast.unparse(tree)

@@ -1,4 +1,4 @@
-"""The steps that `pack` took, and the tips of `count`."""
+"""This module draws the steps that `pack` took, and the tips of `count`."""
 
 from collections.abc import Sequence
 
@@ -7,36 +7,42 @@ from rich.text import Text
 
 from harness.cli.console import out, table
 from harness.shorten.steps import Step
-from harness.text import visible
+from harness.shorten.tips import Tip
+from harness.text import clip, every_blank_shown
 
-_LONGEST, _MOST_LINES = 72, 4
+_LONGEST_LINE = 72
+_LONGEST_SIDE_BY_SIDE = 52
+_MOST_LINES = 4
 
 
-def show_steps(title: str, steps: Sequence[Step], most: int | None = None) -> None:
+def show_steps(title: str, steps: Sequence[Step]) -> None:
     grid = table(">saves", "how", "step", title=title)
-    for step in steps[:most]:
+    for step in steps:
         trust = Text("proven", "green") if step.proven else Text("judged", "yellow")
         grid.add_row(str(step.saving), trust, _described(step))
     out.print("", grid)
-    if most and steps[most:]:
-        out.print(f"  … and {len(steps) - most:,} more; --json lists them all.", style="dim")
 
 
 def _described(step: Step) -> Table:
-    lines = Table.grid()
-    lines.add_column(overflow="fold")
-    place = f", line {line}" if (line := getattr(step, "line", None)) else ""
-    lines.add_row(Text.assemble((step.name, "bold"), f"{place}: {step.why}"))
-    before, after = _lines(step.before), _lines(step.after) or ["(nothing)"]
-    if len(before) == len(after) == 1 and len(before[0] + after[0]) < _LONGEST - 20:
-        lines.add_row(Text.assemble((before[0], "red"), (" → ", "dim"), (after[0], "green")))
-    elif before:
-        for mark, style, code in ("- ", "red", before), ("+ ", "green", after):
-            lines.add_row(Text("\n".join(mark + line for line in code), style))
-    return lines
+    rows = Table.grid()
+    rows.add_column(overflow="fold")
+    heading = Text.assemble((step.name, "bold"))
+    if isinstance(step, Tip) and step.line:
+        heading.append(f", line {step.line}")
+    rows.add_row(heading.append(f": {step.why}"))
+    before, after = _lines(step.before), _lines(step.after or "(nothing)")
+    if not step.before and not step.after:
+        return rows
+    if len(before) == len(after) == 1 and len(before[0] + after[0]) < _LONGEST_SIDE_BY_SIDE:
+        rows.add_row(Text.assemble((before[0], "red"), (" → ", "dim"), (after[0], "green")))
+    else:
+        rows.add_row(Text("\n".join(f"- {line}" for line in before), "red"))
+        rows.add_row(Text("\n".join(f"+ {line}" for line in after), "green"))
+    return rows
 
 
 def _lines(code: str) -> list[str]:
-    lines = [visible(line.replace("\t", " ")) for line in code.split("\n")] if code else []
-    lines[_MOST_LINES:] = ["…"] * bool(lines[_MOST_LINES:])
-    return [line if len(line) <= _LONGEST else f"{line[: _LONGEST - 1]}…" for line in lines]
+    lines = code.replace("\t", " ").split("\n")
+    if len(lines) > _MOST_LINES:
+        lines[_MOST_LINES:] = ["…"]
+    return [clip(every_blank_shown(line), _LONGEST_LINE) for line in lines]

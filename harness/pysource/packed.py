@@ -1,4 +1,4 @@
-"""Recognising a packed source and decoding it, without running it."""
+"""This module recognises a packed source and decodes it, without running it."""
 
 import ast
 import codecs
@@ -8,7 +8,7 @@ from importlib import import_module
 from operator import add, xor
 from typing import Any
 
-from harness.entry.receipt import declared_encoding, source_text
+from harness.pysource.encoding import declared_encoding, source_text
 from harness.pysource.syntax import parse
 
 MOST_UNPACKED_KIB = 1024
@@ -25,16 +25,16 @@ _TOO_LARGE = f"it unpacks to more than the limit of {MOST_UNPACKED_KIB:,} KiB"
 
 
 class CannotUnpack(Exception):
-    """Says why not."""
+    """Its message says why a source cannot be unpacked."""
 
 
 def is_packed(source: bytes) -> bool:
-    """Whether a source runs code that it holds compressed or encoded. Nothing is decoded."""
+    """Tell whether a source runs code that it holds compressed or encoded. It decodes nothing."""
     return _wrapper(source) is not None
 
 
 def unpack(source: bytes) -> str:
-    """The innermost source of a packed one."""
+    """Return the innermost source of a packed one, or raise CannotUnpack."""
     for _ in range(_MOST_LAYERS):
         wrapper = _wrapper(source)
         if wrapper is None:
@@ -44,21 +44,28 @@ def unpack(source: bytes) -> str:
 
 
 def plain(file: bytes) -> str:
-    """The code in a packed file, after whatever its wrapper imports for it. Raises CannotUnpack."""
+    """Return the code in a packed file, after whatever its wrapper imports for it.
+
+    It raises CannotUnpack as `unpack` does.
+    """
     inner = unpack(file)
-    wrapper = parse(_text(file)) if is_packed(file) else None
-    words, lines = {*re.findall(r"\w+", inner)}, []
-    for node in wrapper.body if wrapper else ():
+    wrapper = _wrapper(file)
+    if wrapper is None:
+        return inner
+    words = set(re.findall(r"\w+", inner))
+    lines = []
+    for node in wrapper.tree.body:
         if isinstance(node, ast.Import | ast.ImportFrom):
-            is_for_wrapper = getattr(node, "module", "") in COMPRESSORS
-            node.names = [
-                each
-                for each in node.names
-                if (each.asname or each.name).partition(".")[0] in words
-                or (each.name == "*" and not is_for_wrapper)
-            ]
-            lines += [ast.unparse(node).replace(", ", ",")] if node.names else []
+            node.names = [each for each in node.names if _is_for_inner_code(node, each, words)]
+            if node.names:
+                lines.append(ast.unparse(node).replace(", ", ","))
     return "\n".join([*lines, inner])
+
+
+def _is_for_inner_code(statement: ast.AST, alias: ast.alias, inner_words: set[str]) -> bool:
+    if alias.name == "*":
+        return getattr(statement, "module", "") not in COMPRESSORS
+    return (alias.asname or alias.name).partition(".")[0] in inner_words
 
 
 def _text(source: bytes) -> str:
@@ -66,15 +73,22 @@ def _text(source: bytes) -> str:
 
 
 def _wrapper(source: bytes) -> "_Wrapper | None":
-    tree = parse(_text(source)) if _RUNS.search(source) and _DECODES.search(source) else None
-    wrapper = tree and _Wrapper(tree, source)
-    return wrapper if wrapper and wrapper.payloads else None
+    if not _RUNS.search(source) or not _DECODES.search(source):
+        return None
+    tree = parse(_text(source))
+    if tree is None:
+        return None
+    wrapper = _Wrapper(tree, source)
+    if not wrapper.payloads:
+        return None
+    return wrapper
 
 
 class _Wrapper:
-    """Follows what `exec` is given back to a literal, one decoding step at a time."""
+    """A wrapper follows what `exec` is given back to a literal, one decoding step at a time."""
 
     def __init__(self, tree: ast.Module, source: bytes) -> None:
+        self.tree = tree
         self._source = source
         self._values: dict[str, ast.expr] = {}
         self._imports: dict[str, str] = {}
@@ -104,7 +118,9 @@ class _Wrapper:
                 value = _take_step(name, node, value)
                 if len(value) > _MOST_BYTES:
                     raise CannotUnpack(_TOO_LARGE)
-            return value.encode() if isinstance(value, str) else bytes(value)
+            if isinstance(value, str):
+                return value.encode()
+            return bytes(value)
         except CannotUnpack:
             raise
         except Exception as error:  # Each decoder has errors of its own.
@@ -122,7 +138,7 @@ class _Wrapper:
         return is_disguised and bool(names & {"bytes", "bytearray", "encode"})
 
     def _steps(self, node: ast.expr) -> Iterator[tuple[str, ast.expr]]:
-        """What is done to the data, outermost first. The last item is where it comes from."""
+        """Yield what is done to the data, outermost first, and last where it comes from."""
         for _ in range(_MOST_STEPS):
             match node:
                 case ast.Name(name) if name in self._values:
@@ -170,13 +186,15 @@ def _take_step(name: str, node: ast.expr, value: Any) -> Any:
     module, _, function = name.rpartition(".")
     match node, function:
         case ast.Subscript(_, ast.Slice(lower, upper, step)), _:
-            return value[slice(*(part and ast.literal_eval(part) for part in (lower, upper, step)))]
+            return value[_bound(lower) : _bound(upper) : _bound(step)]
         case _, "ord":
             return value.encode("latin-1")
         case ast.Call(_, arguments), "encode" | "decode" if not module:
             return getattr(value, function)(_encoding(arguments))
+        case ast.Call(_, [_]), "bytes" | "bytearray":
+            return bytes(value)
         case ast.Call(_, [_, *arguments]), "bytes" | "bytearray":
-            return value.encode(_encoding(arguments)) if arguments else bytes(value)
+            return value.encode(_encoding(arguments))
         case ast.Call(_, [_, _, *_] as arguments), "str":
             return value.decode(_encoding(arguments[1:]))
         case _, "each":
@@ -190,8 +208,14 @@ def _take_step(name: str, node: ast.expr, value: Any) -> Any:
     raise CannotUnpack(_UNKNOWN)
 
 
+def _bound(node: ast.expr | None) -> Any:
+    if node is None:
+        return None
+    return ast.literal_eval(node)
+
+
 def _remainders(node: ast.expr, text: str) -> bytes:
-    """The 3:1 packer: `ord(c)%i+32for c in'…'for i in b'efg'`."""
+    """Undo the 3:1 packer, which is `ord(c)%i+32for c in'…'for i in b'efg'`."""
     match node:
         case ast.GeneratorExp(
             ast.BinOp(remainder, ast.Add() | ast.BitXor() as operator, ast.Constant(int(key))),
@@ -208,14 +232,16 @@ def _remainders(node: ast.expr, text: str) -> bytes:
 
 
 def _encoding(arguments: list[ast.expr]) -> str:
-    name = codecs.lookup(ast.literal_eval(arguments[0])).name if arguments else "utf-8"
+    if not arguments:
+        return "utf-8"
+    name = codecs.lookup(ast.literal_eval(arguments[0])).name
     if not name.startswith(("utf", "iso8859", "cp", "ascii")):
         raise CannotUnpack(_UNKNOWN)
     return name
 
 
 def _decompress(module: str, data: bytes, arguments: list[ast.expr]) -> bytes:
-    """Stops just past the limit, so that a bomb costs nothing."""
+    """Decompress, but stop just past the limit, so that a bomb costs nothing."""
     if module == "lzma":
         decoder = import_module("lzma").LZMADecompressor(memlimit=128 << 20)
     elif module == "bz2":

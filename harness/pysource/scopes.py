@@ -1,4 +1,4 @@
-"""Which variable each name in a Python program stands for."""
+"""This module finds the variable that each name in a Python program stands for."""
 
 import ast
 from collections.abc import Iterable, Iterator
@@ -19,7 +19,7 @@ class Scope:
     bound: set[str] = field(default_factory=set)
     declared: dict[str, type[ast.Global | ast.Nonlocal]] = field(default_factory=dict)
     variables: dict[str, "Variable"] = field(default_factory=dict)
-    """Its own. The module's include the builtins, and whatever else is read but never bound."""
+    """The module's include the builtins, and whatever else is read but never bound."""
 
     def outwards(self) -> Iterator["Scope"]:
         scope: Scope | None = self
@@ -29,7 +29,7 @@ class Scope:
 
     @property
     def host(self) -> "Scope":
-        """Where a `:=` binds."""
+        """Return the scope in which a `:=` binds."""
         return next(scope for scope in self.outwards() if scope.kind != "comprehension")
 
 
@@ -39,7 +39,7 @@ class Use(NamedTuple):
     role: Role
     scope: Scope
     is_early: bool = False
-    """Whether a global of this name may still be unbound when the use runs."""
+    """A global of this name may still be unbound when the use runs."""
 
 
 @dataclass(eq=False)
@@ -48,7 +48,7 @@ class Variable:
     scope: Scope
     uses: list[Use] = field(default_factory=list)
     crossed: set[Scope] = field(default_factory=set)
-    """The scopes in which another variable of the same name would hide it, or be hidden."""
+    """In these scopes another variable of the same name would hide it, or be hidden."""
 
     @cached_property
     def bindings(self) -> list[ast.AST]:
@@ -60,7 +60,7 @@ class Variable:
 
 
 class Scopes:
-    """Raises RecursionError for a tree that is nested very deeply.
+    """These are a program's scopes and variables. A very deep tree raises RecursionError.
 
     `executed` gives the code that a call of `exec` or `eval` is known to run. A name in such code
     is looked up while the program runs, so it belongs to a scope of the kind "exec".
@@ -71,7 +71,7 @@ class Scopes:
         self.all = [self.module]
         self.scope_of: dict[ast.AST, Scope] = {}
         self.variable_of: dict[ast.AST, Variable] = {}
-        """By a name, a parameter, a definition or an import."""
+        """Its keys are names, parameters, definitions and imports."""
         self._executed = executed or {}
         self._uses: list[Use] = []
         self._surely_bound: dict[str, None] = {}
@@ -113,8 +113,10 @@ class Scopes:
         match node:
             case ast.Name(name, ast.Load()):
                 self._note(node, name, "read", scope)
-            case ast.Name(name, context):
-                self._note(node, name, "unbind" if isinstance(context, ast.Del) else "bind", scope)
+            case ast.Name(name, ast.Del()):
+                self._note(node, name, "unbind", scope)
+            case ast.Name(name):
+                self._note(node, name, "bind", scope)
             case ast.NamedExpr(target, value):
                 self._visit([value], scope)
                 scope.host.bound.add(target.id)
@@ -153,17 +155,15 @@ class Scopes:
             case ast.Import() | ast.ImportFrom():
                 self._visit(node.names, scope)
             case ast.stmt():
-                for _, part in ast.iter_fields(node):
-                    parts = part if isinstance(part, list) else [part]
-                    for branch in [[p] for p in parts] if _are_alternatives(parts) else [parts]:
-                        self._visit_branch([p for p in branch if isinstance(p, ast.AST)], scope)
+                for branch in _branches(node):
+                    self._visit_branch(branch, scope)
             case _:
                 self._visit(ast.iter_child_nodes(node), scope)
                 if node in self._executed:
                     self._visit([self._executed[node]], self._open("exec", scope))
 
     def _visit_branch(self, nodes: Iterable[ast.AST], scope: Scope) -> None:
-        """For code that may not run, or not to its end."""
+        """Visit code that may not run, or not to its end, so that it binds nothing for sure."""
         before = len(self._surely_bound)
         self._visit(nodes, scope)
         while len(self._surely_bound) > before:
@@ -203,5 +203,12 @@ def parameters(function: Function) -> list[ast.arg]:
     return [each for each in ast.iter_child_nodes(function.args) if isinstance(each, ast.arg)]
 
 
-def _are_alternatives(parts: list[object]) -> bool:
-    return any(isinstance(part, ast.ExceptHandler | ast.match_case) for part in parts[:1])
+def _branches(statement: ast.stmt) -> Iterator[list[ast.AST]]:
+    """Yield the parts of a statement, in groups that each run from their start or not at all."""
+    for name, part in ast.iter_fields(statement):
+        if name in ("handlers", "cases"):
+            yield from ([alternative] for alternative in part)
+        elif isinstance(part, list):
+            yield [each for each in part if isinstance(each, ast.AST)]
+        elif isinstance(part, ast.AST):
+            yield [part]

@@ -1,13 +1,13 @@
-"""What type an expression seems to have, and what its value is used for.
+"""This module guesses what type an expression has, and what its value is used for.
 
-Guesses keep hopeless rewrites from the judge and from the tips. No proof rests on a type.
+Guesses keep hopeless rewrites from the tests and from the tips. No proof rests on a type.
 """
 
 import ast
 from collections.abc import Iterable
 
 from harness.pysource.scopes import Variable
-from harness.shorten.program import Program, loads, walk
+from harness.shorten.program import MIRRORED, Program, children, loads, walk
 
 NUMBERS = (int, bool, float)
 
@@ -39,6 +39,10 @@ _DISPLAYS: dict[type, type] = {
     ast.GeneratorExp: map,
     ast.Compare: bool,
 }
+_ARGUMENTS: dict[str, type] = dict.fromkeys(["range", "chr", "bin", "hex", "oct", "abs"], int)
+_ARGUMENTS |= dict.fromkeys(["pow", "divmod", "sqrt", "floor", "ceil", "factorial", "gcd"], int)
+_ARGUMENTS |= dict.fromkeys(["ord", "eval", "startswith", "endswith"], str)
+_ON_NUMBERS = (ast.Div, ast.FloorDiv, ast.Pow, ast.LShift, ast.RShift)
 _ITEMS: dict[type | None, type] = {range: int, bytes: int, str: str}
 _ITERATES = "sum min max all any sorted set list tuple map filter zip enumerate join len Counter"
 _CONSUMERS = ("input", "open", "next", "pop", "read", "readline", "print", "random", "randint")
@@ -50,13 +54,46 @@ class Guesses:
         self._types: dict[ast.AST | Variable, type | None] = {}
 
     def type_of(self, node: ast.AST) -> type | None:
-        """None where there is no telling. `map` stands for every lazy iterable."""
+        """Return None where there is no telling. `map` stands for every lazy iterable."""
         if node not in self._types:
             self._types[node] = self._type(node)
         return self._types[node]
 
+    def evident_type(self, node: ast.AST) -> type | None:
+        """Return a value's type as its making shows it, or failing that its use."""
+        if kind := self.type_of(node):
+            return kind
+        mentions: list[ast.AST] = [node]
+        if isinstance(node, ast.Name) and node in self._program.variable:
+            mentions += loads(self._program.variable[node])
+        return _common(kind for each in mentions if (kind := self._shown_by_use(each)))
+
+    def _shown_by_use(self, node: ast.AST) -> type | None:
+        match parent := self._program.parent.get(node):
+            case ast.Attribute(_, method):
+                return _only_owner_of(method)
+            case ast.UnaryOp(ast.USub() | ast.UAdd() | ast.Invert()) | ast.Slice():
+                return int
+            case ast.BinOp(_, sign) | ast.AugAssign(_, sign) if isinstance(sign, _ON_NUMBERS):
+                return int
+            case ast.BinOp(_, ast.Mult()) if {*map(self.type_of, children(parent))} & {str, list}:
+                return int
+            case ast.BinOp(_, sign) if not isinstance(sign, ast.Mult):
+                return self._of_other_operands(node, parent)
+            case ast.Compare(_, signs) if all(type(sign) in MIRRORED for sign in signs):
+                return self._of_other_operands(node, parent)
+            case ast.Call(_, arguments) if node in arguments:
+                return _ARGUMENTS.get(self.called(parent))
+        return None
+
+    def _of_other_operands(self, node: ast.AST, operation: ast.AST) -> type | None:
+        kind = _common(self.type_of(each) for each in children(operation) if each is not node)
+        if kind in NUMBERS:
+            return int
+        return kind
+
     def called(self, node: ast.AST) -> str:
-        """The name of the function or method that a node calls, if it is a call."""
+        """Return the name of the function or method that a node calls, if it is a call."""
         match node:
             case ast.Call(ast.Name(name)):
                 return self._program.aliases.get(name, name)
@@ -65,11 +102,11 @@ class Guesses:
         return ""
 
     def is_consumed(self, value: ast.AST) -> bool:
-        """Working it out again would give something else."""
+        """Tell whether working a value out again would give something else."""
         return any(self.called(node) in _CONSUMERS for node in walk(value))
 
     def is_tested(self, node: ast.AST) -> bool:
-        """Only its truth counts. For a proof too."""
+        """Tell whether only a value's truth counts. This is no guess, so a proof may rest on it."""
         match parent := self._program.parent[node]:
             case ast.If(test) | ast.While(test) | ast.IfExp(test) | ast.UnaryOp(ast.Not(), test):
                 return node is test
@@ -96,7 +133,7 @@ class Guesses:
         return isinstance(parent, ast.Expr)
 
     def is_iterated(self, node: ast.AST) -> bool:
-        """Only its items count, and not what holds them."""
+        """Tell whether only a value's items count, and not what holds them."""
         match parent := self._program.parent[node]:
             case ast.For(_, items) | ast.comprehension(_, items) | ast.Starred(items):
                 return node is items
@@ -113,7 +150,7 @@ class Guesses:
         return False
 
     def is_indexed(self, node: ast.AST) -> bool:
-        """It is only looked into, at once or by way of a variable."""
+        """Tell whether a value is only looked into, at once or by way of a variable."""
         match self._program.parent[node]:
             case ast.Subscript(owner, _, ast.Load()) | ast.Attribute(owner, "index" | "count"):
                 return node is owner
@@ -139,8 +176,10 @@ class Guesses:
                 return self._of_variable(self._program.variable[node])
             case ast.Call():
                 return _CALLS.get(self.called(node))
-            case ast.UnaryOp(operator):
-                return bool if isinstance(operator, ast.Not) else int
+            case ast.UnaryOp(ast.Not()):
+                return bool
+            case ast.UnaryOp():
+                return int
             case ast.BinOp(left, operator, right):
                 return self._of_operation(self.type_of(left), operator, self.type_of(right))
             case ast.BoolOp(_, values):
@@ -165,8 +204,11 @@ class Guesses:
             return holders[0]
         if isinstance(sign, ast.Mult) and not (left and right):
             return None
-        is_number = left or right or isinstance(sign, ast.FloorDiv | ast.Pow)
-        return float if float in (left, right) else int if is_number else None
+        if float in (left, right):
+            return float
+        if left or right or isinstance(sign, ast.FloorDiv | ast.Pow):
+            return int
+        return None
 
     def _of_items(self, node: ast.AST) -> type | None:
         match node:
@@ -184,12 +226,13 @@ class Guesses:
 
     def _of_variable(self, variable: Variable) -> type | None:
         if variable not in self._types:
-            self._types[variable] = None  # While its own value is looked at.
+            self._types[variable] = None  # Its own value may mention it.
             kinds = {kind for store in variable.bindings if (kind := self._of_store(store))}
             is_given = any(isinstance(store, ast.arg) for store in variable.bindings)
             # A number that starts as a truth value seldom stays one.
             is_counted = kinds == {bool} and len(variable.bindings) > 1
-            self._types[variable] = None if is_given or is_counted else _common(kinds)
+            if not is_given and not is_counted:
+                self._types[variable] = _common(kinds)
         return self._types[variable]
 
     def _of_store(self, store: ast.AST) -> type | None:
@@ -205,6 +248,15 @@ class Guesses:
         return None
 
 
+def _only_owner_of(method: str) -> type | None:
+    owners = [kind for kind in (str, list, set, dict, int) if hasattr(kind, method)]
+    return _common(owners)
+
+
 def _common(kinds: Iterable[type | None]) -> type | None:
     found = set(kinds)
-    return found.pop() if len(found) == 1 else int if found == {int, bool} else None
+    if len(found) == 1:
+        return found.pop()
+    if found == {int, bool}:
+        return int
+    return None

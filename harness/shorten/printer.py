@@ -1,13 +1,15 @@
-"""A syntax tree as the shortest text that parses back to it."""
+"""This module prints a syntax tree as the shortest text that parses back to it."""
 
 import ast
 import re
 import string
 from collections.abc import Iterator, Sequence
 from enum import IntEnum
-from itertools import groupby, zip_longest
+from itertools import chain, groupby, repeat
 
+from harness.pysource.syntax import has_unknown_syntax
 from harness.shorten import literals
+from harness.shorten.f_strings import shortest_f_string
 from harness.shorten.literals import QUOTES, Unprintable
 
 Version = tuple[int, int]
@@ -17,7 +19,7 @@ Level = IntEnum(
     "GENERATOR YIELD TUPLE WALRUS TEST OR AND NOT COMPARE "
     "BIT_OR XOR BIT_AND SHIFT SUM PRODUCT UNARY POWER AWAIT ATOM",
 )
-"""How tightly an expression binds. One that is looser than its place needs brackets."""
+"""A level is how tightly an expression binds. One that is looser than its place needs brackets."""
 
 _OPERATORS: dict[type[ast.AST], tuple[str, Level]] = {
     ast.Or: ("or", Level.OR),
@@ -52,13 +54,26 @@ _COMPARISONS: dict[type[ast.AST], str] = {
     ast.In: "in",
     ast.NotIn: "not in",
 }
+_KEYWORDS: dict[type[ast.AST], str] = {
+    ast.If: "if",
+    ast.While: "while",
+    ast.For: "for",
+    ast.AsyncFor: "async for",
+    ast.FunctionDef: "def",
+    ast.AsyncFunctionDef: "async def",
+    ast.ClassDef: "class",
+    ast.With: "with",
+    ast.AsyncWith: "async with",
+    ast.Try: "try",
+    ast.TryStar: "try",
+}
 _WORD = string.ascii_letters + string.digits + "_"
 _MAY_TOUCH_A_NUMBER = ("and", "else", "for", "if", "in", "is", "is not", "not in", "or")
 _NUMBER = re.compile(r"\d+(e\d+)?j?|0x[\da-f]+")
 
 
 def glue(*pieces: str) -> str:
-    """With a space only where two tokens would run together."""
+    """Join pieces of code, with a space only where two tokens would run together."""
     text = ""
     for piece in filter(None, pieces):
         if text and _is_word(text[-1]) and _is_word(piece[0]) and not _may_touch(text, piece):
@@ -72,29 +87,53 @@ def _is_word(char: str) -> bool:
 
 
 def _may_touch(text: str, keyword: str) -> bool:
-    """As in `1if`. But `0or` starts an octal number, and `0xfor` goes on being hexadecimal."""
+    """Allow `1if`. But `0or` starts an octal number, and `0xfor` goes on being hexadecimal."""
     before = text.rstrip(_WORD)
     word = text[len(before) :]
     if not _NUMBER.fullmatch(word) or not before[-1:].isascii():
         return False
-    taken = "o" if word == "0" else "aef" if word.startswith("0x") else ""
-    return keyword in _MAY_TOUCH_A_NUMBER and keyword[0] not in taken
+    if word == "0" and keyword.startswith("o"):
+        return False
+    if word.startswith("0x") and keyword[0] in string.hexdigits:
+        return False
+    return keyword in _MAY_TOUCH_A_NUMBER
+
+
+def _unparsed(node: ast.AST) -> str:
+    """Print what has no shorter spelling, or is only compared and shown, as CPython does."""
+    try:
+        return ast.unparse(node)
+    except ValueError as error:  # It holds a very long number, or an f-string with a backslash.
+        raise Unprintable from error
 
 
 def is_compound(statement: ast.stmt) -> bool:
     return "body" in statement._fields or isinstance(statement, ast.Match)
 
 
+def tightened(tree: ast.Module, version: Version) -> str | None:
+    """Print a whole program, or return None if that cannot be done."""
+    if has_unknown_syntax(tree):
+        return None
+    try:
+        return Printer(version).text(tree)
+    except (Unprintable, RecursionError):
+        return None
+
+
 class Printer:
-    """It remembers each node, so a tree that shares most of its nodes with the last is quick."""
+    """A printer remembers each node, so it is quick on a tree that shares most with the last."""
 
     def __init__(self, version: Version, quotes: Sequence[str] = QUOTES) -> None:
-        self._version, self._quotes = version, quotes
+        self._version = version
+        self._quotes = quotes
+        # Before 3.10, a `:=` in a set or in an index needed brackets.
+        self._in_set = Level.WALRUS if version >= (3, 10) else Level.TEST
         self._expressions: dict[ast.expr, tuple[str, Level]] = {}
         self._statements: dict[tuple[ast.stmt, int], str] = {}
 
     def text(self, node: ast.AST | Sequence[ast.AST]) -> str:
-        """Of a module, or of any part of one."""
+        """Print a module, or any part of one."""
         match node:
             case ast.Module(body):
                 return self._lines(body, 0)
@@ -104,13 +143,19 @@ class Printer:
                 return self._at(node, Level.TUPLE)
             case ast.comprehension():
                 return self._loops("", [node])
+            case ast.arguments():
+                return self._parameters(node)
+            case ast.keyword():
+                return self._arguments([], [node])
             case ast.AST():
-                return ast.unparse(node)
+                return _unparsed(node)
         statements = [each for each in node if isinstance(each, ast.stmt)]
-        return self._lines(statements, 0) if statements else ",".join(map(self.text, node))
+        if statements:
+            return self._lines(statements, 0)
+        return ",".join(map(self.text, node))
 
     def once(self, node: ast.AST | Sequence[ast.AST]) -> str:
-        """`text`, remembering nothing new."""
+        """Print as `text` does, but remember nothing new."""
         sizes = [(known, len(known)) for known in (self._expressions, self._statements)]
         try:
             return self.text(node)
@@ -120,7 +165,7 @@ class Printer:
                     known.popitem()
 
     def quoted(self, body: Sequence[ast.stmt]) -> str:
-        """For code that is to stand in a string, where a line end costs more than a semicolon."""
+        """Print code that is to stand in a string, where a line end costs more than a semicolon."""
         return self._lines(body, 0, is_quoted=True)
 
     def _lines(self, body: Sequence[ast.stmt], depth: int, is_quoted: bool = False) -> str:
@@ -128,12 +173,19 @@ class Printer:
         for stands_alone, run in groupby(body, is_compound):
             texts = [self._statement(each, depth) for each in run]
             # At the margin a line end costs what a semicolon does, and is easier to read.
-            lines += texts if stands_alone or not (depth or is_quoted) else [";".join(texts)]
+            if stands_alone or (depth == 0 and not is_quoted):
+                lines += texts
+            else:
+                lines.append(";".join(texts))
         return ("\n" + " " * depth).join(lines)
 
     def _block(self, head: str, body: Sequence[ast.stmt], depth: int) -> str:
-        indent = "\n" + " " * (depth + 1) if any(map(is_compound, body)) else ""
-        return f"{head}:{indent}{self._lines(body, depth + 1) or 0}"
+        if not body:
+            return f"{head}:0"
+        lines = self._lines(body, depth + 1)
+        if any(map(is_compound, body)):
+            return f"{head}:\n{' ' * (depth + 1)}{lines}"
+        return f"{head}:{lines}"
 
     def _statement(self, node: ast.stmt, depth: int) -> str:
         if (node, depth) not in self._statements:
@@ -145,52 +197,58 @@ class Printer:
         return self._statements[node, depth]
 
     def _clauses(self, node: ast.stmt, depth: int) -> Iterator[str]:
-        at, start = self._at, "async" * type(node).__name__.startswith("Async")
         for decorator in getattr(node, "decorator_list", ()):
-            yield "@" + at(decorator)
-        generics = ",".join(map(ast.unparse, getattr(node, "type_params", ())))
-        generics = generics and f"[{generics}]"
+            yield "@" + self._at(decorator)
         match node:
-            case ast.If(test, body, [ast.If() as other]):
-                yield self._block(glue("if", at(test, Level.WALRUS)), body, depth)
+            case ast.If(_, body, [ast.If() as other]):
+                yield self._block(self._head(node), body, depth)
                 yield "el" + self._statement(other, depth)
                 return
-            case ast.If(test, body) | ast.While(test, body):
-                head = glue(type(node).__name__.lower(), at(test, Level.WALRUS))
-            case ast.For(target, items, body) | ast.AsyncFor(target, items, body):
-                head = glue(start, "for", at(target, Level.TUPLE), "in", self._bare(items))
-            case ast.FunctionDef(name, args, body) | ast.AsyncFunctionDef(name, args, body):
-                result = f"->{at(node.returns)}" if node.returns else ""
-                head = glue(start, "def", f"{name}{generics}({self._parameters(args)}){result}")
-            case ast.ClassDef(name, bases, keywords, body):
-                given = self._arguments(bases, keywords)
-                head = f"class {name}{generics}{given and f'({given})'}"
-            case ast.With(contexts, body) | ast.AsyncWith(contexts, body):
-                head = glue(start, "with", ",".join(map(self._context, contexts)))
-            case ast.Try(body) | ast.TryStar(body):
-                head = "try"
             case ast.Match(subject, cases):
-                yield glue("match", at(subject, Level.WALRUS), ":")
+                yield glue("match", self._at(subject, Level.WALRUS), ":")
                 for case in cases:
-                    guard = ("if", at(case.guard, Level.WALRUS)) if case.guard else ()
-                    head = glue("case", ast.unparse(case.pattern), *guard)
+                    head = glue("case", _unparsed(case.pattern))
+                    if case.guard:
+                        head = glue(head, "if", self._at(case.guard, Level.WALRUS))
                     yield " " + self._block(head, case.body, depth + 1)
                 return
-        yield self._block(head, body, depth)
+        yield self._block(self._head(node), getattr(node, "body", []), depth)
         for handler in getattr(node, "handlers", ()):
-            caught = at(handler.type) if handler.type else ""
-            named = ("as", handler.name) if handler.name else ()
-            head = glue("except", "*" * isinstance(node, ast.TryStar), caught, *named)
+            head = "except*" if isinstance(node, ast.TryStar) else "except"
+            head = glue(head, self._optional("", handler.type))
+            if handler.name:
+                head = glue(head, "as", handler.name)
             yield self._block(head, handler.body, depth)
         for head, field in ("else", "orelse"), ("finally", "finalbody"):
             if getattr(node, field, None):
                 yield self._block(head, getattr(node, field), depth)
 
+    def _head(self, node: ast.stmt) -> str:
+        """Print a compound statement up to its first colon."""
+        keyword = _KEYWORDS[type(node)]
+        match node:
+            case ast.If(test) | ast.While(test):
+                return glue(keyword, self._at(test, Level.WALRUS))
+            case ast.For(target, items) | ast.AsyncFor(target, items):
+                return glue(keyword, self._at(target, Level.TUPLE), "in", self._bare(items))
+            case ast.FunctionDef(name, args) | ast.AsyncFunctionDef(name, args):
+                result = self._optional("->", node.returns)
+                return f"{keyword} {name}({self._parameters(args)}){result}"
+            case ast.ClassDef(name, [], []):
+                return f"{keyword} {name}"
+            case ast.ClassDef(name, bases, keywords):
+                return f"{keyword} {name}({self._arguments(bases, keywords)})"
+            case ast.With(contexts) | ast.AsyncWith(contexts):
+                return glue(keyword, ",".join(map(self._context, contexts)))
+        return keyword
+
     def _context(self, item: ast.withitem) -> str:
-        if item.optional_vars:
-            return glue(self._at(item.context_expr), "as", self._at(item.optional_vars))
         text = self._at(item.context_expr)
-        return f"({text})" if isinstance(item.context_expr, ast.Tuple) else text
+        if item.optional_vars:
+            return glue(text, "as", self._at(item.optional_vars))
+        if isinstance(item.context_expr, ast.Tuple):
+            return f"({text})"  # With one pair of brackets, each item would be a context.
+        return text
 
     def _simple(self, node: ast.stmt) -> str:
         at = self._at
@@ -202,42 +260,58 @@ class Printer:
             case ast.AugAssign(target, operator, value):
                 return f"{at(target)}{_OPERATORS[type(operator)][0]}={self._bare(value)}"
             case ast.AnnAssign(target, annotation, value, is_simple):
-                is_plain = is_simple or not isinstance(target, ast.Name)
-                name = at(target) if is_plain else f"({at(target)})"
-                return f"{name}:{at(annotation)}" + (f"={at(value, Level.YIELD)}" if value else "")
+                name = at(target)
+                if isinstance(target, ast.Name) and not is_simple:
+                    name = f"({name})"
+                return f"{name}:{at(annotation)}" + self._optional("=", value, Level.YIELD)
             case ast.Return(value):
-                return glue("return", at(value, Level.TUPLE) if value else "")
+                return glue("return", self._optional("", value, Level.TUPLE))
             case ast.Delete(targets):
                 return glue("del", ",".join(map(at, targets)))
             case ast.Raise(error, cause):
-                because = ("from", at(cause)) if cause else ()
-                return glue("raise", at(error) if error else "", *because)
+                return glue("raise", self._optional("", error), self._optional("from", cause))
             case ast.Assert(test, message):
-                return glue("assert", ",".join(at(each) for each in (test, message) if each))
+                return glue("assert", at(test), self._optional(",", message))
             case ast.Import() | ast.ImportFrom() | ast.Global() | ast.Nonlocal():
-                return glue(*ast.unparse(node).split())
-        return ast.unparse(node)
+                return glue(*_unparsed(node).split())
+        return _unparsed(node)
 
-    def _bare(self, node: ast.expr) -> str:
-        """Where a tuple needs no brackets, though before 3.9 one with a star did."""
-        return self._at(node, self._for_tuple(node, since=(3, 9)))
+    def _optional(self, sign: str, node: ast.expr | None, place: int = Level.TEST) -> str:
+        """Print a part that may be missing, after the sign or keyword that comes with it."""
+        if node is None:
+            return ""
+        return glue(sign, self._at(node, place))
 
-    def _for_tuple(self, node: ast.expr, since: Version) -> Level:
+    def _bare(self, node: ast.expr, star_since: Version = (3, 9)) -> str:
+        """Print where a tuple needs no brackets, though before some version one with a star did."""
         has_star = any(isinstance(each, ast.Starred) for each in getattr(node, "elts", ()))
-        return Level.TEST if has_star and self._version < since else Level.TUPLE
+        if has_star and self._version < star_since:
+            return self._at(node)
+        return self._at(node, Level.TUPLE)
 
     def _at(self, node: ast.expr, place: int = Level.TEST) -> str:
+        """Print an expression for a place that binds this tightly, in brackets if need be."""
         if node not in self._expressions:
             self._expressions[node] = self._expression(node)
         text, level = self._expressions[node]
         if level >= place and (level != Level.WALRUS or place == Level.WALRUS):
             return text
         if isinstance(node, ast.Tuple):
-            text = self._items(node.elts, Level.WALRUS) + "," * (len(node.elts) == 1)
+            text = self._tuple(node.elts, Level.WALRUS)
         return f"({text})"
 
     def _items(self, nodes: Sequence[ast.expr], place: Level) -> str:
         return ",".join([self._at(node, place) for node in nodes])
+
+    def _tuple(self, nodes: Sequence[ast.expr], place: Level) -> str:
+        if len(nodes) == 1:
+            return self._at(nodes[0], place) + ","
+        return self._items(nodes, place)
+
+    def _pair(self, key: ast.expr | None, value: ast.expr) -> str:
+        if key is None:
+            return "**" + self._at(value, Level.BIT_OR)
+        return f"{self._at(key)}:{self._at(value)}"
 
     def _expression(self, node: ast.expr) -> tuple[str, Level]:
         at = self._at
@@ -266,147 +340,112 @@ class Printer:
                 return glue("lambda", self._parameters(args), ":", at(body)), Level.TEST
             case ast.NamedExpr(target, value):
                 return f"{at(target)}:={at(value)}", Level.WALRUS
-            case ast.Tuple([_, *others] as items):
-                return self._items(items, Level.TEST) + "," * (not others), Level.TUPLE
+            case ast.Tuple([_, *_] as items):
+                return self._tuple(items, Level.TEST), Level.TUPLE
             case ast.GeneratorExp(item, loops):
                 return self._loops(at(item, Level.WALRUS), loops), Level.GENERATOR
             case ast.Await(value):
                 return glue("await", at(value, Level.ATOM)), Level.AWAIT
             case ast.Yield(value):
-                return glue("yield", at(value, Level.TUPLE) if value else ""), Level.YIELD
+                return glue("yield", self._optional("", value, Level.TUPLE)), Level.YIELD
             case ast.YieldFrom(value):
                 return glue("yield from", at(value)), Level.YIELD
         return self._atom(node), Level.ATOM
 
     def _atom(self, node: ast.expr) -> str:
         at = self._at
-        in_set = Level.WALRUS if self._version >= (3, 10) else Level.TEST
         match node:
             case ast.Name(name):
                 return name
             case ast.Constant(str(value) | bytes(value)):
                 return literals.string(value, self._quotes)
+            case ast.Constant(bool(truth)):
+                return str(truth)
             case ast.Constant(int() | float() | complex() as amount):
-                return str(amount) if isinstance(amount, bool) else literals.number(amount)
+                return literals.number(amount)
             case ast.Call(function, [ast.GeneratorExp() as only], []):
                 return at(function, Level.ATOM) + at(only)
             case ast.Call(function, args, keywords):
                 return f"{at(function, Level.ATOM)}({self._arguments(args, keywords)})"
             case ast.Attribute(owner, name):
                 text = at(owner, Level.ATOM)
-                return f"{text}{' ' * text.isdigit()}.{name}"
+                if text.isdigit():
+                    text += " "  # The dot would make it a float.
+                return f"{text}.{name}"
+            case ast.Subscript(owner, ast.NamedExpr() as index):
+                return f"{at(owner, Level.ATOM)}[{at(index, self._in_set)}]"
             case ast.Subscript(owner, index):
-                place = in_set if isinstance(index, ast.NamedExpr) else None
-                inner = at(index, place or self._for_tuple(index, since=(3, 11)))
-                return f"{at(owner, Level.ATOM)}[{inner}]"
+                return f"{at(owner, Level.ATOM)}[{self._bare(index, star_since=(3, 11))}]"
             case ast.Slice(lower, upper, step):
-                parts = (lower, upper, step) if step else (lower, upper)
-                return ":".join(at(part) if part else "" for part in parts)
+                bounds = f"{self._optional('', lower)}:{self._optional('', upper)}"
+                return bounds + self._optional(":", step)
             case ast.Starred(items):
                 return "*" + at(items, Level.BIT_OR)
             case ast.List(elements):
                 return f"[{self._items(elements, Level.WALRUS)}]"
+            case ast.Set([]):
+                return "{*()}"
             case ast.Set(elements):
-                return f"{{{self._items(elements, in_set) or '*()'}}}"
+                return "{" + self._items(elements, self._in_set) + "}"
             case ast.Dict(keys, values):
-                pairs = (
-                    f"{at(key)}:{at(each)}" if key else f"**{at(each, Level.BIT_OR)}"
-                    for key, each in zip(keys, values, strict=True)
-                )
-                return f"{{{','.join(pairs)}}}"
+                return "{" + ",".join(map(self._pair, keys, values)) + "}"
             case ast.ListComp(item, loops):
                 return f"[{self._loops(at(item, Level.WALRUS), loops)}]"
             case ast.SetComp(item, loops):
-                return f"{{{self._loops(at(item, in_set), loops)}}}"
+                return "{" + self._loops(at(item, self._in_set), loops) + "}"
             case ast.DictComp(key, item, loops):
-                return f"{{{self._loops(f'{at(key)}:{at(item)}', loops)}}}"
+                return "{" + self._loops(self._pair(key, item), loops) + "}"
             case ast.JoinedStr(pieces):
-                if spellings := list(self._formatted(pieces)):
-                    return min(spellings, key=literals.size)
-                raise Unprintable
-        return ast.unparse(node)
+                return shortest_f_string(pieces, self._quotes, self._version, self._in_field)
+            case ast.FormattedValue():
+                return self._atom(ast.JoinedStr([node]))
+        return _unparsed(node)
 
     def _loops(self, item: str, loops: Sequence[ast.comprehension]) -> str:
         pieces = [item]
         for loop in loops:
-            pieces += "async" * loop.is_async, "for", self._at(loop.target, Level.TUPLE)
+            if loop.is_async:
+                pieces.append("async")
+            pieces += "for", self._at(loop.target, Level.TUPLE)
             pieces += "in", self._at(loop.iter, Level.OR)
             for test in loop.ifs:
                 pieces += "if", self._at(test, Level.OR)
         return glue(*pieces)
 
     def _arguments(self, args: Sequence[ast.expr], keywords: Sequence[ast.keyword]) -> str:
-        at = self._at
-        given = [
-            "*" + at(each.value) if isinstance(each, ast.Starred) else at(each, Level.WALRUS)
-            for each in args
-        ]
-        given += [(f"{each.arg}=" if each.arg else "**") + at(each.value) for each in keywords]
+        given = []
+        for each in args:
+            if isinstance(each, ast.Starred):
+                given.append("*" + self._at(each.value))
+            else:
+                given.append(self._at(each, Level.WALRUS))
+        for keyword in keywords:
+            if keyword.arg:
+                given.append(f"{keyword.arg}={self._at(keyword.value)}")
+            else:
+                given.append("**" + self._at(keyword.value))
         return ",".join(given)
 
     def _parameters(self, args: ast.arguments) -> str:
         def one(parameter: ast.arg, default: ast.expr | None = None) -> str:
-            note = f":{self._at(parameter.annotation)}" if parameter.annotation else ""
-            return parameter.arg + note + (f"={self._at(default)}" if default else "")
+            annotation = self._optional(":", parameter.annotation)
+            return parameter.arg + annotation + self._optional("=", default)
 
-        backwards = zip_longest([*args.posonlyargs, *args.args][::-1], args.defaults[::-1])
-        parts = [one(*pair) for pair in backwards][::-1]
+        # The defaults belong to the last parameters, so both are paired from their ends.
+        positional = [*args.posonlyargs, *args.args]
+        defaults = chain(reversed(args.defaults), repeat(None))
+        parts = list(map(one, reversed(positional), defaults))[::-1]
         if args.posonlyargs:
             parts.insert(len(args.posonlyargs), "/")
-        if args.vararg or args.kwonlyargs:
-            parts.append("*" + (one(args.vararg) if args.vararg else ""))
+        if args.vararg:
+            parts.append("*" + one(args.vararg))
+        elif args.kwonlyargs:
+            parts.append("*")
         parts += map(one, args.kwonlyargs, args.kw_defaults)
-        return ",".join([*parts, f"**{one(args.kwarg)}"] if args.kwarg else parts)
+        if args.kwarg:
+            parts.append("**" + one(args.kwarg))
+        return ",".join(parts)
 
-    def _formatted(self, pieces: Sequence[ast.expr]) -> Iterator[str]:
-        """An f-string, in each kind of quote that can hold it."""
-        for quote in self._quotes:
-            is_free = self._version >= (3, 12)
-            inner = Printer(self._version, [q for q in self._quotes if is_free or quote not in q])
-            has_backslash = any("\\" in str(getattr(piece, "value", "")) for piece in pieces)
-            for prefix in ("f", "rf") if has_backslash else ("f",):
-                try:
-                    yield f"{prefix}{quote}{inner._fields(pieces, quote, prefix == 'rf')}{quote}"
-                except Unprintable:
-                    continue
-
-    def _fields(self, pieces: Sequence[ast.expr], quote: str, is_raw: bool) -> str:
-        text = waiting = ""
-        for piece in [*pieces, None]:
-            if isinstance(piece, ast.Constant):
-                waiting += str(piece.value)
-                continue
-            field = ""
-            if isinstance(piece, ast.FormattedValue):
-                code, spec = self._field(piece.value, quote), piece.format_spec
-                suffix = "" if piece.conversion < 0 else f"!{chr(piece.conversion)}"
-                # `{x=}` is short for `x={x!r}`, and `{x=:3}` for `x={x:3}`.
-                if waiting.endswith(f"{code}=") and (suffix or spec):
-                    waiting = waiting.removesuffix(f"{code}=")
-                    suffix = "=" if suffix == "!r" and not spec else f"={suffix}"
-                if isinstance(spec, ast.JoinedStr):
-                    if any({*str(getattr(each, "value", ""))} & {*"{}"} for each in spec.values):
-                        raise Unprintable
-                    suffix += ":" + self._fields(spec.values, quote, is_raw)
-                field = f"{{{code}{suffix}}}"
-            if is_raw and not literals.can_be_raw(waiting, quote):
-                raise Unprintable
-            waiting = waiting if is_raw else literals.escaped(waiting, quote)
-            text, waiting = text + waiting.replace("{", "{{").replace("}", "}}") + field, ""
-        return text
-
-    def _field(self, node: ast.expr, quote: str) -> str:
-        code = self._at(node, Level.TUPLE)
-        if "lambda" in code and any(isinstance(n, ast.Lambda) for n in _loose_ends(node)):
-            code = f"({code})"
-        unfit = ("\\", quote, "\n" if len(quote) == 1 else quote)
-        if self._version < (3, 12) and any(each in code for each in unfit):
-            raise Unprintable
-        return " " * code.startswith("{") + code
-
-
-def _loose_ends(node: ast.expr) -> Iterator[ast.expr]:
-    """The parts of an expression that may be printed with no bracket around them."""
-    yield node
-    for part in [node.orelse] if isinstance(node, ast.IfExp) else getattr(node, "elts", ()):
-        yield from _loose_ends(part)
+    def _in_field(self, node: ast.expr, quotes: Sequence[str]) -> str:
+        """Print an expression for a field of an f-string, where only these quotes are left."""
+        return Printer(self._version, quotes)._at(node, Level.TUPLE)

@@ -1,4 +1,4 @@
-"""A parsed program, what a rewrite may ask about it, and how a rewrite changes it."""
+"""This module holds a parsed program, answers a rewrite's questions, and applies its changes."""
 
 import ast
 import builtins
@@ -6,23 +6,20 @@ import copy
 import re
 import string
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from functools import cache, cached_property, reduce
-from importlib import import_module
+from functools import cached_property
+from itertools import chain, filterfalse, islice
 from typing import Any, TypeVar
 
+from harness.pysource.modules import exports, is_exported
+from harness.pysource.observation.observation import Observation
 from harness.pysource.scopes import Scopes, Variable
-from harness.pysource.syntax import identifiers
+from harness.pysource.syntax import has_unknown_syntax, is_star_import, parse
+from harness.shorten.literals import Unprintable
 from harness.shorten.printer import Printer, Version
-from harness.shorten.self_reading import PURE_MODULES, may_read_itself
 
 Node = TypeVar("Node", bound=ast.AST)
-Edits = dict[Any, Any]
-"""For each node, the node that takes its place; or a list of several, or of none."""
-
-
-class Gamble(Edits):
-    """Edits that are worth a try, but make no tip."""
-
+Changes = dict[Any, Any]
+"""Changes map a node to the node that takes its place, or to a list of several or of none."""
 
 LOOPS = (ast.For, ast.While)
 MIRRORED: dict[type[ast.AST], type[ast.cmpop]] = {
@@ -34,208 +31,199 @@ MIRRORED: dict[type[ast.AST], type[ast.cmpop]] = {
     ast.NotEq: ast.NotEq,
 }
 
-_SEES_NAMES = (
-    "exec eval compile vars globals locals dir getattr setattr builtins __builtins__ __dict__ "
-    "__doc__ __annotations__ __defaults__ __globals__ __qualname__ __import__ modules "
-    "id getsizeof StopIteration RuntimeError"
-)
-_LISTS_NAMES = ("vars", "locals", "globals", "dir")
+_MOST_NODES = 6000
+_MOST_DEPTH = 100
+"""The rewrites recurse over a tree, with several calls for each level."""
+_SPARE_NAMES = 9
 _SIGNS = (ast.expr_context, ast.operator, ast.unaryop, ast.boolop, ast.cmpop)
 
 
-@cache
-def exports(module: str) -> frozenset[str] | None:
-    """What `from module import*` defines, or None if that is not known."""
-    if module not in PURE_MODULES | {"os", "sys"}:
+class Gamble(Changes):
+    """These changes are worth a try, but make no tip."""
+
+
+def tip_if(is_likely: bool, changes: Changes) -> Changes:
+    if is_likely:
+        return changes
+    return Gamble(changes)
+
+
+def read_program(text: str, version: Version, keep: Collection[str] = ()) -> "Program | None":
+    """Return None for a text that is too large or deep to rewrite, or that cannot be printed."""
+    tree = parse(text)
+    if tree is None or has_unknown_syntax(tree):
         return None
-    loaded = import_module(module)
-    return frozenset(getattr(loaded, "__all__", [n for n in dir(loaded) if n[0] != "_"]))
+    pair_up(tree)
+    if not _is_within_limits(tree):
+        return None
+    try:
+        return Program(tree, version, keep)
+    except (Unprintable, RecursionError):
+        return None
 
 
-def children(node: ast.AST) -> list[ast.AST]:
-    found: list[Any] = []
-    for name in node._fields:
-        value = getattr(node, name, None)
-        found += value if type(value) is list else [value]
-    return [each for each in found if isinstance(each, ast.AST) and not isinstance(each, _SIGNS)]
-
-
-def walk(nodes: ast.AST | Sequence[ast.AST]) -> Iterator[ast.AST]:
-    """Each node before its children."""
-    stack = [nodes] if isinstance(nodes, ast.AST) else [*nodes][::-1]
-    while stack:
-        yield (node := stack.pop())
-        stack += children(node)[::-1]
-
-
-def pair_up(tree: ast.AST) -> None:
-    """Make `a and b and c` into `(a and b)and c`, so that a pattern needs only two operands."""
-    for node in walk(tree):
-        if isinstance(node, ast.BoolOp) and node.values[2:]:
-            sign, (*first, last) = node.op, node.values
-            node.values = [reduce(lambda a, b: ast.BoolOp(sign, [a, b]), first), last]
-
-
-def loads(variable: Variable) -> list[ast.Name]:
-    return [
-        use.node for use in variable.uses if isinstance(use.node, ast.Name) and is_load(use.node)
-    ]
+def _is_within_limits(tree: ast.Module) -> bool:
+    level: list[ast.AST] = [tree]
+    nodes = 0
+    for _ in range(_MOST_DEPTH):
+        nodes += len(level)
+        level = [child for node in level for child in children(node)]
+        if not level:
+            return nodes <= _MOST_NODES
+    return False
 
 
 class Program:
+    """`keep` holds the names by which others call the program."""
+
     def __init__(self, tree: ast.Module, version: Version, keep: Collection[str] = ()) -> None:
-        """`keep` holds the names by which the puzzle calls it."""
-        pair_up(tree)
-        self.tree, self.version, self.keep = tree, version, keep
+        self.tree = tree
+        self.version = version
+        self.keep = keep
         self.nodes = list(walk(tree))
         self.parent = {child: node for node in self.nodes for child in children(node)}
         self.printer = Printer(version)
         self.text = self.printer.text
         self.tight = self.text(tree)
-        self.stars = [
-            node.module or ""
-            for node in self.nodes
-            if isinstance(node, ast.ImportFrom) and node.names[0].name == "*"
-        ]
-        self.scopes = Scopes(tree)
-        self.variable, self.variables = self.scopes.variable_of, self.scopes.variables
+        self.observation = Observation(tree)
+        self.stars = [node.module or "" for node in self.nodes if is_star_import(node)]
+        self.scopes = self.observation.code.scopes
+        if self.observation.code.executed:
+            self.scopes = Scopes(tree)  # To the rewrites, code in a string is just a string.
+        self.variable = self.scopes.variable_of
+        self.variables = self.scopes.variables
         self.bound = {each.name for each in self.variables if each.bindings}
+
+    # What can be proven of it.
 
     @cached_property
     def is_opaque(self) -> bool:
-        """It may look at its own names, objects or source. Nothing of it is proven."""
-        # A variable of its own may be called `dir` or `id`.
-        own = {each.name for each in self.variables} - {
-            each.name for each in self.scopes.module.variables.values() if _may_be_given(each)
-        }
-        words = identifiers(self.tree) - own | {each.attr for each in self.of_type(ast.Attribute)}
-        if not words.isdisjoint(_SEES_NAMES.split()) or None in map(exports, self.stars):
-            return True
-        return any(map(self._pries, self.nodes)) or may_read_itself(self.tree)
+        """Tell whether no rewrite of it can be proven."""
+        return self.observation.may_notice_rewrites or self._has_unclear_imports()
 
-    def _pries(self, node: ast.AST) -> bool:
-        match node:
-            case ast.ClassDef() | ast.Match() | ast.Attribute(_, "__name__"):
+    def lets_prove(self, changes: Changes) -> bool:
+        """Tell whether a proven rewrite's proof holds for these changes."""
+        if self.is_opaque:
+            return False
+        # CPython builds a set of constants in another way, which can give it another order.
+        ancestors = (ancestor for node in changes for ancestor in self.ancestors(node))
+        return not any(isinstance(each, ast.Set) and len(each.elts) > 2 for each in ancestors)
+
+    def _has_unclear_imports(self) -> bool:
+        """Tell whether a name may stand for something other than `imported` says."""
+        members = {member for module, member in self.imported.values() if module != "sys"}
+        if any(each.attr in members for each in self.of_type(ast.Attribute) if not is_load(each)):
+            return True
+        for star in filter(is_star_import, self.nodes):
+            if self.parent[star] is not self.tree:
                 return True
-            case ast.ExceptHandler(_, str()):  # `list(5)` and `[*5]` fail in different words.
-                return bool(self.variable[node].reads)
-            case ast.Constant(str(text)):
-                return ".__" in text  # As in "{0.__doc__}".
-            case ast.Attribute(ctx=ast.Store()) if node in self.imported:
-                return self.imported[node][0] != "sys"
-            case ast.Compare(left, signs, right) if {ast.Is, ast.IsNot} & {*map(type, signs)}:
-                return {"None", "True", "False"}.isdisjoint(map(self.text, [left, *right]))
-            case ast.ImportFrom(module, [ast.alias("*")]):  # It may replace what came before it.
-                names, earlier = exports(module or "") or (), self.nodes[: self.nodes.index(node)]
-                return any(self.variable[n].name in names for n in earlier if n in self.variable)
+            # A star may replace what came before it.
+            earlier = self.nodes[: self.nodes.index(star)]
+            names = {self.variable[node].name for node in earlier if node in self.variable}
+            if not names.isdisjoint(exports(star.module or "") or ()):
+                return True
         return False
 
-    @cached_property
-    def observed(self) -> set[Variable]:
-        """The variables that it may reach by their names, with no mention of them in the code."""
-        found: set[Variable] = set()
-        texts = (each.value for each in self.of_type(ast.Constant) if isinstance(each.value, str))
-        words = {*re.findall(r"\w+", " ".join(texts))}
-        for name, variable in self.scopes.module.variables.items():
-            if name in (*_LISTS_NAMES, "exec", "eval") and _may_be_given(variable):
-                scopes = {scope for use in variable.reads for scope in use.scope.outwards()}
-                seen = (each for scope in scopes for each in scope.variables.values())
-                found.update(each for each in seen if name in _LISTS_NAMES or each.name in words)
-        if any(each.attr in ("__name__", "__qualname__") for each in self.of_type(ast.Attribute)):
-            found.update(self.variable[each] for each in self.of_type(ast.FunctionDef))
-        return found
+    def spares_looked_up(self, changes: Changes) -> bool:
+        """Tell whether changes keep each variable that the program may look up by its name.
 
-    def spares_observed(self, edits: Edits) -> bool:
-        """No case need reach the line that looks a variable up, so the judge would not miss it."""
-        if not self.observed:
+        No case need reach the line that looks it up, so a test would not miss it.
+        """
+        looked_up = self.observation.looked_up
+        if not looked_up:
             return True
-        made = {_binding(node) for new in edits.values() for node in walk(listed(new))}
-        gone = (node for node in walk([*edits]) if self.variable.get(node) in self.observed)
-        return all(_binding(n) in made for n in gone if n in self.variable[n].bindings)
+        made = {_binding(node) for new in changes.values() for node in walk(listed(new))}
+        return all(_binding(node) in made for node in walk(list(changes)) if node in looked_up)
+
+    # Its names.
 
     def is_builtin(self, name: str) -> bool:
-        is_imported = any(name in (exports(module) or ()) for module in self.stars)
-        return hasattr(builtins, name) and name not in self.bound and not is_imported
+        return hasattr(builtins, name) and name not in self.bound and not self.is_starred(name)
+
+    def is_starred(self, name: str) -> bool:
+        return any(is_exported(module, name) for module in self.stars)
 
     @cached_property
     def aliases(self) -> dict[str, str]:
-        """The builtin that each of these names always stands for, as after `r=range`."""
+        """Map each name that always stands for a builtin, as after `r=range`, to that builtin."""
         names = [each.name for each in self.variables if each.bindings]
-        return {
-            each.name: value.id
-            for each in self.variables
-            if isinstance(value := self.only_value(each), ast.Name)
-            if self.is_builtin(value.id) and names.count(each.name) == 1
-            if self.parent[self.parent[value]] is self.tree and not hasattr(builtins, each.name)
-        }
+        found = {}
+        for variable in self.variables:
+            name, value = variable.name, self._only_value(variable)
+            if not isinstance(value, ast.Name) or not self.is_builtin(value.id):
+                continue
+            is_unique = names.count(name) == 1 and not hasattr(builtins, name)
+            is_at_top = self.parent[self.parent[value]] is self.tree
+            if is_unique and is_at_top and not self.is_starred(name):
+                found[name] = value.id
+        return found
+
+    def _only_value(self, variable: Variable) -> ast.expr | None:
+        """Return what a variable is set to, if it is set in just one place."""
+        match [self.parent[store] for store in variable.bindings]:
+            case [ast.Assign(_, value) | ast.NamedExpr(_, value)]:
+                return value
+        return None
 
     @cached_property
     def spare_names(self) -> list[str]:
-        texts = [n.value for n in self.nodes if isinstance(n, ast.Constant) and self.is_opaque]
-        taken = {each.name for each in self.variables} | {*self.keep}
-        taken.update(*(exports(module) or () for module in self.stars))
-        taken.update(
-            word
-            for text in texts
-            if isinstance(text, str)
-            for word in "".join(c if c.isalnum() else " " for c in text).split()
-        )
+        """Return a few of the shortest names that mean nothing to the program."""
+        taken = {each.name for each in self.variables} | set(self.keep)
+        if self.is_opaque:
+            taken.update(re.findall(r"[^\W_]+", " ".join(self.observation.code.strings)))
         pairs = (a + b for a in string.ascii_uppercase for b in string.ascii_letters)
-        return [name for name in (*string.ascii_letters, *pairs) if name not in taken][:9]
+        names = (name for name in chain(string.ascii_letters, pairs) if name not in taken)
+        return list(islice(filterfalse(self.is_starred, names), _SPARE_NAMES))
 
-    def only_value(self, variable: Variable) -> ast.expr | None:
-        """What a variable is set to, if it is set in just one place."""
-        if len(variable.bindings) != 1:
-            return None
-        [store] = variable.bindings
-        parent = self.parent[store]
-        return parent.value if isinstance(parent, ast.Assign | ast.NamedExpr) else None
+    @cached_property
+    def imported(self) -> dict[ast.AST, tuple[str, str]]:
+        """Map each node that stands for a member of a module to the module and the member."""
+        found: dict[ast.AST, tuple[str, str]] = {}
+        for variable in self.variables:
+            match variable.bindings:
+                case []:
+                    for module in self.stars:
+                        if is_exported(module, variable.name):
+                            found |= dict.fromkeys(loads(variable), (module, variable.name))
+                case [ast.alias() as alias]:
+                    found |= self._imported_by(alias)
+        return found
+
+    def _imported_by(self, alias: ast.alias) -> Iterator[tuple[ast.AST, tuple[str, str]]]:
+        for use in loads(self.variable[alias]):
+            match self.parent[alias], self.parent[use]:
+                case ast.ImportFrom(str(module), _, 0), _:
+                    yield use, (module, alias.name)
+                case ast.Import(), ast.Attribute(_, member) as attribute:
+                    yield attribute, (alias.name, member)
+
+    # Its tree.
 
     def of_type(self, kind: type[Node]) -> list[Node]:
         return [node for node in self.nodes if isinstance(node, kind)]
 
     def ancestors(self, node: ast.AST) -> Iterator[ast.AST]:
         while node in self.parent:
-            yield (node := self.parent[node])
+            node = self.parent[node]
+            yield node
 
     def statement(self, node: ast.AST) -> ast.stmt:
         return next(each for each in (node, *self.ancestors(node)) if isinstance(each, ast.stmt))
 
     @cached_property
     def blocks(self) -> list[list[ast.stmt]]:
-        found = (
-            getattr(n, name, 0) for n in self.nodes for name in ("body", "orelse", "finalbody")
-        )
+        fields = ("body", "orelse", "finalbody")
+        found = (getattr(node, field, None) for node in self.nodes for field in fields)
         return [block for block in found if block and isinstance(block, list)]
 
     def block_of(self, statement: ast.AST) -> list[Any]:
-        owner = self.parent[statement]
-        return next(v for _, v in ast.iter_fields(owner) if isinstance(v, list) and statement in v)
+        fields = (value for _, value in ast.iter_fields(self.parent[statement]))
+        return next(value for value in fields if isinstance(value, list) and statement in value)
 
-    @cached_property
-    def imported(self) -> dict[ast.AST, tuple[str, str]]:
-        """The module and the name of each node that stands for something in a module."""
-        found: dict[ast.AST, tuple[str, str]] = {}
-        for variable in self.variables:
-            match variable.bindings:
-                case []:
-                    homes = [each for each in self.stars if variable.name in (exports(each) or ())]
-                    found |= {
-                        use: (home, variable.name) for home in homes for use in loads(variable)
-                    }
-                case [ast.alias(name) as alias]:
-                    for use in loads(variable):
-                        match self.parent[alias], self.parent[use]:
-                            case ast.ImportFrom(str(module)), _:
-                                found[use] = module, name
-                            case ast.Import(), ast.Attribute(_, member) as attribute:
-                                found[attribute] = name, member
-        return found
-
-    def edited(self, edits: Edits, part: ast.AST | None = None) -> Any:
-        """A new tree, or part of one. It shares with the old every node that has not changed."""
-        above = {ancestor for node in edits for ancestor in self.ancestors(node)}
-        waiting = dict(edits)
+    def rewritten(self, changes: Changes, part: ast.AST | None = None) -> Any:
+        """Return a new tree, or part of one, that shares every unchanged node with the old."""
+        above = {ancestor for node in changes for ancestor in self.ancestors(node)}
+        waiting = dict(changes)
 
         def replaced(node: Any, owner: ast.AST | None) -> list[Any]:
             if not isinstance(node, ast.AST) or node not in waiting:
@@ -263,23 +251,49 @@ class Program:
         return replaced(part or self.tree, None)[0]
 
 
-def _may_be_given(variable: Variable) -> bool:
-    """Whether a global may hold what the program did not put in it, such as a builtin."""
-    is_imported = any(isinstance(each, ast.alias) for each in variable.bindings)
-    return is_imported or any(use.is_early for use in variable.uses)
-
-
 def _binding(node: ast.AST) -> tuple[str, bool]:
+    """Return the name that a node could bind, and whether it defines a function."""
     name = getattr(node, "id", "") or getattr(node, "arg", "") or getattr(node, "name", "")
     return name, isinstance(node, ast.FunctionDef)
 
 
+def children(node: ast.AST) -> list[ast.AST]:
+    """Return a node's children, without its operators and its context."""
+    found: list[Any] = []
+    for name in node._fields:
+        value = getattr(node, name, None)
+        if type(value) is list:
+            found += value
+        else:
+            found.append(value)
+    return [each for each in found if isinstance(each, ast.AST) and not isinstance(each, _SIGNS)]
+
+
+def walk(nodes: ast.AST | Sequence[ast.AST]) -> Iterator[ast.AST]:
+    """Yield each node before its children, in the order of their fields."""
+    stack = listed(nodes)[::-1]
+    while stack:
+        node = stack.pop()
+        yield node
+        stack += children(node)[::-1]
+
+
+def pair_up(tree: ast.AST) -> None:
+    """Make `a and b and c` into `(a and b)and c`, so that a pattern needs only two operands."""
+    for node in walk(tree):
+        if isinstance(node, ast.BoolOp):
+            while len(node.values) > 2:
+                node.values[:2] = [ast.BoolOp(node.op, node.values[:2])]
+
+
 def listed(nodes: ast.AST | Iterable[ast.AST]) -> list[ast.AST]:
-    return [nodes] if isinstance(nodes, ast.AST) else [*nodes]
+    if isinstance(nodes, ast.AST):
+        return [nodes]
+    return list(nodes)
 
 
 def changed(node: Node, **fields: Any) -> Node:
-    """A copy of a node, with other values in these fields."""
+    """Return a copy of a node, with other values in these fields."""
     made = copy.copy(node)
     vars(made).update(fields)
     return made
@@ -287,3 +301,8 @@ def changed(node: Node, **fields: Any) -> Node:
 
 def is_load(node: ast.AST) -> bool:
     return not isinstance(getattr(node, "ctx", None), ast.Store | ast.Del)
+
+
+def loads(variable: Variable) -> list[ast.Name]:
+    nodes = (use.node for use in variable.uses)
+    return [node for node in nodes if isinstance(node, ast.Name) and is_load(node)]

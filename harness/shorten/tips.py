@@ -1,67 +1,67 @@
-"""What `pack` would try first, for a golfer to learn from. Nothing is run."""
+"""This module picks the steps that a golfer can learn most from. Nothing is run."""
 
-import sys
 import time
-import warnings
-from contextlib import suppress
+from collections.abc import Iterator
 
-from harness.entry.entry import Entry
-from harness.puzzle.rules import Rules
-from harness.shorten.steps import (
-    LONG_SOURCE,
-    WHY,
-    Goal,
-    Step,
-    excerpts,
-    moves,
-    openings,
-    respellings,
-)
+from harness.pysource.observation.observation import observe
+from harness.pysource.syntax import compiles, parse, shape
+from harness.shorten.edits import edited
+from harness.shorten.excerpts import differing_parts
+from harness.shorten.goal import Goal
+from harness.shorten.moves import moves
+from harness.shorten.openings import WHY, openings, respellings
+from harness.shorten.steps import Step
 
 _SECONDS = 2
+_OF_THE_WHOLE_SOURCE = ("join-lines", "drop-brackets", "short-names")
 
 
 class Tip(Step, frozen=True):
     line: int | None
-    """None where it is about the whole source."""
+    """It is None for a tip about the whole source."""
 
 
-def find_tips(entry: Entry, rules: Rules) -> list[Tip]:
-    """Each stands alone, and is the best for its part. The proven come first, the best first."""
-    text = entry.text
-    if entry.packed or len(text) >= LONG_SOURCE or (not text.isascii() and _is_not_utf8(entry)):
+def find_tips(text: str, goal: Goal) -> list[Tip]:
+    """Return tips that each stand alone, and are the best for their part of the source.
+
+    The proven come first, and among them those that save most.
+    """
+    observation = observe(parse(text))
+    if observation is None:
         return []
-    goal = Goal(rules.count, sys.version_info[:2], (rules.function,) if rules.function else ())
-    tips = []
-    for name, edit, line in respellings(text, goal):
-        before = text[edit.start : edit.end]
-        saving = goal.score(before) - goal.score(edit.text)
-        tips.append(Tip(name, *excerpts(before, edit.text), saving, WHY[name], True, line))
+    tips = list(_literal_tips(text, goal, is_proven=not observation.may_read_source))
     for move in openings(text, goal):
-        if move.step.name in ("join-lines", "drop-brackets", "short-names"):
+        # Layout that is proven to be free is shown by the hints.
+        is_unproven_layout = move.step.name == "layout" and not move.step.proven
+        if move.step.name in _OF_THE_WHOLE_SOURCE or is_unproven_layout:
             tips.append(_tip(move.step, None))
-    # A proven tip is given even where a judged one saves more.
-    covered: dict[object, bool] = {}
-    for move in moves(text, goal, time.monotonic() + _SECONDS):
-        step = move.step
-        keys = (move.line, move.part), (step.name, move.part), (step.name, move.line)
-        is_new = all(step.proven > covered[key] for key in keys if key in covered)
-        if step.saving > 0 and move.is_tip and is_new and _compiles(move.text):
-            covered |= dict.fromkeys(keys, step.proven)
-            tips.append(_tip(step, move.line))
+    tips += _rewrite_tips(text, goal)
     return sorted(tips, key=lambda tip: (not tip.proven, -tip.saving))
 
 
-def _compiles(text: str) -> bool:
-    """The parser lets a `:=` stand in places where the compiler does not."""
-    with warnings.catch_warnings(action="ignore"), suppress(SyntaxError, RecursionError):
-        return bool(compile(text, "<tip>", "exec"))
-    return False
+def _literal_tips(text: str, goal: Goal, is_proven: bool) -> Iterator[Tip]:
+    original = shape(text)
+    for name, edit, line in respellings(text, goal):
+        if shape(edited(text, [edit])) == original:
+            before = text[edit.start : edit.end]
+            saving = goal.score(before) - goal.score(edit.text)
+            yield Tip(name, *differing_parts(before, edit.text), saving, WHY[name], is_proven, line)
+
+
+def _rewrite_tips(text: str, goal: Goal) -> Iterator[Tip]:
+    covered: set[object] = set()
+    covered_by_proof: set[object] = set()
+    for move in moves(text, goal, time.monotonic() + _SECONDS):
+        step = move.step
+        topics = {(move.line, move.part), (step.name, move.part), (step.name, move.line)}
+        # A proven tip is given even where a judged one saves more.
+        is_new = covered.isdisjoint(topics) or (step.proven and covered_by_proof.isdisjoint(topics))
+        if step.saving > 0 and move.is_tip and is_new and compiles(move.text):
+            covered |= topics
+            if step.proven:
+                covered_by_proof |= topics
+            yield _tip(step, move.line)
 
 
 def _tip(step: Step, line: int | None) -> Tip:
     return Tip(step.name, step.before, step.after, step.saving, step.why, step.proven, line)
-
-
-def _is_not_utf8(entry: Entry) -> bool:
-    return entry.text.encode(errors="replace") != entry.source

@@ -10,8 +10,8 @@ import sys
 
 import pytest
 
+from harness.shorten.deflate.spelling import Spellings
 from harness.shorten.names import shortest_names
-from harness.shorten.spelling import Spellings
 from tests.pythons import on_every_python
 
 pytestmark = pytest.mark.filterwarnings("ignore::SyntaxWarning", "ignore::DeprecationWarning")

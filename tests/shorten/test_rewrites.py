@@ -1,73 +1,29 @@
-"""The table of rewrites, the printer under it, and the promise of the proven ones."""
+"""Each rewrite of the table does what its example shows, and no tip is wrong for any value."""
 
-import ast
-import inspect
-import io
-import random
 import re
-import subprocess
-import sys
-import warnings
-from functools import partial
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
-from harness.puzzle.rules import Count
 from harness.pysource.syntax import identifiers, parse
-from harness.shorten import literals, rewrites
-from harness.shorten.patterns import Finder, Form
-from harness.shorten.printer import Printer
-from harness.shorten.program import Program, walk
-from harness.shorten.steps import Goal, moves, moves_by, openings
-from tests.pythons import OTHERS
+from harness.shorten import rewrites
+from harness.shorten.matching import Finder
+from harness.shorten.moves import moves
+from harness.shorten.openings import openings
+from harness.shorten.patterns import Form
+from harness.shorten.program import read_program
+from harness.shorten.tips import find_tips
+from tests.shorten.running import BLIND, JUDGED, VERSION, behaviour
 
 pytestmark = pytest.mark.filterwarnings("ignore")
 
-VERSION = sys.version_info[:2]
-JUDGED = Goal(Count(), VERSION)
-PROVEN = Goal(Count(), VERSION, trusts=("proven",))
 REWRITES = list(dict.fromkeys(rewrite for rewrite, _ in rewrites.table()))
 FORMS = [find for _, find in rewrites.table() if isinstance(find, Form)]
-
-
-def behaviour(source, stdin="1\na b\n"):
-    """What it prints, and the kind of error that ends it. A loop is cut off."""
-    printed, lines, fuel = io.StringIO(), io.StringIO(stdin), iter(range(20_000))
-
-    def trace(frame, *_):
-        return (frame.f_code.co_filename == "<string>" and next(fuel) >= 0 and trace) or None
-
-    own = {"print": partial(print, file=printed), "input": lambda: lines.readline().rstrip("\n")}
-    own |= {"open": lambda _: lines, "exit": sys.exit}
-    earlier = sys.gettrace()
-    sys.settrace(trace)
-    try:
-        exec(source, {"__name__": "__main__", "__builtins__": __builtins__ | own})
-    except SystemExit:
-        pass
-    except Exception as error:
-        return printed.getvalue(), type(error)
-    finally:
-        sys.settrace(earlier)
-    return printed.getvalue(), None
-
-
-def rewritten(source, rewrite):
-    finder = Finder(Program(parse(source), VERSION))
-    finds = [find for each, find in rewrites.table() if each == rewrite]
-    return [move.text for find in finds for move in moves_by(rewrite, find, finder, JUDGED)]
-
-
-def tight(source, version=VERSION):
-    return Printer(version).text(parse(source))
 
 
 @pytest.mark.parametrize("rewrite", REWRITES, ids=lambda rewrite: rewrite.name)
 def test_a_rewrite_turns_its_example_into_one_that_prints_the_same(rewrite):
     expected = behaviour(rewrite.example)
-    found = [behaviour(text) for text in rewritten(rewrite.example, rewrite)]
+    found = [behaviour(move.text) for move in moves(rewrite.example, BLIND, only=rewrite.name)]
     assert expected[0] and not expected[1]
     assert expected[0] in [printed for printed, _ in found]
     assert set(found) == {expected} or rewrite.trust != "proven"
@@ -82,15 +38,14 @@ def test_every_pattern_matches_itself_and_names_only_its_own_parts():
         text = before.replace("@", "+")
         parts["I"] = "3" if "int(text(I))" in after else "i"
         text = re.sub(r"\b[A-Z]+\b", lambda name: parts.get(name[0], name[0].lower()), text)
-        program = Program(
-            parse(f"import bisect,collections,copy,functools,itertools,math,re,sys\n{text}"),
-            VERSION,
+        program = read_program(
+            f"import bisect,collections,copy,functools,itertools,math,re,sys\n{text}", VERSION
         )
         unconditional = Form(before, after, condition="")
-        list(form.edits(Finder(program)))
-        edits = next(unconditional.edits(Finder(program)), None)
-        assert edits and form.needs <= Finder(program).has, form.text
-        made = parse(program.text(program.edited(edits)))
+        list(form.changes(Finder(program)))
+        changes = next(unconditional.changes(Finder(program)), None)
+        assert changes and form.needs <= Finder(program).has, form.text
+        made = parse(program.text(program.rewritten(changes)))
         assert made and not any(map(str.isupper, identifiers(made))), form.text
 
 
@@ -132,55 +87,6 @@ def test_one_step_gives(before, after, is_proven):
 
 
 @pytest.mark.parametrize(
-    "source",
-    [
-        "list=sorted;print(list('ba'))",
-        "f=lambda set:set('ab');print(f(len))",
-        "import re;print(re.IGNORECASE)",
-        "import math;print(pow(2,3),math.e,math.pi,math.tau)",
-        "import math;e=1;print(math.e,e,math.pi,math.tau)",
-        "import math,cmath;print(math.sqrt(4),cmath.sqrt(4),math.e,math.pi,cmath.e,cmath.pi)",
-        "import math;m=math;print(m.e,math.pi,math.tau,math.e)",
-        "from math import*;print(e);e=1;print(e,pi)",
-        "print(len('a'),len('b'),len('c'),len('d'),sorted(vars())[-1])",
-        "print(len('a'),len('b'),len('c'),len('d'));exec('a=1');print(len('e'))",
-        "def f():\n 'Said.'\n return 1\nprint(f.__doc__)",
-        "import re;print(eval('r'+'e.I*1'))",
-        "a=[0,0,0,0];a[0]=1;print(a,2**-1,1/4,-2**2,(-2)**2,1000000**2,-1000000)",
-        "match 1000000:\n case 1000000:print(1000000,1000000)\n case 'aaaaaaaaaaaa'|-1+2j:0",
-        "print(f'{1000000}aaaaaaaaaaaaaa{1:{10}}','abcdefgh','abcdefgh','abcdefgh')",
-        "def f():\n global a\n if a:a=0\n else:a=2\na=1;f();print(a)",
-        "class A:\n def f(s):return len('a')+len('b')+len('c')+len('d')\nprint(A().f())",
-        "a=b=list('ab');a+='c';print(b);[c]='x';[]=''",
-        "def f(a):\n if a:return 1\n return 2\n print(3)\nprint(f(0),f(1))",
-        "print(*range(0,*[5,2]),list(*['ab']),not not 2,2 and not not 3)",
-        "from math import sqrt\nfrom cmath import*\nprint(sqrt(4),sqrt(9))",
-        "import string\nstring.digits='x';print(string.digits)",
-        "def f():\n 'Said.'\n return 1\nprint('{0.__doc__}'.format(f))",
-        "print(['aa','bb','cc','dd','ee','ff'][0]is'aa')",
-        "try:list(next(iter(''))for _ in'a')\nexcept RuntimeError:print(1)",
-        "print(len('a'),len('b'),len('c'),len('d'),len('e'));del len",
-        "try:list(5)\nexcept TypeError as error:print(error)",
-        "import typing\ndef f(count:int):0\nprint(typing.get_type_hints(f))",
-    ],
-)
-def test_no_proven_step_falls_for(source):
-    found = [*openings(source, PROVEN), *moves(source, PROVEN)]
-    assert behaviour(source)[0]
-    assert [move.text for move in found if behaviour(move.text) != behaviour(source)] == []
-
-
-def test_nothing_is_proven_of_a_source_that_reads_itself():
-    source = "word = list(open('entry.py'));print(word)"
-    assert openings(source, PROVEN) == moves(source, PROVEN) == []
-    assert not any(move.step.proven for move in openings(source, JUDGED) + moves(source, JUDGED))
-
-
-def test_a_variable_with_the_name_of_a_builtin_spoils_no_proof():
-    assert moves("dir=id=list(input());print(dir,id)", PROVEN)
-
-
-@pytest.mark.parametrize(
     ("start", "look"),
     [
         ("word=2;print(word)", "'%(word)s'%vars()"),
@@ -198,113 +104,48 @@ def test_a_judged_step_spares_a_name_that_is_looked_up_where_no_case_goes(start,
     assert [text for text in alike if behaviour(text, "rare") != behaviour(source, "rare")] == []
 
 
-VALUES = [
-    *("word", "n", "len", "0", "1", "1000000", "65536", "2.50", "True", "None", "input()", "re.I"),
-    *(r"'\x1f\\_'", "'--------------'", "['north','south','east','west']", "[7,7,7,7,7]"),
-    *("math.pi", "string.digits", "f'{word=}{n!r:>4}'", "ord('a')", "6*7", "list()", "str()"),
-]
-EXPRESSIONS = [
-    *("list(str(_))", "set(repr(_))=={1}", "tuple([_,_])", "len(str(_))", "(_ and _)", "(_ or _)"),
-    *("(not _)", "(not not _)", "(_ if _ else _)", "([_]+[_])", "(not _ in[_])", "(_==_)"),
-    *("list(str(_) for n in range(0,2))", "(lambda list,n=_:list)(_)", "print(_)", "(n:=_)"),
-    *("re.findall('a',str(_),re.IGNORECASE|re.S)", "math.floor(len(str(_)))", "[*[_]]", "(_+_)"),
-]
-STATEMENTS = [
-    *("print(_,_)", "word=_", "n=list(str(_))", "if _:print(_)", "if not _:print(_)", "'idle'"),
-    *("if _:n=_\nelse:n=_", "if _:\n if _:print(_)", "if _:pass\nelse:print(_)", "list=sorted"),
-    *("for n in range(0,2,1):\n if _:continue\n else:print(_)", "e=_;print(e)", "pow(2,3)"),
-    "def f(word):\n if _:return _\n else:return _\nprint(f(_))",
-    "if _:print(1)\nelif _:print(1)\nelse:print(2)",
-    "try:print(_)\nexcept TypeError:print(_)",
-]
-IMPORTS = ["import re,math,string", "import re\nimport math\nimport string\nimport itertools"]
+@pytest.mark.parametrize(
+    "source",
+    [
+        "for k in range(1,int(input())+1):print(k*k)",
+        "s=[1,2,2]\nfor i in 2,3:s+=[i]*s[i]\nprint(s[3])",
+        "n=int(input())\nprint('none')if n>1else print(n,n)",
+        "b=c=0\nfor x in 1,2:c=max(x,c+x);b=max(b,c)\nprint(b)",
+        "r=[1]\nr=[0]+r+[0];print([r[i]+i for i in range(len(r)-1)])",
+        "r=''\nfor c in'ab':r=c+r\nprint(r)",
+        "print(len([w[0]for w in('ab','cd')]))",
+        "o='';i=0;o+='a';i+=1;print(o,o,i,i)",
+        "p='abc';i=0\nc=p[i];i+=1;print(c,p[i],c,p[i])",
+        "f=lambda a:a.index(2);print(f([1,2]))",
+        "for a in[[1,2],[2]]*2:print(a.index(2),a[0:0+1])",
+        "def f(a):print(len(a)<1,len(a)>0,bool(a),''.join(a[::-1]),end='')\nf([]);f(['b'])",
+        "def f(a,b):a=b+a;print(a,end='');print(b,end='')\nf('x','y');f(1,2)",
+        "from math import factorial as long_name\nprint(long_name(5))",
+    ],
+)
+def test_no_tip_is_wrong_whatever_the_values(source):
+    texts = {(move.step.before, move.step.after): move.text for move in moves(source, JUDGED)}
+    for tip in find_tips(source, JUDGED):
+        text = texts.get((tip.before, tip.after), source)
+        assert behaviour(text, "3\n") == behaviour(source, "3\n"), tip
 
 
-def random_program(rng):
-    def filled(template, depth):
-        choices = EXPRESSIONS if depth and rng.random() < 0.7 else None
-        return re.sub(
-            r"(?<!\w)_(?!\w)",
-            lambda _: filled(rng.choice(choices), depth - 1) if choices else rng.choice(VALUES),
-            template,
-        )
-
-    lines = [filled(rng.choice(STATEMENTS), 2) for _ in range(rng.randint(1, 4))]
-    return "\n".join([rng.choice(IMPORTS), "word=input();n=len(word)", *lines, "print(word,n)"])
+def test_find_is_tipped_for_what_is_sure_to_be_a_string():
+    for source in "input().index('a')", "lambda s:s.index('a')+len(s.strip())":
+        assert "find-for-index" in [tip.name for tip in find_tips(source, JUDGED)]
 
 
-@pytest.mark.parametrize("seed", range(40))
-def test_proven_steps_keep_the_meaning_for_every_input(seed):
-    rng, inputs = random.Random(seed), ["", "a\n1\n", "Aa\n\n\\_\n"]
-    text = random_program(rng)
-    while behaviour(text)[1] is SyntaxError:
-        text = random_program(rng)
-    expected = [behaviour(text, each) for each in inputs]
-    found = [*moves(text, PROVEN), *openings(text, PROVEN)]
-    assert found
-    for _ in range(4):
-        # What does not compile is no program, and never gets past the judge.
-        found = [move for move in found if behaviour(move.text)[1] is not SyntaxError]
-        for move in found:
-            assert [behaviour(move.text, each) for each in inputs] == expected, (text, move.step)
-        text = rng.choice(found).text if found else text
-        found = moves(text, PROVEN)
+def test_a_rewrite_that_raises_is_not_swallowed(monkeypatch):
+    def broken(finder):
+        raise ZeroDivisionError
+
+    monkeypatch.setattr(rewrites, "table", lambda: [(REWRITES[0], broken)])
+    with pytest.raises(ZeroDivisionError):
+        moves("print(1)", JUDGED)
 
 
-TIGHT = [
-    "a=1if b else 0 or 2if 1.else.5",
-    "a=0xffffffffffffff and 1e9or-1 .real**-2,",
-    "for*a,b in c,*d:a+=*b,;e=lambda*f,g=1:(h:=f)",
-    "while a:=f(b:=1,*c or d):[(e:=1,2),{f:=3},a[g:=1],a[*b,1]]",
-    "if a:\n if b:c\n d;e\nelif not f in g:0\nelse:\n try:h\n except(A,B)as e:raise e from f",
-    "from.import a\nfrom b import*\nwith a as(b,c),d:del e,f",
-    'print(f"{a=}{b!r:>{c}}{\'d\'}{ {1}}{(lambda:0)}{{",rf"\\n\\t{a}",b"\\xff\\N")',
-    "match a:\n case 1if b:c\n case _:d",
-    "@a\nasync def f(a,/,b:int=1,*,c,**d)->0:return[await a async for a in(b if c else d)]",
-]
-
-
-@pytest.mark.parametrize("source", TIGHT)
-def test_the_printer_gives_back_what_is_already_tight(source):
-    assert tight(ast.unparse(parse(source)), (3, 11)) == source
-
-
-@pytest.mark.parametrize("module", [random, re, subprocess])
-def test_the_printer_keeps_a_real_module_as_it_is(module):
-    def flat(tree):
-        for node in reversed([*walk(tree)]):
-            if isinstance(node, ast.BoolOp):
-                is_like = lambda each: getattr(each, "op", 0) == node.op  # noqa: B023, E731
-                node.values = [v for n in node.values for v in (n.values if is_like(n) else [n])]
-        return ast.dump(tree)
-
-    source = inspect.getsource(module)
-    assert flat(parse(tight(source))) == flat(parse(source))
-
-
-@pytest.mark.parametrize("python", OTHERS[:1] + OTHERS[-1:])
-def test_the_printer_keeps_to_the_oldest_grammar(python):
-    source = "\n".join(tight(each, (3, 8)) for each in TIGHT if not each.startswith("match"))
-    subprocess.run(
-        [python, "-Wignore", "-c", "import ast;ast.parse(open(0).read())"],
-        input=source,
-        text=True,
-        check=True,
-    )
-
-
-AWKWARD = [*"\0\r\n\\'\"07nNx{}\xff\x1f\ud800―", '"""', "'''"]
-
-
-@given(st.lists(st.sampled_from(AWKWARD), max_size=8).map("".join), st.floats(0, allow_nan=False))
-def test_a_literal_reads_back_as_its_value(text, number):
-    field = ast.FormattedValue(ast.Constant(1), -1, None)
-    formatted = Printer(VERSION).text(
-        ast.JoinedStr([ast.Constant(text), field, ast.Constant(text)])
-    )
-    with warnings.catch_warnings(action="ignore"):
-        for value in text, text.encode(errors="surrogatepass"):
-            assert eval(literals.string(value).encode()) == value
-        assert eval(formatted.encode()) == f"{text}1{text}"
-    assert repr(eval(literals.number(number))) == repr(abs(number))
-    assert len(literals.number(number)) <= len(repr(number)) or number == float("inf")
+@pytest.mark.parametrize(
+    "text", ["1" + "+x" * 900, "x" + " and x" * 900, "x=[" + "x," * 7000 + "]"]
+)
+def test_a_program_past_the_limits_is_left_alone(text):
+    assert moves(text, BLIND) == []

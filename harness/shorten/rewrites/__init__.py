@@ -1,8 +1,8 @@
-"""The table of rewrites, by topic.
+"""This folder is the table of rewrites, by topic.
 
 To add one, give it a name, a line on why, and an example: a program that it rewrites into one
 that prints the same, which the tests run. Most are patterns in the TOML files here, in the
-language of `patterns.py`. What a pattern cannot say is a function with `@rewrite`.
+notation of `notation.py`. What a pattern cannot say is a function with `@rewrite`.
 """
 
 import tomllib
@@ -10,21 +10,15 @@ from collections.abc import Callable, Iterator
 from functools import cache
 from importlib import import_module
 from pathlib import Path
-from typing import Literal
 
 from msgspec import Struct, convert
-from msgspec.structs import replace
 
-from harness.shorten import patterns
-from harness.shorten.patterns import Finder
-from harness.shorten.program import Edits
+from harness.shorten.goal import Trust
+from harness.shorten.matching import Finder
+from harness.shorten.patterns import Form, forms
+from harness.shorten.program import Changes
 
-Find = Callable[[Finder], Iterator[Edits]]
-Trust = Literal["proven", "judged", "blind"]
-"""A proven rewrite keeps the meaning for every input, and a judged one for some values.
-
-A blind one just tries whether a part is needed. It is for puzzles whose cases would notice.
-"""
+Find = Callable[[Finder], Iterator[Changes]]
 
 
 class Rewrite(Struct, frozen=True, forbid_unknown_fields=True):
@@ -37,38 +31,50 @@ class Rewrite(Struct, frozen=True, forbid_unknown_fields=True):
     early: bool = False
     """It undoes a late one, at a cost, so every other walk of the search starts with it."""
     seldom: bool = False
-    """As if each of its forms started with `? `."""
+    """It is wrong more often than right, so it makes no tip."""
     forms: tuple[str, ...] = ()
 
 
 _FUNCTIONS: list[tuple[Rewrite, Find]] = []
 
 
-def rewrite(example: str, trust: Trust = "judged", **marks: bool) -> Callable[[Find], Find]:
-    """Enter a function in the table. Its docstring is the line on why."""
+def rewrite(
+    example: str,
+    trust: Trust = "judged",
+    *,
+    late: bool = False,
+    early: bool = False,
+    seldom: bool = False,
+) -> Callable[[Find], Find]:
+    """Enter a function in the table. Its docstring is the line on why, which golfers read."""
 
     def enter(find: Find) -> Find:
-        name, why = find.__name__.replace("_", "-"), " ".join((find.__doc__ or "").split())
-        _FUNCTIONS.append((replace(Rewrite(name, why, example, trust), **marks), find))
+        name = find.__name__.replace("_", "-")
+        why = " ".join((find.__doc__ or "").split())
+        _FUNCTIONS.append((Rewrite(name, why, example, trust, late, early, seldom), find))
         return find
 
     return enter
 
 
 @cache
-def named(name: str) -> Rewrite:
-    return next(rewrite for rewrite, _ in table() if rewrite.name == name)
-
-
-@cache
-def table() -> list[tuple[Rewrite, Find | patterns.Form]]:
-    """A rewrite comes once for each of its forms."""
-    found: list[tuple[Rewrite, Find | patterns.Form]] = []
+def table() -> list[tuple[Rewrite, Find | Form]]:
+    """Return each rewrite with its function, or once with each of its forms."""
+    found: list[tuple[Rewrite, Find | Form]] = []
     for file in sorted(Path(__file__).parent.glob("[a-z]*.*")):
         if file.suffix == ".py":
             import_module(f"{__name__}.{file.stem}")
         elif file.suffix == ".toml":
             for name, fields in tomllib.loads(file.read_text("utf-8")).items():
                 entry = convert({"name": name, **fields}, Rewrite)
-                found += [(entry, form) for text in entry.forms for form in patterns.forms(text)]
+                found += [(entry, form) for pattern in entry.forms for form in forms(pattern)]
     return [*found, *_FUNCTIONS]
+
+
+@cache
+def named(name: str) -> Rewrite:
+    return next(each for each, _ in table() if each.name == name)
+
+
+def is_rewrite(name: str) -> bool:
+    return any(each.name == name for each, _ in table())

@@ -1,11 +1,11 @@
-"""Trying whether a part is needed at all."""
+"""These rewrites try whether a part is needed at all."""
 
 import ast
 from collections.abc import Iterator
 from itertools import permutations
 
-from harness.shorten.patterns import Finder
-from harness.shorten.program import Edits, changed, children, is_load, loads, walk
+from harness.shorten.matching import Finder
+from harness.shorten.program import Changes, changed, children, is_load, loads, walk
 from harness.shorten.rewrites import rewrite
 from harness.shorten.rewrites.variables import renamed
 
@@ -22,7 +22,7 @@ _MOST_STARTS = 6
 
 
 @rewrite("n=1\nif n>0:print(n)\nn=2", "blind")
-def drop_statement(finder: Finder) -> Iterator[Edits]:
+def drop_statement(finder: Finder) -> Iterator[Changes]:
     """The answers are the same without it."""
     for node in finder.program.of_type(ast.stmt):
         if not isinstance(node, ast.Import | ast.ImportFrom | ast.FunctionDef):
@@ -36,50 +36,51 @@ def drop_statement(finder: Finder) -> Iterator[Edits]:
 
 
 @rewrite("print(max(3,0)%7)", "blind")
-def keep_part(finder: Finder) -> Iterator[Edits]:
+def keep_part(finder: Finder) -> Iterator[Changes]:
     """One part of it gives the same answers as the whole."""
     for node in _values(finder):
+        if finder.guesses.called(node) == "print":
+            continue
         parts = children(node)
         if isinstance(node, ast.Call):
-            parts = [*node.args, *children(node.func)] * (finder.guesses.called(node) != "print")
+            parts = [*node.args, *children(node.func)]
         for part in parts:
-            if isinstance(part, ast.expr) and not isinstance(
-                part, ast.Starred | ast.Slice | ast.FormattedValue
-            ):
+            is_piece = isinstance(part, ast.Starred | ast.Slice | ast.FormattedValue)
+            if isinstance(part, ast.expr) and not is_piece:
                 yield {node: part}
 
 
 @rewrite("for n in range(1,9):n>6and print(n)", "blind")
-def drop_item(finder: Finder) -> Iterator[Edits]:
+def drop_item(finder: Finder) -> Iterator[Changes]:
     """The answers are the same without this argument, bound or condition."""
     for node in finder.program.nodes:
         match node:
             case ast.Call(_, args, keywords) if len(args) + len(keywords) > 1:
                 yield from ({each: []} for each in [*args, *keywords])
-            case ast.List(items) | ast.Tuple(items) if items[1:] and is_load(node):
+            case ast.List(items) | ast.Tuple(items) if len(items) > 1 and is_load(node):
                 yield from ({each: []} for each in (items[0], items[-1]))
-            case ast.Slice() | ast.comprehension():
-                yield from ({each: []} for each in getattr(node, "ifs", children(node)))
+            case ast.Slice():
+                yield from ({bound: []} for bound in children(node))
+            case ast.comprehension(ifs=tests):
+                yield from ({test: []} for test in tests)
             case ast.Compare(_, [_, _, *_] as signs, values):
                 yield {node: changed(node, ops=signs[:-1], comparators=values[:-1])}
                 yield {node: ast.Compare(values[0], signs[1:], values[1:])}
-            case ast.Constant(str(text)) if text[1:]:
+            case ast.Constant(str(text)) if len(text) > 1:
                 yield from ({node: ast.Constant(each)} for each in (text[1:], text[:-1]))
 
 
 @rewrite("for n in range(100):n*n<50and print(n)", "blind")
-def shorter_number(finder: Finder) -> Iterator[Edits]:
+def shorter_number(finder: Finder) -> Iterator[Changes]:
     """A number with fewer digits gives the same answers."""
     for node in finder.program.of_type(ast.Constant):
         if type(node.value) is int and 9 < node.value < 1 << 64:
             digits = len(str(node.value))
-            values = [
-                10 ** (digits - 1) - 1,
-                9,
-                *(9**k for k in range(digits, digits + 2) if k > 4),
-            ]
+            nines = 10 ** (digits - 1) - 1
+            values = [nines, 9]
+            values += [9**power for power in (digits, digits + 1) if power > 4]
             if isinstance(getattr(finder.program.parent[node], "op", None), ast.Mod):
-                values += [d for d in range(2, min(values[0], 99) + 1) if node.value % d == 0]
+                values += [each for each in range(2, min(nines, 99) + 1) if node.value % each == 0]
             for value in dict.fromkeys(values):
                 yield {node: ast.Constant(value)}
         elif type(node.value) is float and node.value < 1e9:
@@ -87,7 +88,7 @@ def shorter_number(finder: Finder) -> Iterator[Edits]:
 
 
 @rewrite("for n in range(4):print(n==3,(n+2)*1)", "blind")
-def other_operator(finder: Finder) -> Iterator[Edits]:
+def other_operator(finder: Finder) -> Iterator[Changes]:
     """For these values a shorter operator, or one that needs no brackets, gives the same."""
     for node in finder.program.nodes:
         match node:
@@ -105,25 +106,26 @@ def other_operator(finder: Finder) -> Iterator[Edits]:
 
 
 @rewrite("n=50\nprint(n,25*2)", "blind")
-def any_value(finder: Finder) -> Iterator[Edits]:
+def any_value(finder: Finder) -> Iterator[Changes]:
     """A variable that is at hand, or a digit, gives the same answers."""
-    program = finder.program
+    program, guesses = finder.program, finder.guesses
     for node in _values(finder):
-        if 1 < len(program.text(node)) <= _LONGEST_REPLACED and not finder.guesses.is_discarded(
-            node
-        ):
-            kind, own = finder.guesses.type_of(node), {getattr(n, "id", "") for n in walk(node)}
-            for scope in program.scopes.scope_of[node].outwards():
-                for name, variable in scope.variables.items():
-                    uses = loads(variable) if variable.bindings and name not in own else []
-                    if uses and kind and finder.guesses.type_of(uses[0]) is kind:
-                        yield {node: ast.Name(name)}
-            if kind in (int, bool):
-                yield from ({node: ast.Constant(digit)} for digit in (0, 1, 9))
+        kind = guesses.type_of(node)
+        is_worth_it = 1 < len(program.text(node)) <= _LONGEST_REPLACED
+        if kind is None or not is_worth_it or guesses.is_discarded(node):
+            continue
+        own = {each.id for each in walk(node) if isinstance(each, ast.Name)}
+        for scope in program.scopes.scope_of[node].outwards():
+            for name, variable in scope.variables.items():
+                is_other = variable.bindings and name not in own
+                if is_other and any(guesses.type_of(use) is kind for use in loads(variable)[:1]):
+                    yield {node: ast.Name(name)}
+        if kind in (int, bool):
+            yield from ({node: ast.Constant(digit)} for digit in (0, 1, 9))
 
 
 @rewrite("a=1\nb=2\nfor n in 1,2:a+=n;b+=n\nprint(a>0,b>0)", "blind")
-def share_start(finder: Finder) -> Iterator[Edits]:
+def share_start(finder: Finder) -> Iterator[Changes]:
     """One variable can start as another does, or be that other."""
     program = finder.program
     for block in program.blocks:
@@ -132,11 +134,13 @@ def share_start(finder: Finder) -> Iterator[Edits]:
             match other:
                 case ast.Assign([ast.Name() as name], ast.Constant() | ast.List([])):
                     yield {one: changed(one, targets=[name, *one.targets]), other: []}
-                    if isinstance(target := one.targets[0], ast.Name):
+                    target = one.targets[0]
+                    if isinstance(target, ast.Name):
                         yield renamed(program.variable[name], target.id) | {other: []}
 
 
 def _values(finder: Finder) -> Iterator[ast.expr]:
+    """Yield each expression in whose place any other could stand."""
     program = finder.program
     for node in program.of_type(ast.expr):
         is_piece = isinstance(program.parent[node], ast.JoinedStr) or isinstance(node, ast.Slice)

@@ -1,4 +1,4 @@
-"""The ways to put a string together: `+`, `%`, `format`, an f-string, and the commas of `print`."""
+"""These rewrites put a string together in another way: by `+`, `%`, an f-string or commas."""
 
 import ast
 import re
@@ -6,23 +6,24 @@ import string
 from collections import Counter
 from collections.abc import Iterator
 from functools import reduce
-from itertools import groupby
+from itertools import groupby, product
 
-from harness.pysource.syntax import parse
-from harness.shorten.patterns import Finder
-from harness.shorten.program import Edits, changed
+from harness.shorten.matching import Finder
+from harness.shorten.program import Changes, changed, read_program
 from harness.shorten.rewrites import rewrite
 
 Piece = str | ast.FormattedValue
+"""A piece of a string is plain text, or a value with its format."""
 
 _PLACEHOLDER = re.compile(r"(%-?\d*(?:\.\d+)?[sdifxXoc%])")
+_MARKS = string.punctuation.removeprefix('!"')
 _MOST_SEARCHED = 3000
 _PHRASES_TRIED = 4
 _SHORTEST_REPLACED = 30
 
 
 @rewrite("n=3;print('a'+str(n)+'b','{}!'.format(n))")
-def f_string(finder: Finder) -> Iterator[Edits]:
+def f_string(finder: Finder) -> Iterator[Changes]:
     """An f-string needs no `str`, and no quotes around each `+`."""
     for node, pieces in _strings(finder):
         yield {node: _joined(pieces)}
@@ -37,18 +38,20 @@ def f_string(finder: Finder) -> Iterator[Edits]:
 
 
 @rewrite("n=3;print(f'{n:02}:00')")
-def percent_format(finder: Finder) -> Iterator[Edits]:
+def percent_format(finder: Finder) -> Iterator[Changes]:
     """For one value, or many that come as a tuple, `%` is shorter than an f-string."""
     for node, pieces in _strings(finder):
         values = [each.value for each in pieces if not isinstance(each, str)]
         marks = [_mark(each) for each in pieces]
         if values and None not in marks:
-            given = values[0] if len(values) == 1 else ast.Tuple(values)
+            given: ast.expr = ast.Tuple(values)
+            if len(values) == 1:
+                given = values[0]
             yield {node: ast.BinOp(ast.Constant("".join(map(str, marks))), ast.Mod(), given)}
 
 
 @rewrite("s='x';print(f'{s}y')")
-def concatenate(finder: Finder) -> Iterator[Edits]:
+def concatenate(finder: Finder) -> Iterator[Changes]:
     """At either end of an f-string, `+` is shorter than braces."""
     for node, pieces in _strings(finder):
         if len(pieces) < 2 or (isinstance(node, ast.BinOp) and isinstance(node.op, ast.Add)):
@@ -59,82 +62,90 @@ def concatenate(finder: Finder) -> Iterator[Edits]:
 
 
 @rewrite("n=3;print(f'{n} cats')")
-def print_commas(finder: Finder) -> Iterator[Edits]:
+def print_commas(finder: Finder) -> Iterator[Changes]:
     """Each comma of `print` writes a space, and needs no `str`."""
     for call in _prints(finder):
         for argument in call.args:
             pieces = _merged(_pieces(finder, argument))
             for at, piece in enumerate(pieces):
-                if isinstance(piece, str) and at and piece.startswith(" "):
-                    yield {argument: [_bare(pieces[:at]), _bare([piece[1:], *pieces[at + 1 :]])]}
-                if isinstance(piece, str) and pieces[at + 1 :] and piece.endswith(" "):
-                    yield {argument: [_bare([*pieces[:at], piece[:-1]]), _bare(pieces[at + 1 :])]}
+                before, after = pieces[:at], pieces[at + 1 :]
+                if isinstance(piece, str) and before and piece.startswith(" "):
+                    yield {argument: [_bare(before), _bare([piece[1:], *after])]}
+                if isinstance(piece, str) and after and piece.endswith(" "):
+                    yield {argument: [_bare([*before, piece[:-1]]), _bare(after)]}
 
 
 @rewrite(
     "print('one green bottle hanging, two green bottle hanging, no green bottle hanging')",
     late=True,
 )
-def name_phrase(finder: Finder) -> Iterator[Edits]:
+def name_phrase(finder: Finder) -> Iterator[Changes]:
     """Text that comes again and again can be kept in a variable."""
     program = finder.program
-    strings = {
-        node: _merged(_pieces(finder, node))
-        for node in program.nodes
-        if isinstance(node, ast.JoinedStr) or isinstance(getattr(node, "value", 0), str)
-        if isinstance(node, ast.expr) and not isinstance(program.parent[node], ast.JoinedStr)
-    }
+    strings = {}
+    for node in program.of_type(ast.expr):
+        is_string = isinstance(node, ast.JoinedStr) or isinstance(getattr(node, "value", 0), str)
+        if is_string and not isinstance(program.parent[node], ast.JoinedStr):
+            strings[node] = _merged(_pieces(finder, node))
     texts = [piece for pieces in strings.values() for piece in pieces if isinstance(piece, str)]
     field = _field(finder.build("Z"))
     for phrase in _phrases(texts):
         first = program.tree.body[0]
-        edits: Edits = {first: [*finder.build("Z=A", A=ast.Constant(phrase)), first]}
+        changes: Changes = {first: [*finder.build("Z=A", A=ast.Constant(phrase)), first]}
         for node, pieces in strings.items():
             new = [each for piece in pieces for each in _around(piece, phrase, field)]
             if field in new:
-                edits[node] = _bare(new)
-        yield edits
+                changes[node] = _bare(new)
+        yield changes
 
 
 @rewrite("print('la-la one la-la two la-la three la-la four')", "proven", late=True)
-def replace_phrase(finder: Finder) -> Iterator[Edits]:
+def replace_phrase(finder: Finder) -> Iterator[Changes]:
     """Within a string, one character can stand for what it repeats."""
     for node in finder.program.of_type(ast.Constant):
+        text = node.value
         is_piece = isinstance(finder.program.parent[node], ast.JoinedStr | ast.Expr)
-        if isinstance(text := node.value, str) and len(text) > _SHORTEST_REPLACED and not is_piece:
-            mark = next((each for each in string.punctuation[2:] if each not in text), None)
-            for phrase in _phrases([text], cost=1) if mark else ():
-                parts = text.replace(phrase, str(mark)), mark, phrase
-                constants = dict(zip("ABC", map(ast.Constant, parts), strict=True))
-                yield {node: finder.build("A.replace(B,C)", **constants)}
+        if not isinstance(text, str) or len(text) <= _SHORTEST_REPLACED or is_piece:
+            continue
+        marks = [each for each in _MARKS if each not in text]
+        for mark, phrase in product(marks[:1], _phrases([text], cost=1)):
+            short, old, new = map(ast.Constant, [text.replace(phrase, mark), mark, phrase])
+            yield {node: finder.build("A.replace(B,C)", A=short, B=old, C=new)}
 
 
 @rewrite("exec('x = 1 ; print( x )')")
-def tighten_code(finder: Finder) -> Iterator[Edits]:
+def tighten_code(finder: Finder) -> Iterator[Changes]:
     """Code in a string can be written as tightly as any other."""
     for call in finder.program.of_type(ast.Call):
         if finder.guesses.called(call) in ("exec", "eval") and call.args:
             node = getattr(call.args[0], "left", call.args[0])
-            if isinstance(node, ast.Constant) and (code := parse(text := str(node.value))):
-                tight, end = finder.program.printer.quoted(code.body), text.rstrip(" ")[-1:]
-                yield {node: ast.Constant(tight + end * (end in ";\n"))}
+            if not isinstance(node, ast.Constant) or not isinstance(node.value, str):
+                continue
+            if code := read_program(node.value, finder.program.version):
+                tight = code.printer.quoted(code.tree.body)
+                ending = node.value.rstrip(" ")[-1:]
+                if ending in (";", "\n"):
+                    tight += ending
+                yield {node: ast.Constant(tight)}
 
 
 @rewrite("i=0;exec('print(i);i+=1;'*3)", early=True)
-def loop_for_exec(finder: Finder) -> Iterator[Edits]:
+def loop_for_exec(finder: Finder) -> Iterator[Changes]:
     """Out of its string, the body of a loop can be rewritten like any other code."""
+    if not finder.program.is_builtin("range"):
+        return
     for statement in finder.program.of_type(ast.Expr):
         match statement.value:
             case ast.Call(
                 ast.Name("exec"), [ast.BinOp(ast.Constant(str(text)), ast.Mult(), times)]
             ):
-                if code := parse(text):
-                    loop = finder.build("for Z in range(I):BODY", I=times, BODY=code.body)
+                if code := read_program(text, finder.program.version):
+                    loop = finder.build("for Z in range(I):BODY", I=times, BODY=code.tree.body)
                     yield {statement: loop}
 
 
 def _phrases(texts: list[str], cost: int = 3) -> list[str]:
-    """Those whose repeats would save the most, if each then had this cost."""
+    """Return the phrases whose repeats would save the most, if each then had this cost."""
     whole = "\0".join(texts)[:_MOST_SEARCHED]
     savings: dict[str, int] = {}
     starts, length = list(range(len(whole))), cost + 1
@@ -151,19 +162,21 @@ def _phrases(texts: list[str], cost: int = 3) -> list[str]:
 
 
 def _around(piece: Piece, phrase: str, field: ast.FormattedValue) -> list[Piece]:
+    """Put a field in the place of each occurrence of a phrase."""
     if not isinstance(piece, str):
         return [piece]
     return [each for part in piece.split(phrase) for each in (field, part)][1:]
 
 
 def _prints(finder: Finder) -> Iterator[ast.Call]:
+    """Yield each call of `print` that puts spaces between its arguments."""
     for call in finder.program.of_type(ast.Call):
         if finder.guesses.called(call) == "print" and all(k.arg == "end" for k in call.keywords):
             yield call
 
 
 def _strings(finder: Finder) -> Iterator[tuple[ast.expr, list[Piece]]]:
-    """Each expression that puts a string together, with its pieces."""
+    """Yield each expression that puts a string together, with its pieces."""
     for node in finder.program.of_type(ast.expr):
         is_spec = getattr(finder.program.parent[node], "format_spec", None) is node
         if isinstance(node, ast.JoinedStr | ast.BinOp | ast.Call) and not is_spec:
@@ -202,13 +215,17 @@ def _pieces(finder: Finder, node: ast.expr) -> list[Piece]:
 
 def _of_percent(text: str, values: list[ast.expr]) -> list[Piece] | None:
     parts, waiting = _PLACEHOLDER.split(text), values[::-1]
-    if sum(mark != "%%" for mark in parts[1::2]) != len(values):
+    if len([mark for mark in parts[1::2] if mark != "%%"]) != len(values):
         return None
     pieces: list[Piece] = [parts[0]]
     for mark, after in zip(parts[1::2], parts[2::2], strict=True):
+        if mark == "%%":
+            pieces += ["%", after]
+            continue
         spec = mark[1:].rstrip("sdi").replace("-", "<")
-        spec = ">" * (mark[-1] == "s" and spec.isdigit()) + spec
-        pieces += ["%" if mark == "%%" else _field(waiting.pop(), spec), after]
+        if mark.endswith("s") and spec.isdigit():
+            spec = ">" + spec  # `%` pads a string on the left, and a format on the right.
+        pieces += [_field(waiting.pop(), spec), after]
     return pieces
 
 
@@ -216,31 +233,51 @@ def _of_format(text: str, values: list[ast.expr]) -> list[Piece] | None:
     pieces: list[Piece] = []
     try:
         for at, (before, name, spec, _) in enumerate(string.Formatter().parse(text)):
-            pieces += [before] if name is None else [before, _field(values[int(name or at)], spec)]
+            pieces.append(before)
+            if name is not None:
+                pieces.append(_field(values[int(name or at)], spec))
     except (ValueError, IndexError):
         return None
     return pieces
 
 
 def _mark(piece: Piece) -> str | None:
-    """What stands for it in the string of a `%`."""
+    """Return what stands for a piece in the string of a `%`, if anything can."""
     if isinstance(piece, str):
         return piece.replace("%", "%%")
-    spec = ast.unparse(piece.format_spec)[2:-1] if piece.format_spec else "s"
-    mark = "%" + spec.lstrip(">").replace("<", "-")
-    mark += ("s" if spec[:1] in "<>" else "d") * mark[-1].isdigit()
-    return mark if _PLACEHOLDER.fullmatch(mark) and piece.conversion < 0 else None
+    if piece.conversion >= 0:
+        return None
+    match piece.format_spec:
+        case None:
+            return "%s"
+        case ast.JoinedStr([ast.Constant(str(spec))]):
+            mark = "%" + spec.lstrip(">").replace("<", "-")
+        case _:
+            return None
+    if mark[-1].isdigit() and spec.startswith(("<", ">")):
+        mark += "s"
+    elif mark[-1].isdigit():
+        mark += "d"
+    if _PLACEHOLDER.fullmatch(mark):
+        return mark
+    return None
 
 
 def _field(value: ast.expr, spec: str | None = None) -> ast.FormattedValue:
-    return ast.FormattedValue(value, -1, _formatted([spec]) if spec else None)
+    if spec:
+        return ast.FormattedValue(value, -1, _formatted([spec]))
+    return ast.FormattedValue(value, -1, None)
 
 
 def _merged(pieces: list[Piece]) -> list[Piece]:
-    runs = groupby(filter(None, pieces), lambda piece: isinstance(piece, str))
-    return [
-        each for is_text, run in runs for each in (["".join(map(str, run))] if is_text else run)
-    ]
+    """Join the texts that stand side by side, and drop those that are empty."""
+    merged: list[Piece] = []
+    for is_text, run in groupby(filter(None, pieces), lambda piece: isinstance(piece, str)):
+        if is_text:
+            merged.append("".join(map(str, run)))
+        else:
+            merged += run
+    return merged
 
 
 def _formatted(pieces: list[Piece]) -> ast.JoinedStr:
@@ -248,12 +285,14 @@ def _formatted(pieces: list[Piece]) -> ast.JoinedStr:
 
 
 def _joined(pieces: list[Piece]) -> ast.expr:
-    is_text = all(isinstance(piece, str) for piece in pieces)
-    return ast.Constant("".join(map(str, pieces))) if is_text else _formatted(pieces)
+    """Return the pieces as an f-string, or as a plain string if they hold no value."""
+    if all(isinstance(piece, str) for piece in pieces):
+        return ast.Constant("".join(map(str, pieces)))
+    return _formatted(pieces)
 
 
 def _bare(pieces: list[Piece]) -> ast.expr:
-    """With no f-string around a lone value."""
+    """Join the pieces, but with no f-string around a lone value."""
     match _merged(pieces):
         case [ast.FormattedValue(value, -1, None)]:
             return value

@@ -1,65 +1,63 @@
-"""Defining a function in fewer bytes, or not at all."""
+"""These rewrites define a function in fewer bytes, or not at all."""
 
 import ast
 from collections.abc import Iterator
+from typing import Any
 
-from harness.shorten.patterns import Finder
-from harness.shorten.program import Edits, Program, changed, loads, walk
+from harness.shorten.matching import Finder
+from harness.shorten.program import Changes, Program, changed, loads, walk
 from harness.shorten.rewrites import rewrite
 from harness.shorten.rewrites.variables import put_at, renamed
 
 
 @rewrite("def f(n):return n*2\nprint(f(1),f(2))")
-def def_to_lambda(finder: Finder) -> Iterator[Edits]:
+def def_to_lambda(finder: Finder) -> Iterator[Changes]:
     """A `lambda` needs no `return`."""
     for function in finder.program.of_type(ast.FunctionDef):
         steps = [_as_expression(each) for each in function.body]
         values = [each for each in steps if each]
         if len(values) < len(steps) or function.decorator_list:
             continue
-        bodies = (
-            [finder.build("[*ITEMS][-1]", ITEMS=values), ast.List(values)] if values[1:] else []
-        )
-        for sign in ast.And(), ast.Or():
-            bodies.append(ast.BoolOp(sign, values) if values[1:] else values[0])
+        bodies = values
+        if len(values) > 1:
+            bodies = [finder.build("[*ITEMS][-1]", ITEMS=values), ast.List(values)]
+            bodies += [ast.BoolOp(ast.And(), values), ast.BoolOp(ast.Or(), values)]
         for body in bodies:
             yield {function: ast.Assign([ast.Name(function.name)], ast.Lambda(function.args, body))}
 
 
 @rewrite("t=0\nfor n in 1,2:\n print(n)\n if n>1:t+=n;print(t)")
-def block_as_expression(finder: Finder) -> Iterator[Edits]:
+def block_as_expression(finder: Finder) -> Iterator[Changes]:
     """With `:=` for its assignments, a block is an expression, and can share a line."""
-
-    def joined(block: list[ast.stmt]) -> ast.expr | None:
-        values = [_as_expression(each) for each in block if not isinstance(each, ast.Return)]
-        if len(found := [*filter(None, values)]) < len(block):
-            return None
-        return ast.Tuple(found) if found[1:] else next(iter(found), None)
-
     for node in finder.program.nodes:
         match node:
-            case ast.If(test, body, []) if then := joined(body):
-                yield {node: ast.Expr(ast.BoolOp(ast.And(), [test, then]))}
-            case ast.If(test, body, rest) if (then := joined(body)) and (other := joined(rest)):
-                yield {node: ast.Expr(ast.IfExp(test, then, other))}
-            case ast.For(target, items, body, []) if then := joined(body):
-                yield {node: finder.build("[A for B in C];", A=then, B=target, C=items)}
+            case ast.If(test, body, rest):
+                then, other = _as_one_expression(body), _as_one_expression(rest)
+                if then and not rest:
+                    yield {node: ast.Expr(ast.BoolOp(ast.And(), [test, then]))}
+                elif then and other:
+                    yield {node: ast.Expr(ast.IfExp(test, then, other))}
+            case ast.For(target, items, body, []):
+                if then := _as_one_expression(body):
+                    yield {node: finder.build("[A for B in C];", A=then, B=target, C=items)}
 
 
 @rewrite("def f(n:int)->int:\n k:int=2;return n*k\nprint(f(1))")
-def no_annotations(finder: Finder) -> Iterator[Edits]:
+def no_annotations(finder: Finder) -> Iterator[Changes]:
     """Python does not check types."""
     program = finder.program
-    edits: Edits = {n: ast.arg(n.arg, None) for n in program.of_type(ast.arg) if n.annotation}
-    edits |= {n: changed(n, returns=None) for n in program.of_type(ast.FunctionDef) if n.returns}
+    changes: Changes = {n: ast.arg(n.arg, None) for n in program.of_type(ast.arg) if n.annotation}
+    changes |= {n: changed(n, returns=None) for n in program.of_type(ast.FunctionDef) if n.returns}
     for each in program.of_type(ast.AnnAssign):
-        edits[each] = ast.Assign([each.target], each.value) if each.value else []
-    if edits:
-        yield edits
+        changes[each] = []
+        if each.value:
+            changes[each] = ast.Assign([each.target], each.value)
+    if changes:
+        yield changes
 
 
 @rewrite("def f(s):\n n=0\n for c in s:n+=1\n print(n)\nf('ab');f('c')")
-def start_as_default(finder: Finder) -> Iterator[Edits]:
+def start_as_default(finder: Finder) -> Iterator[Changes]:
     """A parameter's default sets a variable without a line of its own."""
     for function in finder.program.of_type(ast.FunctionDef):
         for statement in function.body[:-1]:
@@ -71,73 +69,82 @@ def start_as_default(finder: Finder) -> Iterator[Edits]:
 
 
 @rewrite("f=lambda a,b:a-b\nprint(f(5,3))")
-def inline_lambda(finder: Finder) -> Iterator[Edits]:
+def inline_lambda(finder: Finder) -> Iterator[Changes]:
     """A function that is called once, or is short, can be written out where it is called."""
     program = finder.program
-    for function in program.of_type(ast.Lambda):
-        match statement := program.parent[function]:
-            case ast.Assign([ast.Name() as name]) if calls := _calls(program, name, function):
-                parameters = [program.variable[each] for each in function.args.args]
-                edits: Edits = {statement: []}
-                for call in calls:
-                    given = zip(parameters, call.args, strict=True)
-                    values: Edits = {use: new for old, new in given for use in loads(old)}
-                    if len(calls) == 1:
-                        for old, new in zip(parameters, call.args, strict=True):
-                            values |= put_at(program, new, loads(old))
-                    edits[call] = program.edited(values, function.body)
-                yield edits
+    for statement in program.of_type(ast.Assign):
+        match statement:
+            case ast.Assign([ast.Name() as name], ast.Lambda() as function):
+                calls = _calls(program, name, function)
+                is_once = len(calls) == 1
+                bodies = {call: _written_out(program, function, call, is_once) for call in calls}
+                if bodies:
+                    yield {statement: [], **bodies}
+
+
+def _written_out(program: Program, function: ast.Lambda, call: ast.Call, is_once: bool) -> Any:
+    values: Changes = {}
+    for parameter, argument in zip(function.args.args, call.args, strict=True):
+        uses = loads(program.variable[parameter])
+        if is_once:
+            values |= put_at(program, argument, uses)
+        else:
+            values |= dict.fromkeys(uses, argument)
+    return program.rewritten(values, function.body)
 
 
 @rewrite("def main():\n for n in 1,2:print(n)\nmain()")
-def inline_def(finder: Finder) -> Iterator[Edits]:
+def inline_def(finder: Finder) -> Iterator[Changes]:
     """The body of a function that is called once can stand where it is called."""
     program = finder.program
     for function in program.of_type(ast.FunctionDef):
         calls = _calls(program, function, function)
-        *body, last = [each for each in function.body if not isinstance(each, ast.Global)] or [
-            ast.Pass()
-        ]
-        result = last.value if isinstance(last, ast.Return) else None
-        body += [] if isinstance(last, ast.Return) else [last]
+        body = [each for each in function.body if not isinstance(each, ast.Global)]
+        result = None
+        if body and isinstance(body[-1], ast.Return):
+            result = body[-1].value
+            body.pop()
         if len(calls) != 1 or any(isinstance(node, ast.Return | ast.Yield) for node in walk(body)):
             continue
-        [call], statement = calls, program.statement(calls[0])
+        [call] = calls
+        statement = program.statement(call)
         renames = _renames(program, function, call)
-        start = [
-            ast.Assign([ast.Name(renames.get(old, old).arg)], new)
-            for old, new in zip(function.args.args, call.args, strict=True)
-            if program.text(new) != renames.get(old, old).arg
-        ]
-        body = [program.edited(renames, each) for each in body]
-        result = result and program.edited(renames, result)
+        inlined: list[ast.stmt] = []
+        for parameter, argument in zip(function.args.args, call.args, strict=True):
+            name = renames.get(parameter, parameter).arg
+            if program.text(argument) != name:
+                inlined.append(ast.Assign([ast.Name(name)], argument))
+        inlined += [program.rewritten(renames, each) for each in body]
         if isinstance(program.parent[call], ast.Expr):
-            yield {function: [], statement: [*start, *body, *[ast.Expr(r) for r in [result] if r]]}
+            if result:
+                inlined.append(ast.Expr(program.rewritten(renames, result)))
+            yield {function: [], statement: inlined}
         elif result:
-            yield {function: [], call: result, statement: [*start, *body, statement]}
+            value = program.rewritten(renames, result)
+            yield {function: [], call: value, statement: [*inlined, statement]}
 
 
 @rewrite("n=3\nf=lambda k:k and f(k-1)+k\ng=lambda m,k:m*k\nprint(g(n,1),g(n,2))")
-def needless_parameter(finder: Finder) -> Iterator[Edits]:
+def needless_parameter(finder: Finder) -> Iterator[Changes]:
     """A parameter that is always given the same can be left out."""
     program = finder.program
     for function in [n for n in program.nodes if isinstance(n, ast.Lambda | ast.FunctionDef)]:
         name = getattr(program.parent[function], "targets", [function])[0]
-        calls = (
-            _calls(program, name, function, may_recurse=True) if name in program.variable else []
-        )
-        for at, parameter in enumerate(function.args.args if calls else ()):
+        calls = _calls(program, name, function, may_recurse=True)
+        if not calls:
+            continue
+        for at, parameter in enumerate(function.args.args):
             variable = program.variable[parameter]
             given = [c.args[at] for c in calls if program.variable.get(c.args[at]) is not variable]
-            edits: Edits = {parameter: [], **{call.args[at]: [] for call in calls}}
+            changes: Changes = {parameter: [], **{call.args[at]: [] for call in calls}}
             if not loads(variable):
-                yield edits
+                yield changes
             elif len({*map(program.text, given)}) == 1 and isinstance(given[0], ast.Name):
-                yield renamed(variable, given[0].id) | edits
+                yield renamed(variable, given[0].id) | changes
 
 
-def _renames(program: Program, function: ast.FunctionDef, call: ast.Call) -> Edits:
-    """For the function's own variables that would spoil others of their names at the call."""
+def _renames(program: Program, function: ast.FunctionDef, call: ast.Call) -> Changes:
+    """Rename the function's own variables that would spoil others of their names at the call."""
     scopes = program.scopes.scope_of
     taken = {name for scope in scopes[call].outwards() for name in scope.variables}
     pairs = zip(function.args.args, call.args, strict=True)
@@ -145,10 +152,20 @@ def _renames(program: Program, function: ast.FunctionDef, call: ast.Call) -> Edi
     clashing = [
         variable
         for name, variable in scopes[function.body[0]].variables.items()
-        if name in taken and (variable not in passed_on or variable.bindings[1:])
+        if name in taken and (variable not in passed_on or len(variable.bindings) > 1)
     ]
     names = zip(clashing, program.spare_names, strict=False)
     return {node: new for each, name in names for node, new in renamed(each, name).items()}
+
+
+def _as_one_expression(block: list[ast.stmt]) -> ast.expr | None:
+    found = [_as_expression(each) for each in block if not isinstance(each, ast.Return)]
+    values = [each for each in found if each]
+    if not values or len(values) < len(block):
+        return None
+    if len(values) == 1:
+        return values[0]
+    return ast.Tuple(values)
 
 
 def _as_expression(statement: ast.stmt) -> ast.expr | None:
@@ -168,15 +185,26 @@ def _calls(
     function: ast.Lambda | ast.FunctionDef,
     may_recurse: bool = False,
 ) -> list[ast.Call]:
-    """Every use of a function, if each is a plain call."""
-    variable, inside = program.variable[name], set(walk(function))
-    calls = [
-        call
-        for use in loads(variable)
-        if isinstance(call := program.parent[use], ast.Call) and call.func is use
-        if len(call.args) == len(function.args.args) and not call.keywords
-        if not any(isinstance(each, ast.Starred) for each in call.args)
-        if may_recurse or call not in inside
-    ]
-    is_plain = len(variable.uses) == len(calls) + 1 and variable.name not in program.keep
-    return calls if is_plain and not inside.issuperset(calls) else []
+    """Return every use of the function that `name` binds, if each is a plain call."""
+    variable = program.variable.get(name)
+    if variable is None or variable.name in program.keep:
+        return []
+    calls = []
+    for use in loads(variable):
+        call = program.parent[use]
+        if not isinstance(call, ast.Call) or call.func is not use or not _fits(call, function):
+            return []
+        calls.append(call)
+    inside = set(walk(function))
+    is_bound_once = len(variable.uses) == len(calls) + 1
+    if not is_bound_once or inside.issuperset(calls):
+        return []
+    if not may_recurse and not inside.isdisjoint(calls):
+        return []
+    return calls
+
+
+def _fits(call: ast.Call, function: ast.Lambda | ast.FunctionDef) -> bool:
+    """Tell whether a call gives just one plain argument for each parameter."""
+    is_spread = any(isinstance(each, ast.Starred) for each in call.args)
+    return len(call.args) == len(function.args.args) and not call.keywords and not is_spread

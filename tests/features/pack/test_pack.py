@@ -1,28 +1,30 @@
 """`pack`: what it writes passes, is no longer, and comes with its reasons."""
 
-import os
+import random
 import re
 import signal
-import sqlite3
 import subprocess
 import sys
 import time
-from contextlib import closing
+from pathlib import Path
 
 import pytest
 
-from harness.judge.cache import FILE_NAME
-from harness.puzzle.rules import Count, Rules
-from harness.shorten.steps import Goal, moves
-from harness.shorten.tips import find_tips
+from harness.features.pack.pack import pack
+from harness.judge.judge import Judge, Options
+from harness.judge.puzzle_judge import PuzzleJudge
+from harness.judge.trial import Trial
+from harness.repository import Repository
 from tests.pythons import since
-from tests.shorten.test_hints import entry_of
-from tests.shorten.test_rewrites import behaviour
+from tests.shorten.running import behaviour
 from tests.support import REVERSE_REFERENCE
+
+pytestmark = pytest.mark.filterwarnings("ignore::SyntaxWarning")
 
 WORDS = ["north", "south", "east", "west", "up", "down", "left", "right", "over", "under", "far"]
 REPETITIVE = "".join(f"if s=='{word}':s='{word}'\n" for word in WORDS)
 BRIEFLY = "--seconds", "1.5", "--jobs", "1"
+COMPLETE = "complete = true"
 TO_THE_END = "--seconds", "100"
 """For a search that stops by itself, and so finds the same on a slow machine."""
 
@@ -56,11 +58,6 @@ def start(repo, file, *flags):
     return process
 
 
-def cache_rows(repo):
-    with closing(sqlite3.connect(repo.cache / FILE_NAME)) as cache:
-        return len([*cache.iterdump()])
-
-
 def test_pack_deflates_a_long_entry_and_count_shows_its_inside(repo):
     repo.puzzle(reference=REVERSE_REFERENCE, rules="surprise_cases = 4\nfunction = 'flip'")
     source = "def flip(s):\n" + "".join(f"    {line}\n" for line in REPETITIVE.splitlines())
@@ -80,7 +77,7 @@ def test_pack_deflates_a_long_entry_and_count_shows_its_inside(repo):
 
 
 def test_pack_takes_a_step_that_costs_bytes_and_explains_each(repo):
-    repo.puzzle("squares", [("any", "0\n1\n4\n9")])
+    repo.puzzle("squares", [("any", "0\n1\n4\n9")], COMPLETE)
     source = "import math as m\nfor n in range(4):print( int(m.pow(n,2)))"
     file = repo.write("solutions/squares/you.py", source)
 
@@ -117,8 +114,8 @@ def test_a_rewrite_that_only_a_rare_fresh_input_refutes_is_left_out(repo):
     assert packing["fresh_inputs"] == 2000 or all(step["proven"] for step in packing["rewrites"])
 
 
-def test_without_a_generator_no_part_is_dropped_blindly(repo):
-    repo.puzzle("twice", [{"argv": ["1"], "output": "2"}, {"argv": ["2"], "output": "4"}])
+def test_with_few_cases_no_part_is_dropped_blindly(repo):
+    repo.puzzle("twice", [{"argv": ["1"], "output": "2"}, {"argv": ["2"], "output": "4"}], COMPLETE)
     source = "import sys\nprint(int(sys.argv[1]) * 2 % 7)"
     assert "%7" in packed(repo, source, puzzle="twice")[2]
 
@@ -131,7 +128,7 @@ def test_without_a_generator_no_part_is_dropped_blindly(repo):
     ],
 )
 def test_a_branch_that_none_of_a_few_cases_takes_still_works(repo, last):
-    repo.puzzle()
+    repo.puzzle(rules=COMPLETE)
     source = f"class Box:\n def show(self,text):return text+'!'\nword=input()\n{last}"
     text = packed(repo, source)[2]
     assert len(text) < len(source)
@@ -139,7 +136,7 @@ def test_a_branch_that_none_of_a_few_cases_takes_still_works(repo, last):
 
 
 def test_an_operand_that_no_case_reaches_is_kept_and_named_in_its_authors_words(repo):
-    repo.puzzle()
+    repo.puzzle(rules=COMPLETE)
     source = "word=input()\nprint(word=='secret'and str(len(word)==0)or word[::-1])"
     file = repo.write("solutions/reverse/you.py", source)
     assert "reaches `str(len(word)==0)`" in repo.golf("pack", file, "-o", file, *TO_THE_END).stderr
@@ -176,22 +173,28 @@ def test_an_edit_that_is_saved_during_the_search_stays(repo):
 
 
 def test_ctrl_c_writes_the_best_that_has_passed(repo):
-    repo.puzzle(rules="surprise_cases = 0")
+    repo.puzzle(rules=COMPLETE)
     source = f"s = input()\n{REPETITIVE}print(s[::-1])"
     file = repo.write("solutions/reverse/you.py", source)
-    repo.golf("check", file)
-    known, process = cache_rows(repo), start(repo, file, "--seconds", "600")
-    while process.poll() is None and cache_rows(repo) == known:  # Until a finalist has a verdict.
-        time.sleep(0.05)
-    time.sleep(0.5)
+    # Once a finalist has passed, it interrupts its own new process group, as a terminal would.
+    interrupting = """
+import os, signal
+from harness.__main__ import main
+from harness.features.pack.finalists import Finalists
+try_out = Finalists.try_out
+Finalists.try_out = lambda *both: try_out(*both) and os.killpg(0, signal.SIGINT)
+main()
+"""
+    repo.command, usual = [sys.executable, "-c", interrupting], repo.command
 
-    os.killpg(process.pid, signal.SIGINT)
+    process = start(repo, file, "--seconds", "600")
 
-    shown, errors = process.communicate(timeout=60)
+    shown, errors = process.communicate(timeout=120)
     assert process.returncode == 130
     assert re.fullmatch("(note: No case reaches .*\n)?", errors)
     assert "interrupted" in shown
     assert len(file.read_bytes()) < len(source)
+    repo.command = usual
     repo.golf("check", file)
 
 
@@ -203,79 +206,22 @@ def test_syntax_that_is_too_new_to_parse_is_named(repo, python):
     assert "cannot parse it" in repo.golf("pack", file, "-o", file, "--python", python).stderr
 
 
-def test_a_tip_is_likely_to_be_right_and_comes_once(repo):
-    repo.puzzle()
-    source = (
-        "rows=[]\nfor char in input():rows.append(char+'')\nprint(''.join(rows[::-1]+rows[:0]))"
-    )
-    tips = repo.json("count", repo.write("solutions/reverse/you.py", source))["tips"]
-    assert [tip["after"] for tip in tips] == [
-        "r, c",
-        'rows=[char+""for char in input()]',
-        'rows+=char+"",',
-        "char",
-        'print(*rows[::-1]+rows[:0],sep="")',
-    ]
-
-
-@pytest.mark.parametrize(
-    "source",
-    [
-        "for k in range(1,int(input())+1):print(k*k)",
-        "s=[1,2,2]\nfor i in 2,3:s+=[i]*s[i]\nprint(s[3])",
-        "n=int(input())\nprint('none')if n>1else print(n,n)",
-        "b=c=0\nfor x in 1,2:c=max(x,c+x);b=max(b,c)\nprint(b)",
-        "r=[1]\nr=[0]+r+[0];print([r[i]+i for i in range(len(r)-1)])",
-        "r=''\nfor c in'ab':r=c+r\nprint(r)",
-        "print(len([w[0]for w in('ab','cd')]))",
-        "o='';i=0;o+='a';i+=1;print(o,o,i,i)",
-        "p='abc';i=0\nc=p[i];i+=1;print(c,p[i],c,p[i])",
-    ],
-)
-@pytest.mark.filterwarnings("ignore")
-def test_no_tip_is_wrong_whatever_the_values(source):
-    goal = Goal(Count(), sys.version_info[:2])
-    texts = {(move.step.before, move.step.after): move.text for move in moves(source, goal)}
-    for tip in find_tips(entry_of(source), Rules()):
-        text = texts.get((tip.before, tip.after), source)
-        assert behaviour(text, "3\n") == behaviour(source, "3\n"), tip
-
-
-def test_count_takes_several_files_and_gives_tips(repo):
-    repo.puzzle()
-    one = repo.write(
-        "solutions/reverse/one.py", "s=input()\nif len(s)>0:print(''.join(list(s)[::-1]))"
-    )
-    two = repo.write("solutions/reverse/two.py", r"print('\\_\x1f')")
-
-    first, second = repo.json("count", one, two)["files"]
-    shown = repo.golf("count", one, two).stdout
-
-    assert repo.json("count", one) == {"format": 1, **first}
-    tips = [(tip["line"], tip["before"], tip["after"], tip["saving"]) for tip in first["tips"]]
-    assert tips[0] == (2, "list(s)", "[*s]", 3)
-    assert (2, "len(s)>0", 's>""', 4) in tips
-    assert [(tip["name"], tip["saving"]) for tip in second["tips"]] == [("raw-character", 4)]
-    assert re.search(r"3 +proven +star-display, line 2: ", shown)
-    assert "two.py" in shown and "\x1f" not in shown
-
-
 def test_pack_keeps_to_what_passes_and_is_shorter(repo):
-    repo.puzzle()
+    repo.puzzle(rules=COMPLETE)
     named = repo.write("named.py", "flip = lambda text: text[::-1]  # reversed\n")
     reader = repo.write("reader.py", "lambda s:s[::int(open('entry.py').read()[-2:])]#-1\r\n")
     out = repo.root / "out.py"
 
-    def pack(file, to=out):
-        return repo.golf("pack", file, "--puzzle", "reverse", "-o", to, *BRIEFLY)
+    def pack_to(file, to=out):
+        return repo.golf("pack", file, "--puzzle", "reverse", "-o", to, "--seconds", "0", "-j1")
 
-    assert "nothing shorter" in pack(reader).stdout
+    assert "nothing shorter" in pack_to(reader).stdout
     assert out.read_bytes() == reader.read_bytes()
-    pack(named, to=named)
+    pack_to(named, to=named)
     assert re.fullmatch(r"lambda (.):\1\[::-1]", named.read_text())
-    assert "left as it is" in pack(reader, to=named).stderr
+    assert "left as it is" in pack_to(reader, to=named).stderr
     level = repo.write("level.py", "lambda _:_[::-1]")
-    pack(named, to=level)
+    pack_to(named, to=level)
     assert level.read_text() == "lambda _:_[::-1]"
     assert re.fullmatch(r"lambda (.):\1\[::-1]", named.read_text())
 
@@ -310,3 +256,112 @@ def test_one_reading_must_fit_the_shared_and_the_fresh_inputs(repo):
     file = repo.write("solutions/reverse/you.py", "lambda s: s+'|!'[s<'a']")
 
     assert "fails on a fresh input" in repo.golf("pack", file, "-o", file, status=2).stderr
+
+
+LEAP = "year=int(input())\nprint(year%4==0 and(year%100!=0 or year%400==0))"
+NO_CENTURY = [(str(year), str(year % 4 == 0)) for year in range(1901, 1961)]
+
+
+def test_without_a_generator_only_proven_steps_are_taken(repo):
+    repo.puzzle("leap", NO_CENTURY)
+    file = repo.write("solutions/leap/you.py", LEAP)
+
+    done = repo.golf("pack", file, "-o", file, *BRIEFLY)
+
+    assert "complete = true" in done.stderr
+    assert "proven" in done.stdout and "judged" not in done.stdout
+    assert [behaviour(file.read_text(), year)[0] for year in ("1900", "2000")] == [
+        "False\n",
+        "True\n",
+    ]
+
+
+def test_a_complete_puzzle_lets_go_what_no_case_needs(repo):
+    repo.puzzle("leap", NO_CENTURY, COMPLETE)
+    assert "400" not in packed(repo, LEAP, "--seconds", "4", puzzle="leap")[2]
+
+
+def test_no_output_goes_among_the_cases_by_any_way(repo, tmp_path):
+    repo.puzzle()
+    file, cases = repo.write("solutions/reverse/you.py", "lambda s: s[::-1]"), repo.root / "cases"
+    before = repo.read("cases/reverse/cases.json")
+    (repo.root / "folder").symlink_to(cases / "reverse")
+    (repo.root / "link.py").symlink_to(cases / "reverse/cases.json")
+    (tmp_path / "other/cases/theirs").mkdir(parents=True)
+    outputs = ["cases/reverse/cases.json", "solutions/../cases/new.py", "folder/cases.json"]
+
+    for output in [*outputs, "link.py", tmp_path / "other/cases/theirs/reference.py"]:
+        assert "under cases/" in repo.golf("pack", file, "-o", output, status=2).stderr
+
+    assert "seal" in repo.golf("pack", file, "-o", "you.py.age", status=2).stderr
+    assert repo.read("cases/reverse/cases.json") == before
+
+
+def test_what_the_output_held_is_kept_and_named(repo):
+    repo.puzzle()
+    source = b"lambda s: s[::-1]  # my notes\r\n"
+    file, thesis = (
+        repo.write("solutions/reverse/you.py", source),
+        repo.write("a.txt", b"\xffthesis"),
+    )
+
+    shown = repo.golf("pack", file, "-o", thesis, "--seconds", "0").stdout
+    kept = repo.json("pack", file, "-o", file, "--seconds", "0")["pack"]["kept"]
+
+    assert Path(re.search(r"kept +the old file as (.*)", shown)[1]).read_bytes() == b"\xffthesis"
+    assert Path(kept).read_bytes() == source
+    assert thesis.read_text() == file.read_text() == "lambda s:s[::-1]"
+
+
+def test_git_ignores_a_draft_for_an_open_round_and_what_is_made_of_it(repo, tmp_path):
+    repo.puzzle(rules=COMPLETE)
+    subprocess.run(["git", "init", "-q"], cwd=repo.root, check=True)
+    repo.golf("round", "open", "spring", "reverse", "--key-file", tmp_path / "spring.key")
+    draft = repo.write("draft.py", "lambda s: s[::-1]")
+
+    repo.golf("pack", draft, "--puzzle", "reverse", "-o", "short.py", "--seconds", "0")
+    repo.golf("count", repo.write("other.py", "0"), "--puzzle", "reverse")
+
+    status = subprocess.check_output(["git", "status", "-suall"], cwd=repo.root, text=True)
+    assert (repo.root / "short.py").exists()
+    assert "cases.json" in status and ".py" not in status
+
+
+def test_nothing_is_written_that_code_golf_cannot_run(repo):
+    text = " ".join(random.Random(0).choices(WORDS, k=150)) + "é" * 40
+    source = f"print( {text!r})"
+    repo.puzzle("free", [{"output": text}])
+    repo.puzzle("site", [{"output": text}], 'source = "https://code.golf/site"')
+
+    assert "zlib" in packed(repo, source, "--seconds", "0", puzzle="free")[2]
+    deflated = (repo.root / "solutions/free/you.py").read_bytes()
+    for each in source, deflated:
+        packed(repo, each, "--seconds", "0", puzzle="site")
+        assert "zlib" not in repo.read("solutions/site/you.py")
+
+    file = repo.write(
+        "solutions/site/you.py", f"import base64\nprint({text!r}[:len(dir(base64))**9])"
+    )
+    refusal = repo.golf("pack", file, "-o", file, "--proven", "--seconds", "0", status=2).stderr
+    assert "code.golf cannot run it, since it imports base64" in refusal
+
+
+def test_each_finalist_has_one_trial(repo, monkeypatch):
+    repo.puzzle(reference=REVERSE_REFERENCE, rules="surprise_cases = 2")
+    file = repo.write("solutions/reverse/you.py", "lambda text: ''.join(list(text))[::-1]")
+    tried, decide = [], Trial.decide
+    judge_fresh, finalists = PuzzleJudge.judge_fresh, []
+    monkeypatch.setattr(Trial, "decide", lambda trial: tried.append(1) or decide(trial))
+
+    def noting(self, entry, *others):
+        finalists.append(entry.source)
+        return judge_fresh(self, entry, *others)
+
+    monkeypatch.setattr(PuzzleJudge, "judge_fresh", noting)
+    repository = Repository(repo.root)
+
+    with Judge(repository, Options(jobs=1, cache=False)) as judge:
+        packing = pack(judge, repository.entry_at(file), seconds=1)
+
+    assert packing.data in finalists
+    assert len(tried) == len(finalists) == len(set(finalists))

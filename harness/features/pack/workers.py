@@ -1,15 +1,14 @@
-"""Other processes to think in, so that a search uses every core."""
+"""This module keeps other processes to think in, so that a search uses every core."""
 
 import gc
 import multiprocessing
 import signal
-import threading
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from multiprocessing import resource_tracker
 from typing import Any, Self, TypeVar
 
-from harness.run.facts import Stopped
+from harness.run.facts import Stop, Stopped
 from harness.shorten.rewrites import table
 
 Given = TypeVar("Given")
@@ -24,10 +23,11 @@ def _prepare() -> None:
 
 
 class Workers:
-    """Use it in a `with` block, whose end stops whatever is still being worked on."""
+    """Use workers in a `with` block, whose end stops whatever is still being worked on."""
 
-    def __init__(self, count: int, stop: threading.Event) -> None:
-        self.count, self._stop = count, stop
+    def __init__(self, count: int, stop: Stop) -> None:
+        self.count = count
+        self._stop = stop
         resource_tracker.ensure_running()  # Starting it would unblock the signal.
         # They inherit the mask, so Ctrl-C reaches only this process.
         mask = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
@@ -48,6 +48,7 @@ class Workers:
         self.run(_prepare)
 
     def run(self, function: Callable[..., Made], *arguments: Any) -> Made:
+        """Call a function in one of the processes, and wait for what it returns or raises."""
         result = self._pool.apply_async(function, arguments)
         while not result.ready():
             if self._stop.is_set():
@@ -56,6 +57,6 @@ class Workers:
         return result.get()
 
     def each(self, task: Callable[[Given], Made], items: Iterable[Given]) -> list[Made]:
-        """A thread for each worker, for tasks that call `run`."""
+        """Do a task that calls `run` for each item, in one thread for each worker."""
         with ThreadPoolExecutor(self.count) as threads:
             return list(threads.map(task, items))

@@ -1,4 +1,4 @@
-"""Huffman codes for a deflate block, chosen together with the header that describes them.
+"""This module chooses a block's Huffman codes together with the header that describes them.
 
 In a stream of 170 bytes the header is a fifth. It lists each symbol's code length in a code of its
 own, so a length that is rare in that list, or that breaks a run, costs more than it seems to.
@@ -15,17 +15,18 @@ LONGEST_IN_HEADER = 7
 HEADER_ORDER = (16, 17, 18, 0, 8, 7, 9, 6, 10, 5, 11, 4, 12, 3, 13, 2, 14, 1, 15)
 REPEAT, FEW_ZEROS, MANY_ZEROS = 16, 17, 18
 RUNS = {REPEAT: (range(3, 7), 2), FEW_ZEROS: (range(3, 11), 3), MANY_ZEROS: (range(11, 139), 7)}
-"""How many lengths each of these symbols stands for, and its extra bits."""
+"""Each of these symbols stands for so many lengths, and has so many extra bits."""
 
+_FIXED_HEADER_BITS = 3 + 5 + 5 + 4  # These give the block's type, and the sizes of three lists.
 _WHOLE = 1 << LONGEST  # A code of length n takes `_WHOLE >> n` of this, and all must be taken.
-_WIDEST_SEARCH = 48
+_SLACKS = (1.5, 3, 6, 12, 24, 48)
 
 Step = tuple[int, float, int, int]
-"""Some symbols get one length: the next symbol, the bits, the share of `_WHOLE`, the length."""
+"""A step gives some symbols one length. It holds the next symbol, bits, share and that length."""
 
 
 def plain_lengths(counts: Sequence[int], longest: int) -> list[int]:
-    """Huffman's own code, with the counts levelled until no length is over `longest`."""
+    """Return Huffman's own code, with the counts levelled until no length is over `longest`."""
     lengths = [0] * len(counts)
     trees = sorted((uses, 0, [symbol]) for symbol, uses in enumerate(counts) if uses)
     if len(trees) == 1:
@@ -37,12 +38,12 @@ def plain_lengths(counts: Sequence[int], longest: int) -> list[int]:
             lengths[symbol] += 1
         heapq.heappush(trees, (one[0] + other[0], max(one[1], other[1]) + 1, symbols))
     if max(lengths) > longest:
-        return plain_lengths([uses and uses // 2 + 1 for uses in counts], longest)
+        return plain_lengths([uses // 2 + 1 if uses else 0 for uses in counts], longest)
     return lengths
 
 
 def code_words(lengths: Sequence[int]) -> list[int]:
-    """The canonical code, each word reversed, as deflate writes it."""
+    """Return the canonical code, each word reversed, as deflate writes it."""
     words, word = [0] * len(lengths), 0
     for length, symbol in sorted((length, at) for at, length in enumerate(lengths) if length):
         words[symbol] = int(f"{word:0{LONGEST}b}"[::-1], 2)
@@ -51,7 +52,7 @@ def code_words(lengths: Sequence[int]) -> list[int]:
 
 
 def cheapest_lengths(counts: Sequence[int], header: Sequence[int]) -> list[int]:
-    """The complete code with the fewest bits in the data and the header together.
+    """Return the complete code with the fewest bits in the data and the header together.
 
     `header` is what each of the header's symbols costs. This is a shortest path under one
     constraint. With a price on the share of the code that a step takes, few steps are near enough
@@ -64,10 +65,11 @@ def cheapest_lengths(counts: Sequence[int], header: Sequence[int]) -> list[int]:
     to_go = [0.0] * (len(used) + 1)
     for at in reversed(range(len(used))):
         to_go[at] = min([bits + to_go[end] for end, bits, _, _ in steps[at]])
-    slack = 1.5
-    while not (path := _path(steps, to_go, slack)):
-        if (slack := slack * 2) > _WIDEST_SEARCH:
-            return plain_lengths(counts, LONGEST)
+    for slack in _SLACKS:
+        if path := _path(steps, to_go, slack):
+            break
+    else:
+        return plain_lengths(counts, LONGEST)
     lengths = [0] * len(counts)
     for start, end, length in path:
         first, last = used[start], used[end - 1]
@@ -76,6 +78,7 @@ def cheapest_lengths(counts: Sequence[int], header: Sequence[int]) -> list[int]:
 
 
 def _steps(counts: Sequence[int], used: list[int], header: Sequence[int]) -> list[list[Step]]:
+    """Return the steps that are worth trying from each used symbol."""
     total = sum(counts)
     price = total / math.log(2) / _WHOLE
     repeat = header[REPEAT] + RUNS[REPEAT][1]
@@ -109,19 +112,22 @@ def _likely_lengths(one_in: int) -> list[tuple[int, int]]:
 
 
 def _path(steps: list[list[Step]], to_go: list[float], slack: float) -> list[tuple[int, int, int]]:
-    """Empty unless a complete code is within `slack` bits of the best incomplete one."""
-    # For each symbol and the share taken before it: the bits lost, and the last step.
+    """Return the steps of a complete code within `slack` bits of the best incomplete one."""
+    # Each symbol maps the share taken before it to the bits lost and the last step.
     reached: list[dict[int, tuple[float, int, int, int]]] = [{} for _ in to_go]
     reached[0][0] = (0, 0, 0, 0)
     for at, here in enumerate(steps):
         for end, bits, share, length in here:
-            if (loss := bits + to_go[end] - to_go[at]) <= slack:
-                ahead = reached[end]
-                for taken, state in reached[at].items():
-                    if (lost := state[0] + loss) <= slack:
-                        rival = ahead.get(taken + share)
-                        if not rival or lost < rival[0]:
-                            ahead[taken + share] = (lost, at, taken, length)
+            loss = bits + to_go[end] - to_go[at]
+            if loss > slack:
+                continue
+            ahead = reached[end]
+            for taken, state in reached[at].items():
+                lost = state[0] + loss
+                if lost <= slack:
+                    rival = ahead.get(taken + share)
+                    if not rival or lost < rival[0]:
+                        ahead[taken + share] = (lost, at, taken, length)
     path, end, taken = [], len(steps), _WHOLE
     while end and taken in reached[end]:
         _, start, taken, length = reached[end][taken]
@@ -131,7 +137,7 @@ def _path(steps: list[list[Step]], to_go: list[float], slack: float) -> list[tup
 
 
 def header_code(lengths: Sequence[int], costs: Sequence[int]) -> tuple[list[int], int]:
-    """The code for a header that lists these lengths, and that header's bits.
+    """Return the code for a header that lists these lengths, and that header's bits.
 
     `costs` is a guess at that code, which decides how the runs are written.
     """
@@ -143,18 +149,23 @@ def header_code(lengths: Sequence[int], costs: Sequence[int]) -> tuple[list[int]
     code = plain_lengths(counts, LONGEST_IN_HEADER)
     bits = sum(uses * length for uses, length in zip(counts, code, strict=True))
     bits += sum(counts[symbol] * extra for symbol, (_, extra) in RUNS.items())
-    return code, 3 + 5 + 5 + 4 + 3 * listed(code) + bits
+    return code, _FIXED_HEADER_BITS + 3 * listed(code) + bits
 
 
 def listed(code: Sequence[int]) -> int:
-    """How many of the header code's own lengths must be written."""
+    """Count how many of the header code's own lengths must be written."""
     return max(4, *(at + 1 for at, symbol in enumerate(HEADER_ORDER) if code[symbol]))
 
 
 def ways_to_list(length: int, run: int, follows_same: bool) -> Iterator[tuple[int, int]]:
-    """The symbols that can start a run of one length, each with how much of it they stand for."""
+    """Yield each symbol that can start a run of one length, with how much of it that takes."""
     yield length, 1
-    for symbol in [REPEAT] * follows_same + [FEW_ZEROS, MANY_ZEROS] * (not length):
+    symbols = []
+    if follows_same:
+        symbols.append(REPEAT)
+    if length == 0:
+        symbols += [FEW_ZEROS, MANY_ZEROS]
+    for symbol in symbols:
         sizes = RUNS[symbol][0]
         for size in range(sizes.start, min(run + 1, sizes.stop))[-8:]:
             yield symbol, size
@@ -162,12 +173,14 @@ def ways_to_list(length: int, run: int, follows_same: bool) -> Iterator[tuple[in
 
 @cache
 def _run(length: int, run: int, cost: int, of_runs: tuple[int, ...]) -> tuple[int, tuple[int, ...]]:
-    """The bits and the symbols of the cheapest way to list a run."""
+    """Return the bits and the symbols of the cheapest way to list a run."""
     best: list[tuple[int, tuple[int, ...]]] = [(0, ())]
     for left in range(1, run + 1):
         ways = []
         for symbol, size in ways_to_list(length, left, follows_same=left < run):
-            bits = of_runs[symbol - REPEAT] + RUNS[symbol][1] if symbol in RUNS else cost
+            bits = cost
+            if symbol in RUNS:
+                bits = of_runs[symbol - REPEAT] + RUNS[symbol][1]
             ways.append((bits + best[left - size][0], size, symbol))
         bits, size, symbol = min(ways)
         best.append((bits, (symbol, *best[left - size][1])))

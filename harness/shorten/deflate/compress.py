@@ -1,16 +1,17 @@
-"""Packing a source into a shorter file that unpacks and runs it."""
+"""This module searches for the shortest packed file that holds a source."""
 
 import math
 import random
+import sys
 import time
 from collections.abc import Collection, Iterator
 from itertools import takewhile
 from typing import NamedTuple
 
 from harness.extra import need
-from harness.shorten import wrappers
-from harness.shorten.block import Block, Codes
-from harness.shorten.spelling import Spelling, Spellings
+from harness.shorten.deflate import wrappers
+from harness.shorten.deflate.block import Block, Codes
+from harness.shorten.deflate.spelling import Spelling, Spellings
 
 # Past these sizes, in bytes, one step would take too long, and the libraries do nearly as well.
 _LONGEST_POLISHED = 4096
@@ -29,37 +30,58 @@ _NEARLY = 6
 _OUT_OF_REACH = 32
 
 
-def estimate(text: str, unit: str) -> int:
-    """The size of a packed file, found in a moment. A search takes a few hundredths off it."""
-    code, in_characters = text.encode(), unit == "chars"
-    files = wrappers.widened(code) if in_characters else ()
-    return min(
-        [math.ceil(_best_wrapper(code, in_characters)[0])]
-        + [wrappers.size(file, in_characters) for file in files]
-    )
+class Packer(NamedTuple):
+    in_characters: bool = False
+    """Characters are counted, so several bytes of code can be put into each."""
+    may_deflate: bool = True
+    """The Python that runs the file has `zlib`."""
 
+    def size(self, file: bytes) -> int:
+        return wrappers.size(file, self.in_characters)
 
-def compressed(
-    text: str, keep: Collection[str], unit: str, deadline: float, seed: int, proven: bool = True
-) -> Iterator[bytes]:
-    """Ever shorter packed files, until the `time.monotonic` deadline or the search's own end.
+    def estimate(self, text: str) -> int:
+        """Find the size of a packed file in a moment. A search takes a few hundredths off it."""
+        code = text.encode()
+        sizes = [self.size(file) for file in self._widened(code)]
+        if self.may_deflate:
+            sizes.append(math.ceil(_best_wrapper(code, self.in_characters)[0]))
+        return min(sizes, default=sys.maxsize)
 
-    `keep` and `proven` are as for `shortest_names`, which the text should have been through.
-    """
-    code, in_characters = text.encode(), unit == "chars"
-    least = wrappers.size(code, in_characters)
-    _, wrapper, inner = _best_wrapper(code, in_characters)
-    files = [wrapper.around(stream) for stream in _quick_streams(inner)]
-    files += wrappers.widened(code) if in_characters else ()
-    size, file = min((wrappers.size(file, in_characters), file) for file in files)
-    if size < least:
-        least = size
-        yield file
-    if wrapper.size(b"") + _BEST_HOPE * _quick_bits(inner) / 8 < least:
-        yield from _Search(wrapper, least, deadline, seed).files(inner, keep, proven)
+    def files(
+        self, text: str, keep: Collection[str], deadline: float, seed: int, proven: bool = True
+    ) -> Iterator[bytes]:
+        """Yield ever shorter packed files, until the `time.monotonic` deadline or the search's end.
+
+        `keep` and `proven` are as for `shortest_names`, which the text should have been through.
+        """
+        code = text.encode()
+        quick_files = self._widened(code)
+        if self.may_deflate:
+            _, wrapper, inner = _best_wrapper(code, self.in_characters)
+            quick_files += [wrapper.around(stream) for stream in _quick_streams(inner)]
+        best = min([code, *sorted(quick_files)], key=self.size)
+        if best != code:
+            yield best
+        if not self.may_deflate:
+            return
+        if wrapper.size(b"") + _BEST_HOPE * _quick_bits(inner) / 8 < self.size(best):
+            annealer = _Annealer(wrapper, self.size(best), deadline, seed)
+            yield from annealer.files(inner, keep, proven)
+
+    def shortest_file(
+        self, text: str, keep: Collection[str], deadline: float, seed: int, proven: bool = True
+    ) -> bytes | None:
+        """Return the last of `files`, or None if packing makes the text no shorter."""
+        return min(self.files(text, keep, deadline, seed, proven), key=self.size, default=None)
+
+    def _widened(self, code: bytes) -> list[bytes]:
+        if not self.in_characters:
+            return []
+        return list(wrappers.widened(code))
 
 
 def _best_wrapper(code: bytes, in_characters: bool) -> tuple[float, wrappers.Deflated, bytes]:
+    """Return the likely size of the best wrapper, that wrapper, and the code for its stream."""
     choices = wrappers.deflated(code, in_characters)
     return min((each.size(b"") + _quick_bits(inner) / 8, each, inner) for each, inner in choices)
 
@@ -69,7 +91,7 @@ def _quick_streams(code: bytes) -> list[bytes]:
 
 
 def _quick_bits(code: bytes) -> int:
-    """By libdeflate. It fills the last byte up with zeros, which shows where the stream ends."""
+    """Count the bits of libdeflate's stream, which fills its last byte up with zeros."""
     stream: bytearray = need("deflate").deflate_compress(code, 10)
     return 8 * len(stream) - 8 + stream[-1].bit_length()
 
@@ -79,8 +101,8 @@ class _Encoded(NamedTuple):
     codes: Codes
 
 
-class _Search:
-    """Simulated annealing, in rounds.
+class _Annealer:
+    """An annealer searches by simulated annealing, in rounds.
 
     A round walks far among the spellings, by libdeflate's size. Then it polishes spelling and codes
     together by the true size, at which a step takes fifty times as long.
@@ -110,13 +132,14 @@ class _Search:
             yield from self._by_zopfli(spelling.code)
 
     def _by_zopfli(self, code: bytes) -> Iterator[bytes]:
-        """It cannot be stopped, so each try tells whether there is time for the next."""
+        """Try zopfli ever harder. It cannot be stopped, so each try is timed for the next."""
         took = 0.0
         for iterations in (1, 4, 16):
-            if (started := time.monotonic()) + 4 * took < self._deadline:
+            started = time.monotonic()
+            if started + 4 * took < self._deadline:
                 stream = need("zopfli.zlib").compress(code, numiterations=iterations)
                 took = time.monotonic() - started
-                yield from self._if_shorter(stream[2:-4])
+                yield from self._if_shorter(stream[2:-4])  # It has a header and a checksum.
 
     def _rounds(self) -> Iterator[bytes]:
         given = self._spellings.given
@@ -129,32 +152,42 @@ class _Search:
             codes = Block(spelling.code).settled(before.codes.costs())
             yield from self._polish(_Encoded(spelling, codes), _POLISH_STEPS)
             yield from self._polish(self._best, _POLISH_STEPS)
-            idle = idle + 1 if self._best.codes.bits == before.codes.bits else 0
+            idle += 1
+            if self._best.codes.bits < before.codes.bits:
+                idle = 0
             if self._best.codes.bits > self._bits_to_beat() + _OUT_OF_REACH:
                 return
 
     def _walk(self, start: Spelling, steps: int) -> Spelling:
-        """The best of its second half, by when it has left the start behind."""
+        """Return the best spelling of a walk's second half, when it has left the start behind."""
         best = spelling = start
         bits, least = _quick_bits(start.code), math.inf
         for step in self._steps(steps):
             near = self._spellings.near(spelling, self._rng)
             if near is not spelling:
                 temperature = _WALK_START * (_WALK_END / _WALK_START) ** (step / steps)
-                if (near_bits := _quick_bits(near.code)) <= bits + self._allowance(temperature):
+                near_bits = _quick_bits(near.code)
+                if near_bits <= bits + self._allowance(temperature):
                     spelling, bits = near, near_bits
                     if bits <= least and step > steps / 2:
                         best, least = spelling, bits
-        return best if self._spellings.is_sound(best) else start
+        if self._spellings.is_sound(best):
+            return best
+        return start
 
     def _polish(self, start: _Encoded, steps: int) -> Iterator[bytes]:
         spelling, codes = start
         block = Block(spelling.code)
         yield from self._note(start, block)
         for _ in self._steps(steps):
-            near = self._promising(spelling) if self._rng.random() < 0.5 else spelling
-            near_block = block if near is spelling else Block(near.code)
-            new = near_block.codes(codes.shaken(self._rng) if near is spelling else codes.costs())
+            near, near_block = spelling, block
+            if self._rng.random() < 0.5:
+                near = self._promising(spelling)
+            if near is spelling:
+                new = block.codes(codes.shaken(self._rng))
+            else:
+                near_block = Block(near.code)
+                new = near_block.codes(codes.costs())
             if new.bits <= codes.bits + _NEARLY and new != codes:
                 new = min(new, near_block.codes(new.costs()))
             if new.bits <= codes.bits + self._allowance(_POLISH):
@@ -162,6 +195,7 @@ class _Search:
                 yield from self._note(_Encoded(spelling, codes), block)
 
     def _promising(self, spelling: Spelling) -> Spelling:
+        """Return a near spelling that deflates nearly as well, or the same if none is found."""
         code = spelling.code
         most = _quick_bits(code) + _NEARLY
         for _ in range(50):
@@ -171,7 +205,10 @@ class _Search:
         return spelling
 
     def _note(self, found: _Encoded, block: Block) -> Iterator[bytes]:
-        """One with more bits than the best may yet be shorter, for needing fewer escapes."""
+        """Keep the best encoding, and yield its file if that is the shortest so far.
+
+        One with more bits than the best may yet be shorter, for needing fewer escapes.
+        """
         spelling, codes = found
         key = hash((block.text, *codes.data, *codes.header))
         if codes.bits <= self._best.codes.bits and self._spellings.is_sound(spelling):
@@ -191,7 +228,7 @@ class _Search:
         return 8 * (self._least - 1 - self._wrapper.size(b""))
 
     def _allowance(self, temperature: float) -> float:
-        """How much worse a step may be, and still be taken."""
+        """Draw how much worse a step may be, and still be taken."""
         return self._rng.expovariate(1 / temperature)
 
     def _steps(self, steps: int) -> Iterator[int]:

@@ -1,4 +1,4 @@
-"""A deflate encoder for short texts, in which every bit counts. It writes one dynamic block.
+"""This module deflates a short text, in which every bit counts, as one dynamic block.
 
 RFC 1951 has the format. The parse is the best for the codes and the codes are the best for the
 parse, so each is improved in turn.
@@ -12,8 +12,8 @@ from itertools import product
 from operator import itemgetter, mul
 from typing import NamedTuple
 
-from harness.shorten import huffman
-from harness.shorten.huffman import HEADER_ORDER, RUNS
+from harness.shorten.deflate import huffman
+from harness.shorten.deflate.huffman import HEADER_ORDER, RUNS
 
 # The two alphabets are numbered as one: bytes, the end, lengths, and then distances.
 _END, _FIRST_DISTANCE, _SYMBOLS = 256, 286, 316
@@ -27,7 +27,7 @@ _NO_WAY = 1 << 30
 
 
 class Coded(NamedTuple):
-    """A length or a distance as deflate writes it."""
+    """This is a length or a distance, as deflate writes it."""
 
     symbol: int
     extra: int
@@ -35,30 +35,34 @@ class Coded(NamedTuple):
 
 
 Match = tuple[int, int, int, int, int]
-"""Its length, the symbols of its length and distance, their extra bits, and its distance."""
+"""A match has a length, symbols for its length and distance, their extra bits, and a distance.
+
+It is a plain tuple because the parse, where most of the time goes, unpacks those fastest.
+"""
 
 
 class Costs(NamedTuple):
-    """What each symbol is taken to cost, in bits."""
+    """Each symbol of the data and of the header is taken to cost this many bits."""
 
     data: list[int]
     header: list[int]
 
 
 class Codes(NamedTuple):
+    """These are the bits of a whole block, and the length of each symbol's code in it."""
+
     bits: int
-    """Of the whole block."""
     data: list[int]
     header: list[int]
 
     def costs(self) -> Costs:
-        """A symbol without a code is priced as a rare one that must be added to the header."""
+        """Price each symbol. One without a code counts as rare, and as new to the header."""
         rare = max(self.data) + 4
         data = [each or 6 for each in self.data[:_END]] + [n or rare for n in self.data[_END:]]
         return Costs(data, [each or 8 for each in self.header])
 
     def shaken(self, rng: random.Random) -> Costs:
-        """Costs that lead to other codes: a symbol or two is ruled out, or made tempting."""
+        """Return costs that lead to other codes, with a symbol or two ruled out or favoured."""
         costs = self.costs()
         for _ in range(rng.choice((1, 1, 2, 3))):
             if rng.random() < 0.5:
@@ -67,7 +71,9 @@ class Codes(NamedTuple):
             else:
                 used = [at for at in range(_END + 1, _SYMBOLS) if self.data[at]] or [_END + 1]
                 symbol = min(rng.choice(used) + rng.choice((0, 0, 1, -1)), _SYMBOLS - 1)
-                costs.data[symbol] = rng.choice((2, 4, _NEVER, _NEVER)) if self.data[symbol] else 3
+                costs.data[symbol] = 3
+                if self.data[symbol]:
+                    costs.data[symbol] = rng.choice((2, 4, _NEVER, _NEVER))
         return costs
 
 
@@ -76,13 +82,13 @@ def _length(length: int) -> Coded:
     if length == _LONGEST_MATCH:
         return Coded(_FIRST_DISTANCE - 1, 0, 0)
     bits = max((length - 3).bit_length() - 3, 0)
-    return Coded(_END + 1 + 4 * bits + (length - 3 >> bits), (length - 3) % (1 << bits), bits)
+    return Coded(_END + 1 + 4 * bits + ((length - 3) >> bits), (length - 3) % (1 << bits), bits)
 
 
 @cache
 def _distance(distance: int) -> Coded:
     bits = max((distance - 1).bit_length() - 2, 0)
-    symbol = _FIRST_DISTANCE + 2 * bits + (distance - 1 >> bits)
+    symbol = _FIRST_DISTANCE + 2 * bits + ((distance - 1) >> bits)
     return Coded(symbol, (distance - 1) % (1 << bits), bits)
 
 
@@ -97,7 +103,7 @@ def _matches(longest: int, distance: int) -> list[Match]:
 
 
 class Block:
-    """For a text that fits deflate's window of 32 KiB."""
+    """A block holds a text that fits deflate's window of 32 KiB, with all its matches."""
 
     def __init__(self, text: bytes) -> None:
         self.text = text
@@ -105,6 +111,7 @@ class Block:
         earlier = defaultdict(list)
         for at in range(len(text) - 2):
             earlier[text[at : at + 3]].append(at)
+        # By distance, these are the lengths of the matches that start one byte later.
         after: dict[int, int] = {}
         for at in reversed(range(len(text) - 2)):
             starts, here = earlier[text[at : at + 3]], {}
@@ -120,14 +127,16 @@ class Block:
         return self.settled(Costs(costs, [3] * len(HEADER_ORDER)))
 
     def settled(self, costs: Costs) -> Codes:
-        """Codes that one more turn does not improve."""
+        """Return codes that one more turn does not improve."""
         best = self.codes(costs)
-        while (codes := self.codes(best.costs())).bits < best.bits:
+        while True:
+            codes = self.codes(best.costs())
+            if codes.bits >= best.bits:
+                return best
             best = codes
-        return best
 
     def codes(self, costs: Costs) -> Codes:
-        """The best codes for the parse that is best at these costs."""
+        """Return the best codes for the parse that is best at these costs."""
         counts, bits = self._parse(costs.data)
         letters = huffman.cheapest_lengths(counts[:_FIRST_DISTANCE], costs.header)
         distances = huffman.cheapest_lengths(counts[_FIRST_DISTANCE:], costs.header)
@@ -137,7 +146,7 @@ class Block:
         return Codes(bits + header_bits + sum(map(mul, counts, data)), data, header)
 
     def _parse(self, costs: list[int]) -> tuple[list[int], int]:
-        """How often the cheapest parse uses each symbol, and its extra bits."""
+        """Count how often the cheapest parse uses each symbol, and its extra bits."""
         text, matches = self.text, self._matches
         to_go = [0] * (len(text) + 1)
         chosen: list[Match | None] = [None] * len(text)
@@ -165,7 +174,7 @@ class Block:
         return counts, all_extra
 
     def ways(self, codes: Codes) -> "Ways":
-        """Every way to write the block in these codes."""
+        """Return every way to write the block in these codes."""
         first, second = _listed(codes.data)
         listed = huffman.listed(codes.header)
         start = [(0b101, 3), (len(first) - 257, 5), (len(second) - 1, 5)]
@@ -179,7 +188,9 @@ class Block:
         words += huffman.code_words(codes.data[_FIRST_DISTANCE:])
         coded = list(zip(words, codes.data, strict=True))
         for byte, matches in zip(self.text, self._matches, strict=True):
-            ways.append([(1, *coded[byte])] if codes.data[byte] else [])
+            ways.append([])
+            if codes.data[byte]:
+                ways[-1].append((1, *coded[byte]))
             for length, symbol, far, _, distance in matches:
                 if codes.data[symbol] and codes.data[far]:
                     parts = coded[symbol], _length(length)[1:], coded[far], _distance(distance)[1:]
@@ -188,11 +199,11 @@ class Block:
 
 
 Ways = list[list[tuple[int, int, int]]]
-"""For each point, the ways on: how many points ahead, the bits as a number, and how many."""
+"""Each point has its ways on: how many points ahead, the bits as a number, and how many bits."""
 
 
 def _listed(lengths: list[int]) -> tuple[list[int], list[int]]:
-    """The header leaves out the zeros at the end of each alphabet."""
+    """Return the lengths that the header lists, without the zeros at the end of each alphabet."""
     letters, distances = bytes(lengths[:_FIRST_DISTANCE]), bytes(lengths[_FIRST_DISTANCE:])
     return [*letters.rstrip(b"\0")], [*distances.rstrip(b"\0")] or [0]
 
@@ -201,17 +212,20 @@ def _ways_to_list(lengths: list[int], code: list[int]) -> Ways:
     words, ways, run = huffman.code_words(code), [], 0
     for at in reversed(range(len(lengths))):
         length, here = lengths[at], []
-        run = run + 1 if lengths[at + 1 : at + 2] == [length] else 1
+        if lengths[at + 1 : at + 2] != [length]:
+            run = 0
+        run += 1
         for symbol, size in huffman.ways_to_list(length, run, lengths[at - 1 : at] == [length]):
             if code[symbol]:
                 sizes, extra_bits = RUNS.get(symbol, (range(1, 2), 0))
-                number = words[symbol] | size - sizes.start << code[symbol]
+                number = words[symbol] | ((size - sizes.start) << code[symbol])
                 here.append((size, number, code[symbol] + extra_bits))
         ways.append(here)
     return ways[::-1]
 
 
 def _joined(*parts: Sequence[int]) -> tuple[int, int]:
+    """Join runs of bits, each given as a number and a count, into one."""
     number = size = 0
     for value, bits in parts:
         number |= value << size
@@ -220,7 +234,7 @@ def _joined(*parts: Sequence[int]) -> tuple[int, int]:
 
 
 class Streams:
-    """The streams that are nearly as short as the shortest, among which some bytes cost extra."""
+    """These streams are nearly as short as the shortest, and may have fewer bytes to escape."""
 
     def __init__(self, ways: Ways) -> None:
         to_go = [0] * (len(ways) + 1)
@@ -228,7 +242,7 @@ class Streams:
             to_go[at] = min([size + to_go[at + step] for step, _, size in ways[at]] or [_NO_WAY])
         self._bits = to_go[0]
         self._ways: list[list[tuple[int, int, int, int]]] = []
-        """Each with its detour first: the bits that taking it adds."""
+        """Each way has its detour first, which is the number of bits that taking it adds."""
         least_detour = [0] + [_NO_WAY] * len(ways)
         for at, here in enumerate(ways):
             most = _WORTH_A_DETOUR - least_detour[at]
@@ -238,8 +252,11 @@ class Streams:
                 least_detour[at + step] = min(least_detour[at + step], least_detour[at] + detour)
 
     def cheapest(self, toll: Callable[[int, int], int], limit: int) -> bytes | None:
-        """None if it costs over `limit` bytes. A byte costs `toll(before, byte)` bytes extra."""
-        # At each point, by the last whole byte and the bits after it: the cost, and the bytes.
+        """Return the cheapest stream, or None if it costs over `limit` bytes.
+
+        A byte costs `toll(before, byte)` bytes extra.
+        """
+        # Each point maps the last whole byte and the bits after it to the cost and the bytes.
         reached: dict[int, dict[tuple[int, int, int], tuple[int, bytes]]] = defaultdict(dict)
         reached[0][1, 0, 0] = self._bits, b""
         for at, ways in enumerate(self._ways):
@@ -248,9 +265,12 @@ class Streams:
             states = sorted(reached.pop(at).items(), key=itemgetter(1))[:_FOLLOWED]
             for ((last, rest, rest_bits), (cost, stream)), way in product(states, ways):
                 detour, step, number, bits = way
-                number, bits, total = rest | number << rest_bits, rest_bits + bits, cost + detour
+                number = rest | (number << rest_bits)
+                bits += rest_bits
+                total = cost + detour
                 if at + step == len(self._ways) and bits % 8:
-                    number |= 0x80 << bits // 8 * 8  # Padding is free, and high bytes have no toll.
+                    # Padding is free, and high bytes have no toll.
+                    number |= 0x80 << (bits - bits % 8)
                     bits += -bits % 8
                 longer, byte = stream, last
                 while bits >= 8:

@@ -1,4 +1,4 @@
-"""The shortest programs that hold another one, deflated or as wide characters, and run it."""
+"""This module writes programs that hold another, deflated or as wide characters, and run it."""
 
 import math
 import re
@@ -9,10 +9,10 @@ from functools import partial
 from itertools import permutations
 from typing import NamedTuple
 
-from harness.shorten.block import Streams, Ways
+from harness.shorten.deflate.block import Streams, Ways
 
 _QUOTES = (b'"', b"'", b'"""', b"'''")
-# What a backslash would join with, or what is itself written with one.
+# A backslash would join with one of these, or with the escape in which it is written.
 _AFTER_BACKSLASH = b"\\'\"abfnrtvxNuU01234567\0\r\n"
 _ESCAPES = {b"\0": rb"\0", b"\r": rb"\r", b"\n": rb"\n"}
 _LEADING_IMPORTS = re.compile(rb"import[ \t]([\w,.]+)[\n;]")
@@ -21,8 +21,10 @@ _FIRST_BUFFER = 16384
 
 
 def _must_escape(quote: bytes) -> re.Pattern[bytes]:
-    """CPython rejects a NUL, and turns a CR into LF even inside a literal."""
-    ends = rb"\n|%b" % quote if len(quote) == 1 else rb"%b(?=%b|\Z)" % (quote[:1], quote[1:])
+    """Match what cannot stand raw in a literal. CPython refuses a NUL, and turns a CR into LF."""
+    ends = rb"\n|%b" % quote
+    if len(quote) > 1:
+        ends = rb"%b(?=%b|\Z)" % (quote[:1], quote[1:])
     return re.compile(rb"\0[0-7]?|\r|\\(?=[%b]|\Z)|%b" % (re.escape(_AFTER_BACKSLASH), ends))
 
 
@@ -30,27 +32,33 @@ _MUST_ESCAPE = {quote: _must_escape(quote) for quote in _QUOTES}
 
 
 def literal(data: bytes) -> bytes:
-    """The shortest string literal that, in a Latin-1 source, stands for these bytes."""
+    """Return the shortest string literal that, in a Latin-1 source, stands for these bytes."""
     return min((q + _MUST_ESCAPE[q].sub(_escape, data) + q for q in _QUOTES), key=len)
 
 
 def _escape(found: re.Match[bytes]) -> bytes:
-    if found[0][1:]:
+    if len(found[0]) > 1:
         return rb"\000" + found[0][1:]  # A digit follows, which `\0` would take for its own.
     return _ESCAPES.get(found[0], b"\\" + found[0])
 
 
 def _escape_size(escaped: bytes, before: int, byte: int) -> int:
-    """What `literal` adds for one byte."""
-    size = (byte in escaped) + (before == ord("\\") and byte in _AFTER_BACKSLASH)
-    return size + 2 * (before == 0 and byte in b"01234567")
+    """Count the bytes that `literal` adds for one byte."""
+    added = 0
+    if byte in escaped:
+        added += 1
+    if before == ord("\\") and byte in _AFTER_BACKSLASH:
+        added += 1
+    if before == 0 and byte in b"01234567":
+        added += 2
+    return added
 
 
 class Deflated(NamedTuple):
-    """A wrapper for a deflate stream. It is Latin-1, so that a byte of the stream is one byte."""
+    """This wraps a deflate stream. It is Latin-1, so that a byte of the stream is one byte."""
 
     modules: bytes = b""
-    """What it imports for the code inside."""
+    """It imports these for the code inside, each after a comma."""
     is_long: bool = False
     in_characters: bool = False
 
@@ -58,14 +66,17 @@ class Deflated(NamedTuple):
         window = -15 if self.is_long else -9  # A negative one means no header and no checksum.
         source = b'import zlib%b\nexec(zlib.decompress(bytes(%b,"L1"),%d))'
         source %= self.modules, literal(stream), window
-        return source.decode("latin-1").encode() if self.in_characters else b"#coding:L1\n" + source
+        if self.in_characters:
+            return source.decode("latin-1").encode()
+        return b"#coding:L1\n" + source
 
     def size(self, stream: bytes) -> int:
         return size(self.around(stream), self.in_characters)
 
     def best_stream(self, ways: Ways, under: int) -> bytes | None:
-        """The one that makes the shortest file, escapes and all, if that is under this size."""
+        """Return the stream that makes the shortest file, escapes and all, if under this size."""
         best, streams = None, Streams(ways)
+        # Each kind of quote has bytes to escape, and triple quotes cost four bytes more.
         for escaped, quotes in (b'\0\r\n"', 0), (b"\0\r\n'", 0), (b"\0\r", 4):
             limit = under - 1 - self.size(b"") - quotes
             stream = streams.cheapest(partial(_escape_size, escaped), limit)
@@ -75,20 +86,21 @@ class Deflated(NamedTuple):
 
 
 def size(file: bytes, in_characters: bool) -> int:
-    return len(file.decode()) if in_characters else len(file)
+    if in_characters:
+        return len(file.decode())
+    return len(file)
 
 
 def deflated(code: bytes, in_characters: bool) -> Iterator[tuple[Deflated, bytes]]:
-    """Wrappers, each with the code that it leaves for its stream."""
+    """Yield a wrapper with all the code, and one that takes over the code's leading imports."""
     wrapper = Deflated(b"", len(code) > _FIRST_BUFFER, in_characters)
     yield wrapper, code
+    modules = b""
     while found := _LEADING_IMPORTS.match(code):
-        wrapper, code = (
-            wrapper._replace(modules=wrapper.modules + b"," + found[1]),
-            code[found.end() :],
-        )
-        if not _LEADING_IMPORTS.match(code):
-            yield wrapper, code
+        modules += b"," + found[1]
+        code = code[found.end() :]
+    if modules:
+        yield wrapper._replace(modules=modules), code
 
 
 def zlib_streams(code: bytes) -> Iterator[bytes]:
@@ -98,7 +110,7 @@ def zlib_streams(code: bytes) -> Iterator[bytes]:
 
 
 def widened(code: bytes) -> Iterator[bytes]:
-    """Files in UTF-8 that hold two or three bytes of the code in each character."""
+    """Yield files in UTF-8 that hold two or three bytes of the code in each character."""
     for shifted in (code, b"\n" + code):  # Some pairs of bytes are no character.
         with suppress(UnicodeError):
             text = _padded(shifted, 2).decode("utf-16-le")
@@ -117,12 +129,16 @@ def _padded(code: bytes, multiple: int) -> bytes:
 
 
 def _with_remainders(digits: list[int], moduli: bytes) -> str:
-    """By the Chinese remainder theorem: 101 × 102 × 103 is just under the last code point."""
+    """Make one character of every three digits, by the Chinese remainder theorem.
+
+    The product of the moduli, 101 × 102 × 103, is just under the last code point.
+    """
     whole = math.prod(moduli)
     a, b, c = (whole // each * pow(whole // each, -1, each) for each in moduli)
     triples = zip(digits[::3], digits[1::3], digits[2::3], strict=True)
     points = ((a * x + b * y + c * z) % whole for x, y, z in triples)
-    return "".join(chr(point + whole * (point < 128)) for point in points)
+    # An ASCII character might need an escape, so the next one with its remainders is taken.
+    return "".join(chr(point + whole if point < 128 else point) for point in points)
 
 
 def _quoted(text: str) -> str:
