@@ -105,7 +105,7 @@ class PuzzleJudge:
             return
         for fault in self.reference.disagreements():
             raise fault
-        if suite.rules.surprise_cases:
+        if suite.can_generate and suite.rules.surprise_cases:
             self.reference.generate(["a first try"])
 
     @property
@@ -142,7 +142,7 @@ class PuzzleJudge:
     def surprise_cases(self, entry: Entry, stop: Stop | None = None) -> list[Case]:
         """Return the generated cases that an entry's own source seeds."""
         count = self._written.rules.surprise_cases
-        if self._written.reference is None or not count:
+        if not self._written.can_generate or not count:
             return []
         cases = self._latest_surprises.get(entry.source)
         if cases is not None:
@@ -161,7 +161,7 @@ class PuzzleJudge:
 
     def fresh_cases(self, seed: str, count: int = FRESH_INPUTS) -> list[Case]:
         """Return cases that no entry was tuned to. Each is made once, however many entries ask."""
-        if self._written.reference is None:
+        if not self._written.can_generate:
             return []
         with self._lock:
             made = self._fresh.setdefault(seed, [])
@@ -230,7 +230,8 @@ class PuzzleJudge:
 
     def _with_answers(self) -> Suite:
         suite = self._written
-        if suite.reference is None or all(case.output is not None for case in suite.cases):
+        # This parses the case files, and so raises their faults, with or without a reference.
+        if all(case.output is not None for case in suite.cases) or suite.reference is None:
             return suite
         try:
             return suite.with_answers(self.reference.missing_answers())

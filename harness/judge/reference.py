@@ -21,6 +21,10 @@ Draws = tuple[tuple[int, int], ...]
 """A generator's random draws are kept in order, each as its site in the code and its value."""
 
 _MOST_PER_PROCESS = 250
+_NO_GENERATOR = (
+    "defines no generate(rng), so it cannot make new inputs; write one, or say complete = true "
+    "in puzzle.toml if the shared cases are the whole task"
+)
 
 
 class _Reply(Struct, frozen=True):
@@ -79,7 +83,7 @@ class Reference(Struct, frozen=True):
             return []
         replies = self._ask([("generate", seed) for seed in seeds])
         if replies and replies[0].unusable == "no generate":
-            raise NoGenerator(self.path, "defines no generate(rng), so it cannot make new inputs")
+            raise NoGenerator(self.path, _NO_GENERATOR)
         cases = [
             self._case(f"{label} #{number}", outcome, f"the seed {seed!r}")
             for number, (seed, outcome) in enumerate(zip(seeds, replies, strict=False), first)

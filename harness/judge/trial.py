@@ -8,6 +8,7 @@ from itertools import takewhile
 from msgspec import Struct
 from msgspec.structs import replace
 
+from harness.errors import MachineError
 from harness.judge import explain
 from harness.judge.batches import Batch, batches_for, divide
 from harness.judge.forms import forms_of, inspect, telling_case
@@ -18,7 +19,7 @@ from harness.puzzle.kinds import Case, Form
 from harness.run.engine import Pending
 from harness.run.facts import Outcome, Stop
 
-__all__ = ["Trial", "batches_for", "divide"]
+__all__ = ["LaterCases", "Trial", "divide"]
 
 LaterCases = Callable[[], Sequence[Case]]
 
@@ -69,6 +70,9 @@ class Trial:
         judgement = self._in_any_form()
         if judgement.verdict == "pass":
             return judgement
+        for outcome in self._setbacks:
+            if outcome.shortage:
+                raise MachineError(outcome.shortage)
         return replace(
             judgement,
             is_doubtful=any(outcome.killed for outcome in self._setbacks),

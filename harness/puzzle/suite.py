@@ -87,6 +87,11 @@ class Suite:
         return self.rules.complete or not self.kind.has_input
 
     @property
+    def can_generate(self) -> bool:
+        """Tell whether other inputs matter, and there is a reference to ask for them."""
+        return self.reference is not None and not self.is_complete
+
+    @property
     def allows_substitutes(self) -> bool:
         return self.kind.allows_substitutes and self.checker is None
 

@@ -116,3 +116,13 @@ def test_an_empty_input_file_is_no_line_at_all(repo):
         repo.write(f"cases/reverse/{name}.in", given)
         repo.write(f"cases/reverse/{name}.out", str(given.count("\n")))
     assert repo.verdicts({"a": "print(len(open(0).read()))"}) == {"a": "pass"}
+
+
+@pytest.mark.parametrize("generator", ["", "def generate(rng):\n return 'other'"])
+def test_no_other_input_matters_in_a_complete_puzzle(repo, generator):
+    reference = f"def solve(text):\n return text[::-1]\n{generator}"
+    repo.puzzle(cases=[{"input": "ab"}], rules="complete = true", reference=reference)
+    repo.write("cases/reverse/README.md", "Reverse it.")
+    assert repo.verdicts({"table": "lambda s:'ba'"}) == {"table": "pass"}
+    repo.golf("verify", "--quick")
+    repo.golf("hunt", "solutions/reverse/table.py", "--seconds", "0.1")

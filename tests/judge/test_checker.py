@@ -62,3 +62,9 @@ def test_a_hunt_saves_no_case_on_which_the_checker_fails(repo):
 def test_a_crash_of_the_generator_is_not_taken_for_its_absence(repo, generator, said):
     repo.puzzle(reference=f"def solve(text):\n return text[::-1]\n{generator}")
     assert said in repo.golf("score", status=2).stderr
+
+
+def test_a_broken_case_file_is_found_without_a_reference_or_an_entry(repo):
+    repo.puzzle()
+    repo.write("cases/reverse/more.json", "[")
+    assert "more.json" in repo.golf("score", status=2).stderr

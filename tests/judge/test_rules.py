@@ -1,6 +1,12 @@
 """What a puzzle's rules allow, and what they take away."""
 
-from tests.support import REVERSE_REFERENCE
+import re
+import resource
+import sys
+
+import pytest
+
+from tests.support import PROJECT, REVERSE_REFERENCE
 
 BARS = [(str(size), "―" * size + "|") for size in range(9)]
 ALLOW_BARS = '[allow]\nsubstitute = { "―" = "-" }'
@@ -85,3 +91,23 @@ def test_a_call_that_exits_is_said_to_return_nothing(repo):
     repo.puzzle(cases=[{"args": [], "returns": None}])
     failure = repo.judge({"a": "lambda:exit()"})["a"]["failure"]
     assert failure["message"] == "it exited before it returned a result"
+
+
+def test_the_rules_examples_call_the_function_that_they_say(repo):
+    page = (PROJECT / "docs/rules.md").read_text(encoding="utf-8")
+    examples = re.findall(r"```python\n(.*?)```", page, re.DOTALL)
+    repo.puzzle()
+    assert repo.verdicts(dict(zip("abc", examples, strict=True))) == dict.fromkeys("abc", "pass")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="macOS has a hard limit of its own")
+def test_an_entry_that_the_shell_holds_back_hides_no_other(repo):
+    repo.puzzle()
+    sources = {"stack": "exit(1)#RLIMIT_STACK", "honest": "print(input()[::-1])"}
+
+    def limit_the_stack():
+        resource.setrlimit(resource.RLIMIT_STACK, (16 << 20, 16 << 20))
+
+    assert repo.verdicts(sources, before=limit_the_stack) == {"honest": "pass", "stack": "skipped"}
+    notice = repo.golf("score", before=limit_the_stack).stderr
+    assert re.search(r"stack\.py: .*ulimit -s 16384", notice)

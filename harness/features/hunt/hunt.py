@@ -66,7 +66,7 @@ class Hunt(Struct, frozen=True, kw_only=True):
 def hunt(judge: Judge, entry: Entry, seconds: float, progress: Progress) -> Hunt:
     puzzle_judge = judge.puzzle_judge(judge.repository.suite(entry.puzzle))
     suite, reference = puzzle_judge.suite, None
-    if suite.kind.has_input:
+    if not suite.is_complete:
         reference = puzzle_judge.reference
     with progress("Judging", None):
         judged = judge.judge(entry, suite)

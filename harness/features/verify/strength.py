@@ -187,7 +187,7 @@ class _Search:
     @cached_property
     def _seed_of(self) -> dict[Case, str]:
         """Return generated cases with their seeds, which are fixed so that all runs agree."""
-        if not self._suite.kind.has_input:
+        if self._suite.is_complete:
             return {}
         seeds = [f"strength:{number}" for number in range(INPUTS)]
         cases = self._puzzle_judge.reference.generate(seeds)

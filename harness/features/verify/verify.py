@@ -45,7 +45,7 @@ def verify(judge: Judge, name: str, is_quick: bool, progress: Progress) -> Findi
         return Findings(name, [Check("files", "fault", str(error))], error=error)
     with progress(f"Checking {name}", None):
         checks += _scripts(judge, suite)
-    if suite.kind.has_input and suite.reference is None:
+    if not suite.is_complete and suite.reference is None:
         missing = f"there is no {REFERENCE_FILE}, so no generated input stops a hard-coded entry"
         return Findings(name, [*checks, Check("reference", "skipped", missing)])
     if is_quick:
@@ -75,7 +75,7 @@ def _scripts(judge: Judge, suite: Suite) -> Iterator[Check]:
     reference = judge.puzzle_judge(suite).reference
     solving = _guarded("reference", _reference, reference)
     yield solving
-    if suite.kind.has_input:
+    if suite.can_generate:
         generating = _guarded("generator", _generator, reference)
         if generating.summary != solving.summary:  # A file that does not load is one fault.
             yield generating

@@ -22,6 +22,7 @@ from harness import files
 from harness.entry.entry import Entry
 from harness.errors import GolfError
 from harness.extra import need
+from harness.features.check.outlook import Field, field_of
 from harness.features.check.sample import Sample, sample_of, typed_case
 from harness.features.rounds.ignoring import keep_out_of_git
 from harness.features.watch.kept import Kept, by_score, first_passing
@@ -52,6 +53,7 @@ class Snapshot(Struct, frozen=True):
     earlier_score: int | None = None
     """The save before this one had this score."""
     shortest: Entry | None = None
+    field: Field = Field()
     rivals: tuple[tuple[Entry, Result | None], ...] = ()
     is_judging: bool = False
     """It is set only once the wait is long enough to notice."""
@@ -153,9 +155,8 @@ class Watch:
 
     def _reload(self, repository: Repository) -> None:
         named, suite = self._named, repository.suite(self._named.puzzle)
-        entries = repository.entries([named.puzzle])
-        rivals = [e for e in entries if e.path != named.path and e.language == named.language]
-        self._state = replace(self._state, repository=repository)
+        field = field_of(repository, named, self.judge.cache)
+        self._state = replace(self._state, repository=repository, field=field)
         self._stop_others.set()
         self._stop_others = stop = Stop()
         is_new_config = repository.config != self.judge.repository.config
@@ -170,7 +171,7 @@ class Watch:
         self._contenders = [self._submit(self._back, first_passing, judge, kept, suite, stop)]
         self._rivals = [
             (rival, self._submit(self._back, judge.judge, rival, suite, None, stop))
-            for rival in sorted(rivals, key=by_score)
+            for rival in field.rivals
         ]
 
     def _entry_in(self, repository: Repository) -> Entry:
