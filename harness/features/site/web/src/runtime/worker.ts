@@ -7,12 +7,12 @@ import { Runner } from "./runner";
 async function serve(birth: Birth): Promise<void> {
   if (birth.role === "judge") {
     const judge = await Judge.create(birth);
-    onmessage = (event: MessageEvent<Request>) => postMessage(judge.ask(event.data));
+    self.onmessage = (event: MessageEvent<Request>) => postMessage(judge.ask(event.data));
   } else {
     const runner = await Runner.create(birth, (report) => postMessage(report));
-    onmessage = (event: MessageEvent<Piece>) => runner.perform(event.data);
+    self.onmessage = (event: MessageEvent<Piece>) => runner.perform(event.data);
   }
   postMessage("ready");
 }
 
-onmessage = (event: MessageEvent<Birth>) => serve(event.data).catch(reportError);
+self.onmessage = (event: MessageEvent<Birth>) => serve(event.data).catch(reportError);
