@@ -1,6 +1,5 @@
 """This module makes text that is safe to show, short enough, and in the right number."""
 
-import json
 import re
 import unicodedata
 from collections.abc import Iterable
@@ -64,14 +63,6 @@ def _sign(char: str, keep: str) -> str:
     if code in _SURROGATE_ESCAPES:
         return f"\\x{code & 0xFF:02x}"
     return f"<U+{code:04X}>"
-
-
-def quoted(text: str) -> str:
-    """A string that is the same in TOML and JSON, with no invisible character left raw."""
-    return "".join(
-        char if char.isprintable() or ord(char) > 0xFFFF else f"\\u{ord(char):04x}"
-        for char in json.dumps(text, ensure_ascii=False)
-    )
 
 
 def name_of(char: str) -> str:

@@ -11,14 +11,13 @@ def test_every_name_shows_and_loads():
     assert sorted(dir(harness)) == sorted(harness.__all__)
 
 
-def test_the_types_of_what_a_caller_gets_are_exported():
-    annotations = [
-        inspect.get_annotations(getattr(harness, name))
-        for name in ("Board", "Config", "Entry", "Judgement", "Result", "Row", "Rules", "count")
-    ]
-    mentioned = set(re.findall(r"harness\.[\w.]+\.(\w+)", str(annotations)))
-    assert mentioned > {"Judgement", "Limits"}
-    assert mentioned <= set(harness.__all__)
+def test_the_types_that_the_documented_names_take_and_give_are_exported():
+    shown = [harness.judge_board, harness.write_board, harness.Repository.entry_at]
+    annotations = " ".join(str(inspect.get_annotations(each)) for each in shown)
+    mentioned = set(re.findall(r"\b[A-Z]\w+", annotations))
+    assert mentioned > {"Board", "Judge", "Entry"}
+    from_elsewhere = {"Iterable", "PathLike", "None", "Callable", "AbstractContextManager"}
+    assert mentioned - from_elsewhere <= set(harness.__all__)
 
 
 def test_a_path_may_be_a_string_and_the_board_can_be_written(repo):
