@@ -95,7 +95,7 @@ def _allowances(allow: Allow) -> Iterator[str]:
 def _generated_cases(puzzle: Puzzle) -> Iterator[str]:
     """Yield how many generated cases an entry faces, unless that is the usual number."""
     count = puzzle.rules.surprise_cases
-    if count == 0 or not puzzle.file(REFERENCE_FILE):
+    if count == 0 or puzzle.rules.complete or not puzzle.file(REFERENCE_FILE):
         yield "no generated cases"
     elif count != Rules().surprise_cases:
         yield plural(count, "generated case")

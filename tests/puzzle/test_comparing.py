@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from harness.judge.trial import divide
+from harness.judge.batches import divide
 from harness.puzzle.compare import Compare
 from harness.puzzle.difference import of_texts, of_values
 from harness.puzzle.kinds import Case
