@@ -1,6 +1,6 @@
-"""What a team would write in five minutes: one process, no confinement, no limits.
+"""A team would write this in five minutes: one process, with no confinement and no limits.
 
-Run as `python bare_loop.py TASKS ENTRIES`. Its last line is the number of entries that pass.
+Run it as `python bare_loop.py TASKS ENTRIES`. Its last line is the number of entries that pass.
 """
 
 import json

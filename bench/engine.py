@@ -1,30 +1,33 @@
-"""A cold `score` against online-judge-tools, a warm one against an import, and their growth."""
+"""Times a cold `score` against online-judge-tools, a warm one against imports, and their growth."""
 
 import json
-import random
-import statistics
 import subprocess
 import sys
 import time
 from collections.abc import Iterator
+from itertools import cycle, islice
 from pathlib import Path
 
+from bench import words
 from bench.measure import (
-    IMPORT_BASELINE,
-    Finding,
-    at_most,
+    CORES,
+    Baseline,
+    Row,
     bare_python,
     environment,
-    faster,
     golf,
+    importing,
+    memory_bound,
     run,
-    side_by_side,
+    scaled,
+    timing,
+    warmed,
 )
 
 CASES = 300
-_TURNS = 5
+_GROWTH = 10
 
-# Ten ways to reverse the words of a line, in the styles that golfers use.
+# These are ten ways to reverse the words of a line, in the styles that golfers use.
 PROGRAMS = [
     "print(*input().split()[::-1])",
     "print(*reversed(input().split()))",
@@ -39,66 +42,67 @@ PROGRAMS = [
 ]
 
 
-def findings(workspace: Path) -> Iterator[Finding]:
+def rows(workspace: Path, size: float) -> Iterator[Row]:
     usual = _repository(workspace / "usual", len(PROGRAMS), CASES)
-    entries = sorted((usual / "solutions" / "words").iterdir())
-    run(golf(usual, "score"), workspace)  # Fills the cache, and saves the harness's bytecode.
-    # oj is far slower, so it takes a share of the entries each turn: a busy spell hits both sides.
-    turns = [
-        (
-            _cold(usual, workspace),
-            _TURNS * sum(_oj(entry, usual, workspace) for entry in entries[turn::_TURNS]),
-            _bare_forks(),
-        )
-        for turn in range(_TURNS)
-    ]
-    ours, oj, forks = map(statistics.mean, zip(*turns, strict=True))
-    cold = f"cold `score`, {len(PROGRAMS)} programs × {CASES} cases"
-    yield faster(cold, "`oj test -j2`", ours, oj, 15)
-    yield Finding(cold, "a bare `fork` per case, on 2 cores", f"{ours / forks:.2f}× as long")
+    entries = cycle(sorted((usual / "solutions/words").iterdir()))
 
-    warm, imports = side_by_side(
-        lambda: run(golf(usual, "score"), workspace).seconds,
-        lambda: run(IMPORT_BASELINE, workspace).seconds,
-        rounds=15,
+    def oj() -> float:
+        """Time two entries and scale that up. In five rounds oj has had them all."""
+        return sum(_oj(entry, usual, workspace) for entry in islice(entries, 2)) * len(PROGRAMS) / 2
+
+    yield Row(
+        f"cold `score`, {len(PROGRAMS)} programs × {CASES} cases",
+        timing(words.cold_score(usual), workspace),
+        [Baseline("`oj test -j2`", oj, 1 / 15), Baseline("a bare `fork` per case", _bare_forks)],
+        rounds=5,
     )
-    yield at_most("`score`, nothing changed", "importing rich and tabulate", warm, imports, 1.5)
+    unchanged = warmed(timing(golf(usual, "score"), workspace))
+    yield Row("`score`, nothing changed", unchanged, [importing(workspace, 1.5)], rounds=15)
+    yield from _growth(workspace, scaled(CASES, size))
 
-    after = _cold(usual, workspace)
-    sizes = {"entries": (10 * len(PROGRAMS), CASES), "cases": (len(PROGRAMS), 10 * CASES)}
-    for grown, size in sizes.items():
-        root = _repository(workspace / grown, *size)
-        large = run(golf(root, "score", "--strict", "--no-cache", "-j2"), workspace)
-        before, after = after, _cold(usual, workspace)
-        usual_seconds = (before + after) / 2
-        yield at_most(f"ten times the {grown}", "the usual size", large.seconds, usual_seconds, 11)
-        memory = f"{large.peak_mib:.0f} MiB"
-        yield Finding("its peak memory", "", memory, "under 200 MiB", large.peak_mib < 200)
+
+def _growth(workspace: Path, cases: int) -> Iterator[Row]:
+    small = _repository(workspace / "small", len(PROGRAMS), cases)
+    baseline = Baseline("a tenth of that", timing(words.cold_score(small), workspace), 11)
+    for entries, its_cases in (_GROWTH * len(PROGRAMS), cases), (len(PROGRAMS), _GROWTH * cases):
+        root = _repository(workspace / f"grown-{entries}", entries, its_cases)
+        work = f"cold `score`, grown to {entries} programs × {its_cases:,} cases"
+        yield from _time_and_memory(work, words.cold_score(root), workspace, baseline)
+
+
+def _time_and_memory(
+    work: str, command: list[str], workspace: Path, baseline: Baseline
+) -> Iterator[Row]:
+    """Yield two rows that share their runs, because those are long."""
+    peaks: list[float] = []
+
+    def seconds() -> float:
+        done = run(command, workspace)
+        peaks.append(done.peak_mib)
+        return done.seconds
+
+    def peak_mib() -> float:
+        if not peaks:
+            seconds()
+        return max(peaks)
+
+    yield Row(work, seconds, [baseline])
+    yield Row(f"{work}: peak memory", peak_mib, [memory_bound(200)], unit="MiB")
 
 
 def _repository(root: Path, entries: int, cases: int) -> Path:
-    """Its cases are `.in` and `.out` files, which both judges read."""
-    puzzle, solutions = root / "cases" / "words", root / "solutions" / "words"
+    """Write the cases as `.in` and `.out` files, which both judges read."""
+    puzzle = root / "cases/words"
     puzzle.mkdir(parents=True)
-    solutions.mkdir(parents=True)
-    rng = random.Random(0)
-    for number in range(cases):
-        words = ["".join(rng.choices("abcdef", k=5)) for _ in range(rng.randint(1, 9))]
-        (puzzle / f"{number}.in").write_text(" ".join(words) + "\n")
-        (puzzle / f"{number}.out").write_text(" ".join(reversed(words)) + "\n")
-    for number in range(entries):
-        source = f"{PROGRAMS[number % len(PROGRAMS)]}#{number}"
-        (solutions / f"house.{number}.py").write_text(source)
+    for number, line in enumerate(words.lines(cases)):
+        (puzzle / f"{number}.in").write_text(" ".join(line) + "\n")
+        (puzzle / f"{number}.out").write_text(" ".join(reversed(line)) + "\n")
+    words.write_entries(root, islice(cycle(PROGRAMS), entries))
     return root
 
 
-def _cold(root: Path, workspace: Path) -> float:
-    command = golf(root, "score", "--strict", "--no-cache", "--require-sandbox", "-j2")
-    return run(command, workspace).seconds
-
-
 def _oj(entry: Path, root: Path, workspace: Path) -> float:
-    """`oj test` of one entry, on the same interpreter."""
+    """Time `oj test` of one entry, on the same interpreter."""
     python = bare_python(workspace)
     # A note that says it has just looked for a new release keeps oj off the network.
     note = workspace / "oj-cache" / "online-judge-tools" / "pypi.json"
@@ -122,10 +126,14 @@ def _oj(entry: Path, root: Path, workspace: Path) -> float:
 
 
 def _bare_forks() -> float:
-    loop = (
-        f"import os\nfor _ in range({len(PROGRAMS) * CASES // 2}):os.fork()or os._exit(0);os.wait()"
-    )
+    loop = f"""
+import os
+for _ in range({len(PROGRAMS) * CASES // CORES}):
+    if os.fork() == 0:
+        os._exit(0)
+    os.wait()
+"""
     started = time.perf_counter()
-    for process in [subprocess.Popen([sys.executable, "-c", loop]) for _ in range(2)]:
+    for process in [subprocess.Popen([sys.executable, "-c", loop]) for _ in range(CORES)]:
         process.wait()
     return time.perf_counter() - started

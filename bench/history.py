@@ -1,4 +1,4 @@
-"""What a long git history costs."""
+"""Measures what a long git history costs."""
 
 import json
 import os
@@ -8,9 +8,11 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from bench.measure import Finding, at_most, environment, golf, run, side_by_side
+from harness.features.score.timeline import read_timeline
+
+from bench.measure import Baseline, Measure, Row, environment, golf, printed_by, timing, warmed
 from harness.board.history import history_of
-from harness.board.timeline import Timeline, Version, read_timeline
+from harness.board.timeline import Timeline, Version
 from harness.entry.entry import Entry, with_content
 from harness.git import git
 from harness.judge.result import Judgement, Result
@@ -18,55 +20,53 @@ from harness.puzzle.rules import Rules
 from harness.repository import Repository
 
 COMMITS, PUZZLES, GOLFERS = 5000, 50, 20
-_SIZE = f"{COMMITS:,} commits and {PUZZLES * GOLFERS:,} entries"
 
 
-def findings(workspace: Path) -> Iterator[Finding]:
+def rows(workspace: Path) -> Iterator[Row]:
     long, short = _repository(workspace / "long", COMMITS), _repository(workspace / "short", 10)
     plain = shutil.copytree(long, workspace / "plain", ignore=shutil.ignore_patterns(".git"))
-    many, few = _git_processes(long, workspace), _git_processes(short, workspace)
-    yield Finding(
-        f"git processes of `score` at {_SIZE}",
-        "the same at 10 commits",
-        f"{many} against {few}",
-        "no more",
-        many <= few,
-    )
+    size = f"{COMMITS:,} commits and {PUZZLES * GOLFERS:,} entries"
+
+    def own(call: str) -> Measure:
+        """Measure by the checkout's own copy of this module, which knows its inner names."""
+        code = f"from bench import history; from pathlib import Path; print(history.{call})"
+        return lambda: printed_by(code, workspace)
+
+    def scoring(root: Path) -> Measure:
+        return warmed(timing(golf(root, "score"), workspace))
+
+    few = Baseline("the same at 10 commits", lambda: _git_processes(short, workspace), 1)
+    work = f"git processes of `score` at {size}"
+    yield Row(work, lambda: _git_processes(long, workspace), [few], unit="count")
+
     log = ["git", "-C", str(long), "log", "--first-parent", "--patch", "--", "solutions"]
-    ours, theirs = side_by_side(
-        lambda: _reading(long), lambda: run(log, workspace).seconds, rounds=5
-    )
-    yield _unbounded(f"reading the history of {_SIZE}", "`git log --patch`", ours, theirs)
-    ours, theirs = side_by_side(
-        lambda: run(golf(long, "score"), workspace).seconds,
-        lambda: run(golf(plain, "score"), workspace).seconds,
-        rounds=5,
-    )
-    yield _unbounded(f"`score` of {_SIZE}, nothing changed", "the same without git", ours, theirs)
-    ours, theirs = side_by_side(lambda: _copies(5000), lambda: _copies(500), rounds=3)
-    yield at_most("finding the copies among 5,000 entries", "among 500", ours, theirs, 15)
+    patches = Baseline("`git log --patch`", timing(log, workspace))
+    reading = own(f"_reading(Path({str(long)!r}))")
+    yield Row(f"reading the history of {size}", reading, [patches], rounds=5)
+
+    without_git = Baseline("the same without git", scoring(plain))
+    yield Row(f"`score` of {size}, nothing changed", scoring(long), [without_git], rounds=5)
+
+    fewer = Baseline("among 500", own("_copies(500)"), 15)
+    yield Row("finding the copies among 5,000 entries", own("_copies(5000)"), [fewer], rounds=3)
 
 
 def _copies(golfers: int) -> float:
-    """One puzzle, on which every second golfer copies the one before."""
+    """Time one puzzle, on which every second golfer copies the one before."""
     versions = []
     for n in range(golfers):
         named = Entry(f"solutions/p/g{n}.py", "p", f"g{n}", "python")
         source = f"lambda s{n}:[c*{n // 2}for c in s{n}[::-1]if c>' ']"
         versions.append(Version(n, named.path, with_content(named, source.encode(), Rules())))
     started = time.perf_counter()
-    [history] = history_of(Timeline([], {"p": versions}, []), [], cache=None).values()
+    [history] = history_of(Timeline([], {"p": versions}, []), []).values()
     seconds = time.perf_counter() - started
     assert sum(bool(past.copy_of) for past in history.pasts.values()) == golfers // 2
     return seconds
 
 
-def _unbounded(doing: str, against: str, ours: float, theirs: float) -> Finding:
-    return Finding(doing, against, at_most(doing, against, ours, theirs, 1).measured)
-
-
 def _repository(root: Path, commits: int) -> Path:
-    """Each commit makes one entry a byte shorter.
+    """Write a history in which each commit makes one entry a byte shorter.
 
     No two files are alike, so each is read and counted. But a puzzle's golfers differ only in
     their final line ends, so that warming the cache has few sources to judge.
@@ -92,17 +92,18 @@ def _repository(root: Path, commits: int) -> Path:
 
 def _git_processes(root: Path, workspace: Path) -> int:
     trace = workspace.absolute() / f"{root.name}.trace"
+    trace.write_text("")
     traced = environment(workspace) | {"GIT_TRACE": os.fspath(trace)}
     subprocess.run(golf(root, "score"), env=traced, capture_output=True, check=True)
     return trace.read_text().count("trace: built-in: git")
 
 
 def _reading(root: Path) -> float:
-    """All but the verdicts: git, counting each version, ties, earlier scores, records, copies."""
+    """Time all but the verdicts: git, counting each version, ties, earlier scores, records, copies."""
     repository = Repository(root)
     entries = repository.entries()
     started = time.perf_counter()
     timeline = read_timeline(repository, entries)
     results = (Result(entry, Judgement("pass")) for entry in [*entries, *timeline.earlier])
-    history_of(timeline, results, cache=None)
+    history_of(timeline, results)
     return time.perf_counter() - started

@@ -1,23 +1,24 @@
-"""How fast `hunt` throws inputs, beside a fresh interpreter for each."""
+"""Measures how fast `hunt` throws inputs, beside a fresh interpreter for each."""
 
 import json
 from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 
-from bench.measure import PROJECT, Finding, golf, run
-
-_PROGRAM = PROJECT / "solutions/remind/house.find.py"
-_FUNCTION = PROJECT / "solutions/remind/house.search.py"
+from bench import words
+from bench.measure import Baseline, Row, golf, run
 
 
-def findings(workspace: Path) -> Iterator[Finding]:
-    def rate(entry: Path, engine: str) -> int:
+def rows(workspace: Path) -> Iterator[Row]:
+    (words.write_cases(workspace, 10) / "reference.py").write_text(words.REFERENCE)
+    program, function = words.write_entries(workspace, [words.PROGRAM, words.FUNCTION])
+
+    def seconds_per_input(entry: Path, engine: str) -> float:
         flags = "--seconds", "3", "--engine", engine, "--json"
-        hunted = run(golf(PROJECT, "hunt", str(entry), *flags), workspace)
-        return int(json.loads(hunted.stdout)["hunt"]["rate"])
+        hunted = run(golf(workspace, "hunt", str(entry), *flags), workspace)
+        return 1 / float(json.loads(hunted.stdout)["hunt"]["rate"])
 
-    plain = rate(_PROGRAM, "plain")
-    for form, entry in (("program", _PROGRAM), ("function", _FUNCTION)):
-        fast = rate(entry, "fast")
-        measured = f"{fast / plain:.1f}× the rate ({fast:,} inputs a second against {plain:,})"
-        yield Finding(f"`hunt` on a {form}", "a program on the plain engine", measured)
+    on_plain = cache(lambda: seconds_per_input(program, "plain"))
+    plain = [Baseline("a program on the plain engine", on_plain)]
+    yield Row("`hunt` on a program, per input", lambda: seconds_per_input(program, "fast"), plain)
+    yield Row("`hunt` on a function, per input", lambda: seconds_per_input(function, "fast"), plain)

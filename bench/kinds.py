@@ -1,84 +1,82 @@
-"""What the other kinds of puzzle cost, beside text on standard input compared exactly."""
+"""Measures the other kinds of puzzle beside text on standard input that is compared exactly."""
 
-import json
 import random
-import time
-from collections.abc import Callable, Iterator
-from functools import partial
+from collections.abc import Iterator
 from pathlib import Path
 
-from bench.measure import Finding, at_most, golf, run, side_by_side
-from harness import Compare
+from bench import words
+from bench.measure import Baseline, Measure, Row, printed_by, scaled, timing
 
 _CASES = 300
 _ENTRIES = 4
 _USUAL_LINES = 10_000
-_SOURCES = {
-    ("input", "program"): "import sys;print(*input().split()[::-1])",
-    ("argv", "program"): "import sys;print(*sys.argv[:0:-1])",
-    ("input", "function"): "lambda s:' '.join(s.split()[::-1])",
-}
+_READS_INPUT = f"import sys;{words.PROGRAM}"
+_READS_ARGUMENTS = "import sys;print(*sys.argv[:0:-1])"
 _CHECKER = """\
 def check(given, expected, output, source):
-    return None if output.split()[::-1] == given.split() else "those are not the words"
+    if output.split()[::-1] != given.split():
+        return "those are not the words"
 """
-_COMPARISONS = {
-    "trailing space": Compare("trailing"),
-    "a tolerance": Compare(tolerance=1e-6),
-    "any order": Compare("trailing", any_order="\n"),
+_COMPARING = """
+import time
+from pathlib import Path
+from harness.puzzle.compare import Compare
+expected, actual = Path("{name}.expected").read_text(), Path("{name}.actual").read_text()
+started = time.process_time()
+assert Compare(**{settings!r}).same_text(expected, actual)
+print(time.process_time() - started)
+"""
+_COMPARISONS: dict[str, dict[str, object]] = {
+    "trailing space": {"whitespace": "trailing"},
+    "a tolerance": {"tolerance": 1e-6},
+    "any order": {"whitespace": "trailing", "any_order": "\n"},
 }
 
 
-def findings(workspace: Path) -> Iterator[Finding]:
-    scoring = partial(_scoring, workspace)
-    argv, checked, plain = side_by_side(
-        scoring("argv", "program"),
-        scoring("input", "program", _CHECKER),
-        scoring("input", "program"),
+def rows(workspace: Path, size: float) -> Iterator[Row]:
+    def scoring(name: str, source: str, checker: str = "") -> Measure:
+        root = workspace / name
+        puzzle = words.write_cases(root, _CASES, as_arguments=source == _READS_ARGUMENTS)
+        if checker:
+            (puzzle / "checker.py").write_text(checker)
+        words.write_entries(root, [source] * scaled(_ENTRIES, size))
+        return timing(words.cold_score(root), workspace)
+
+    programs = scoring("programs", _READS_INPUT)
+    functions = scoring("functions", words.FUNCTION)
+    yield Row(
+        "programs with arguments",
+        scoring("arguments", _READS_ARGUMENTS),
+        [Baseline("the same on standard input", programs, 1.05)],
         rounds=5,
     )
-    yield at_most("programs with arguments", "the same on standard input", argv, plain, 1.05)
-    yield at_most("programs with a checker", "the same without", checked, plain, 1.5)
-    functions = scoring("input", "function", _CHECKER), scoring("input", "function")
-    checked, plain = side_by_side(*functions, rounds=7)
-    yield at_most("functions with a checker", "the same without", checked, plain, 1.5)
-    for name, compare in _COMPARISONS.items():
-        sizes = (_comparing(compare, lines) for lines in (10 * _USUAL_LINES, _USUAL_LINES))
-        large, usual = side_by_side(*sizes, rounds=7)
-        # n log n at these sizes is 12.5 times.
-        work = f"comparing with {name}, ten times the output"
-        yield at_most(work, f"{_USUAL_LINES:,} lines", large, usual, 12.5)
+    yield Row(
+        "programs with a checker",
+        scoring("checked-programs", _READS_INPUT, _CHECKER),
+        [Baseline("the same without", programs, 1.5)],
+        rounds=5,
+    )
+    yield Row(
+        "functions with a checker",
+        scoring("checked-functions", words.FUNCTION, _CHECKER),
+        [Baseline("the same without", functions, 1.5)],
+        rounds=7,
+    )
+    for name in _COMPARISONS:
+        # At these sizes n log n is 12.5 times.
+        usual = Baseline("a tenth of them", _comparing(workspace, name, _USUAL_LINES), 12.5)
+        large = _comparing(workspace, name, 10 * _USUAL_LINES)
+        yield Row(f"comparing {10 * _USUAL_LINES:,} lines with {name}", large, [usual], rounds=5)
 
 
-def _scoring(workspace: Path, key: str, form: str, checker: str = "") -> Callable[[], float]:
-    root, rng = workspace / f"{key}-{form}-{bool(checker)}", random.Random(1)
-    puzzle, solutions = root / "cases/words", root / "solutions/words"
-    puzzle.mkdir(parents=True)
-    solutions.mkdir(parents=True)
-    lines = [[f"{rng.getrandbits(20):x}" for _ in range(8)] for _ in range(_CASES)]
-    cases = [
-        {key: words if key == "argv" else " ".join(words), "output": " ".join(words[::-1])}
-        for words in lines
-    ]
-    (puzzle / "cases.json").write_text(json.dumps(cases))
-    if checker:
-        (puzzle / "checker.py").write_text(checker)
-    for number in range(_ENTRIES):
-        (solutions / f"house.{number}.py").write_text(f"{_SOURCES[key, form]}#{number}")
-    return lambda: run(golf(root, "score", "--strict", "--no-cache", "-j2"), workspace).seconds
-
-
-def _comparing(compare: Compare, lines: int) -> Callable[[], float]:
+def _comparing(workspace: Path, comparison: str, lines: int) -> Measure:
+    settings, name = _COMPARISONS[comparison], f"{comparison}-{lines}"
     numbers = [number / 7 for number in range(lines)]
-    expected = "\n".join(f"{number:.7f}" for number in numbers)
-    if compare.any_order:
+    (workspace / f"{name}.expected").write_text("\n".join(f"{each:.7f}" for each in numbers))
+    if "any_order" in settings:
         random.Random(1).shuffle(numbers)
-    actual = "".join(f"{number:.{9 if compare.tolerance else 7}f} \n" for number in numbers)
-
-    def seconds() -> float:
-        started = time.process_time()
-        if not compare.same_text(expected, actual):
-            raise SystemExit("the benchmark's outputs do not match")
-        return time.process_time() - started
-
-    return seconds
+    digits = 7
+    if "tolerance" in settings:
+        digits = 9
+    (workspace / f"{name}.actual").write_text("".join(f"{each:.{digits}f} \n" for each in numbers))
+    return lambda: printed_by(_COMPARING.format(name=name, settings=settings), workspace)

@@ -1,54 +1,59 @@
-"""What JavaScript and PowerShell entries cost, against one start of their runtimes."""
+"""Measures JavaScript and PowerShell entries against one start of their runtimes."""
 
 import json
 import shutil
-import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from bench.measure import Finding, at_most, run, side_by_side
+from bench.measure import Baseline, Finding, Measure, Row, printed_by, scaled, timing
+
+_NODE_PROGRAM = 'console.log(require("fs").readFileSync(0,"utf8").trim())'
+_PWSH_PROGRAM = "$input"
+# This times judging on one core, by a harness that has started and tested the runtime already.
+_JUDGING = """
+import time
 from harness import Judge, Options, Repository
-
-_PROGRAMS = {
-    "node": (".js", 'console.log(require("fs").readFileSync(0,"utf8").trim())', ["{}"], 40),
-    "pwsh": (".ps1", "$input", ["-NoProfile", "-File", "{}"], 8),
-}
-
-
-def findings(workspace: Path) -> Iterator[Finding]:
-    for command, (extension, source, arguments, cases) in _PROGRAMS.items():
-        if not shutil.which(command):
-            yield Finding(f"{extension} entries", f"one start of `{command}`", "not installed")
-            continue
-        program = workspace / f"echo{extension}"
-        program.write_text(source)
-        start = [command, *(argument.format(program) for argument in arguments)]
-        if command == "node":
-            ours, bare = _against(start, workspace / "function", ".js", "s=>s", 200)
-            yield at_most("a JavaScript function, 200 cases", "one start of `node`", ours, bare, 3)
-        ours, bare = _against(start, workspace / command, extension, source, cases)
-        each = ours / cases
-        measured = f"{each / bare:.2f}× as long ({each * 1000:.0f} ms against {bare * 1000:.0f} ms)"
-        yield Finding(f"a {extension} program, per case", f"one start of `{command}`", measured)
+repository = Repository({root!r})
+[entry] = repository.entries()
+with Judge(repository, Options(cache=False, jobs=1)) as judge:
+    judge.judge(entry)
+    started = time.perf_counter()
+    assert judge.judge(entry).passed
+    print(time.perf_counter() - started)
+"""
 
 
-def _against(start: list[str], root: Path, extension: str, source: str, cases: int) -> list[float]:
-    """Judging on one core, by a harness that has started already; and a bare start."""
+def rows(workspace: Path, size: float) -> Iterator[Row | Finding]:
+    if shutil.which("node"):
+        start = _one_start(workspace / "echo.js", _NODE_PROGRAM, ["node"])
+        function = _judging(workspace / "function", ".js", "s=>s", 200)
+        yield Row("a JavaScript function, 200 cases", function, [start._replace(at_most=3)], 7)
+        program = _per_case(workspace / "node", ".js", _NODE_PROGRAM, scaled(40, size))
+        yield Row("a JavaScript program, per case", program, [start], rounds=3)
+    else:
+        yield Finding("JavaScript entries", "", "not measured: it needs `node`")
+    if shutil.which("pwsh"):
+        start = _one_start(workspace / "echo.ps1", _PWSH_PROGRAM, ["pwsh", "-NoProfile", "-File"])
+        program = _per_case(workspace / "pwsh", ".ps1", _PWSH_PROGRAM, 4)
+        yield Row("a PowerShell program, per case", program, [start], rounds=3)
+    else:
+        yield Finding("PowerShell entries", "", "not measured: it needs `pwsh`")
+
+
+def _one_start(file: Path, source: str, command: list[str]) -> Baseline:
+    file.write_text(source)
+    return Baseline(f"one start of `{command[0]}`", timing([*command, str(file)], file.parent))
+
+
+def _per_case(root: Path, extension: str, source: str, cases: int) -> Measure:
+    judging = _judging(root, extension, source, cases)
+    return lambda: judging() / cases
+
+
+def _judging(root: Path, extension: str, source: str, cases: int) -> Measure:
     (root / "cases/echo").mkdir(parents=True)
     (root / "solutions/echo").mkdir(parents=True)
     objects = [{"input": str(number), "output": str(number)} for number in range(cases)]
     (root / "cases/echo/cases.json").write_text(json.dumps(objects))
     (root / f"solutions/echo/house{extension}").write_text(source)
-    repository = Repository(root)
-    [entry] = repository.entries()
-    with Judge(repository, Options(cache=False, jobs=1)) as judge:
-
-        def judged() -> float:
-            started = time.perf_counter()
-            if not judge.judge(entry).passed:
-                raise SystemExit(f"{entry.path} does not pass")
-            return time.perf_counter() - started
-
-        judged()
-        rounds = 15 if cases > 100 else 5
-        return side_by_side(judged, lambda: run(start, root).seconds, rounds=rounds)
+    return lambda: printed_by(_JUDGING.format(root=str(root)), root)

@@ -1,4 +1,4 @@
-"""Timing commands, and the shape of a finding."""
+"""Runs and times commands, and says what a benchmark's rows and findings are."""
 
 import os
 import statistics
@@ -8,21 +8,46 @@ import tempfile
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from contextvars import ContextVar
+from functools import cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 PROJECT = Path(__file__).parent.parent
 CORES = 2
-IMPORT_BASELINE = [sys.executable, "-c", "import rich.table, tabulate"]
+
+CHECKOUT = ContextVar("checkout", default=PROJECT)
+"""Commands import the harness from this folder."""
 
 _RUNTIME_SETTINGS = "PYTHON", "NODE_"
 
+Measure = Callable[[], float]
+Unit = Literal["seconds", "MiB", "count"]
+
+
+class Baseline(NamedTuple):
+    name: str
+    measure: Measure
+    at_most: float | None = None
+    """The goal is that the row's figure is at most this many times the baseline's."""
+
+
+class Row(NamedTuple):
+    """A row is one piece of the harness's work. The lower its figure, the better."""
+
+    work: str
+    measure: Measure
+    baselines: Sequence[Baseline]
+    rounds: int = 1
+    unit: Unit = "seconds"
+
 
 class Finding(NamedTuple):
+    """This is one line of the printed table."""
+
     work: str
     against: str
     measured: str
-    """Both sides as measured, and their ratio."""
     reach: str = ""
     is_met: bool | None = None
 
@@ -31,7 +56,7 @@ class Run(NamedTuple):
     seconds: float
     stdout: bytes
     peak_mib: float
-    """Of the largest process that it was, or waited for."""
+    """This is the peak of the command's process, or of the largest that it waited for."""
 
 
 def golf(root: Path, *arguments: str) -> list[str]:
@@ -39,7 +64,7 @@ def golf(root: Path, *arguments: str) -> list[str]:
 
 
 def bare_python(workspace: Path) -> str:
-    """The same interpreter, with no packages to slow its start."""
+    """Return the same interpreter, with no packages to slow its start."""
     home = workspace / "bare"
     if not home.exists():
         run([sys.executable, "-m", "venv", "--without-pip", str(home)], workspace)
@@ -47,12 +72,13 @@ def bare_python(workspace: Path) -> str:
 
 
 def environment(workspace: Path) -> dict[str, str]:
-    """With a cache of the benchmark's own, and no setting that would slow either side's start."""
+    """Return one with a cache of its own, and no setting that would slow either side's start."""
     kept = {name: os.environ[name] for name in os.environ if not name.startswith(_RUNTIME_SETTINGS)}
-    return kept | {"GOLF_CACHE_DIR": str(workspace / "cache"), "PYTHONPATH": str(PROJECT)}
+    return kept | {"GOLF_CACHE_DIR": str(workspace / "cache"), "PYTHONPATH": str(CHECKOUT.get())}
 
 
 def run(command: Sequence[str], workspace: Path) -> Run:
+    """Run a command to its end, and end the benchmark if it fails."""
     started = time.perf_counter()
     with tempfile.TemporaryFile() as stdout, tempfile.TemporaryFile() as stderr:
         process = subprocess.Popen(
@@ -73,9 +99,43 @@ def run(command: Sequence[str], workspace: Path) -> Run:
         return Run(seconds, stdout.read(), usage.ru_maxrss / 1024)
 
 
+def timing(command: Sequence[str], workspace: Path) -> Measure:
+    return lambda: run(command, workspace).seconds
+
+
+def warmed(measure: Measure) -> Measure:
+    """Return a measure whose first use is preceded by one that is not counted, to fill caches."""
+    first_time = cache(measure)
+
+    def measure_warm() -> float:
+        first_time()
+        return measure()
+
+    return measure_warm
+
+
+def importing(workspace: Path, at_most: float) -> Baseline:
+    """Return the baseline of a run with nothing changed: the imports that it can't do without."""
+    command = [sys.executable, "-c", "import rich.table, tabulate"]
+    return Baseline("importing `rich` and `tabulate`", timing(command, workspace), at_most)
+
+
+def memory_bound(mib: int) -> Baseline:
+    return Baseline("the bound", lambda: mib, at_most=1)
+
+
+def printed_by(code: str, workspace: Path) -> float:
+    """Return the figure that Python code prints, when it imports from the checkout."""
+    return float(run([sys.executable, "-c", code], workspace).stdout)
+
+
+def scaled(count: int, size: float) -> int:
+    return max(1, round(count * size))
+
+
 @contextmanager
 def two_cores() -> Iterator[None]:
-    """The commands inherit this, so that a larger machine does not flatter the harness."""
+    """Hold the commands to two cores, so that a larger machine does not flatter the harness."""
     allowed = os.sched_getaffinity(0)
     os.sched_setaffinity(0, sorted(allowed)[:CORES])
     try:
@@ -84,21 +144,36 @@ def two_cores() -> Iterator[None]:
         os.sched_setaffinity(0, allowed)
 
 
-def side_by_side(*sides: Callable[[], float], rounds: int) -> list[float]:
-    """The median of each side. They take turns, so that a busy spell hits them all."""
-    samples = [[side() for side in sides] for _ in range(rounds)]
-    return [statistics.median(column) for column in zip(*samples, strict=True)]
+def side_by_side(*sides: Measure, rounds: int) -> list[float]:
+    """Return each side's median. They take turns, so that a busy spell hits them all."""
+    samples: list[list[float]] = [[] for _ in sides]
+    turns = list(zip(sides, samples, strict=True))
+    for _ in range(rounds):
+        for side, own in turns:
+            own.append(side())
+        turns.reverse()
+    return [statistics.median(own) for own in samples]
 
 
-def at_most(work: str, against: str, ours: float, theirs: float, times: float) -> Finding:
-    measured = f"{ours / theirs:.2f}× as long ({_time(ours)} against {_time(theirs)})"
+def at_most(
+    work: str, against: str, ours: float, theirs: float, times: float | None, unit: Unit = "seconds"
+) -> Finding:
+    """Word two figures and their ratio. A goal below 1 is worded as a speed-up."""
+    figures = f"({_worded(ours, unit)} against {_worded(theirs, unit)})"
+    if times is not None and times < 1:
+        measured = f"{theirs / ours:.2f}× faster {figures}"
+        return Finding(work, against, measured, f"at least {1 / times:g}×", ours <= times * theirs)
+    measured = f"{ours / theirs:.2f}× {figures}"
+    if times is None:
+        return Finding(work, against, measured)
     return Finding(work, against, measured, f"at most {times:g}×", ours <= times * theirs)
 
 
-def faster(work: str, against: str, ours: float, theirs: float, times: float) -> Finding:
-    measured = f"{theirs / ours:.2f}× faster ({_time(ours)} against {_time(theirs)})"
-    return Finding(work, against, measured, f"at least {times:g}×", theirs >= times * ours)
-
-
-def _time(seconds: float) -> str:
-    return f"{seconds:.2f} s" if seconds >= 1 else f"{seconds * 1000:.1f} ms"
+def _worded(figure: float, unit: Unit) -> str:
+    if unit == "count":
+        return f"{figure:g}"
+    if unit == "MiB":
+        return f"{figure:.0f} MiB"
+    if figure >= 1:
+        return f"{figure:.2f} s"
+    return f"{figure * 1000:.3g} ms"

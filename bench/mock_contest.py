@@ -1,4 +1,4 @@
-"""Tasks and entries in the shape of the championship's. Each task is to mirror its grid."""
+"""Makes tasks and entries in the shape of the championship's. Each task is to mirror its grid."""
 
 import json
 import random
@@ -12,13 +12,14 @@ from harness.features.create.arc import Grid
 
 CASES = 254
 MEDIAN_SECONDS = 1e-4
-"""Per case."""
+"""The median entry takes this long on a case."""
 
 _SECONDS_PER_PUZZLE = 0.3
-"""On average, at scale 1. The medal team's entries take twelve times that."""
+"""This is the mean at scale 1. The medal team's entries take twelve times as long."""
 _SLOWEST_SHARE = 0.2
 _SIDES = (3, 3, 5, 6, 7, 7, 8, 9, 10, 10, 10, 10, 11, 12, 12, 13, 14, 15, 18, 28)
-_COLOURS = bytes(value % 10 if value < 100 else 0 for value in range(256))
+# This turns a random byte into a colour, which is mostly the background.
+_COLOURS = bytes(value % 10 for value in range(100)).ljust(256, b"\0")
 _ENTRY = """\
 def p(g):
  x={salt}
@@ -37,7 +38,7 @@ def random_inputs(puzzles: int) -> Iterator[list[Grid]]:
 
 
 def write_tasks(folder: Path, inputs: Iterable[list[Grid]]) -> int:
-    """Returns their number."""
+    """Write a task for each list of grids, and return their number."""
     folder.mkdir(parents=True)
     number = 0
     for number, grids in enumerate(inputs, 1):
@@ -48,7 +49,7 @@ def write_tasks(folder: Path, inputs: Iterable[list[Grid]]) -> int:
 
 
 def write_entries(folder: Path, seconds: Sequence[float], first_salt: int = 0) -> Path:
-    """An entry for each task, which takes this long on a case."""
+    """Write an entry for each task, which takes this long on a case."""
     folder.mkdir(parents=True)
     for number, each in enumerate(seconds, 1):
         (folder / f"task{number:03}.py").write_text(entry(each, first_salt + number))
@@ -56,7 +57,7 @@ def write_entries(folder: Path, seconds: Sequence[float], first_salt: int = 0) -
 
 
 def entry(seconds: float, salt: int) -> str:
-    """It does a fixed amount of work, whoever calls it. The salt keeps it out of the cache."""
+    """Write a source that does a fixed amount of work. The salt keeps it out of the cache."""
     return _ENTRY.format(salt=salt, rounds=round(seconds / _round_seconds()))
 
 
@@ -68,7 +69,7 @@ def _round_seconds() -> float:
 
 
 def team_spread(puzzles: int, scale: float) -> list[float]:
-    """Seconds per case: log-normal about the median, and one task that takes a fifth of all.
+    """Return seconds per case that are log-normal, but for one task that takes a fifth of all.
 
     That task comes last, where it is hardest to keep every core busy.
     """

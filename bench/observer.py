@@ -1,6 +1,6 @@
 """Runs `golf` in this process, and reports what the process itself did.
 
-Run as `python -m bench.observer REPORT memory|work ARGUMENT...`. Watching the work slows it.
+Run it as `python -m bench.observer REPORT memory|work ARGUMENT...`. Watching the work slows it.
 """
 
 import json

@@ -1,33 +1,35 @@
-"""What sealing costs a board on which nothing has changed."""
+"""Measures what sealing costs a board on which nothing has changed."""
 
 import json
 from collections.abc import Iterator
 from pathlib import Path
 
-from bench.measure import Finding, at_most, golf, run, side_by_side
+from bench.measure import Baseline, Measure, Row, golf, scaled, timing, warmed
 from harness.entry.seal import KEYS_VARIABLE, SUFFIX, new_key, public_key_of, seal
 from harness.git import git
 
 PUZZLES, GOLFERS = 50, 20
 
 
-def findings(workspace: Path) -> Iterator[Finding]:
-    key = new_key()
-    sealed = _repository(workspace / "sealed", public_key_of(key))
-    plain = _repository(workspace / "plain", None)
+def rows(workspace: Path, size: float) -> Iterator[Row]:
+    key, puzzles = new_key(), scaled(PUZZLES, size)
 
-    def score(root: Path) -> float:
-        command = golf(root, "score", "--strict")
-        return run(["env", f"{KEYS_VARIABLE}={key}", *command], workspace).seconds
+    def scoring(root: Path) -> Measure:
+        command = ["env", f"{KEYS_VARIABLE}={key}", *golf(root, "score", "--strict")]
+        return warmed(timing(command, workspace))
 
-    score(sealed), score(plain)
-    ours, theirs = side_by_side(lambda: score(sealed), lambda: score(plain), rounds=7)
-    doing = f"`score` of {PUZZLES * GOLFERS:,} sealed entries, nothing changed"
-    yield at_most(doing, "the same entries, plain", ours, theirs, 2)
+    sealed = _repository(workspace / "sealed", puzzles, public_key_of(key))
+    plain = _repository(workspace / "plain", puzzles, None)
+    yield Row(
+        f"`score` of {puzzles * GOLFERS:,} sealed entries, nothing changed",
+        scoring(sealed),
+        [Baseline("the same entries, plain", scoring(plain), 2)],
+        rounds=7,
+    )
 
 
-def _repository(root: Path, public_key: str | None) -> Path:
-    puzzles = [f"p{number}" for number in range(PUZZLES)]
+def _repository(root: Path, count: int, public_key: str | None) -> Path:
+    puzzles = [f"p{number}" for number in range(count)]
     tree = {}
     for puzzle in puzzles:
         tree[f"cases/{puzzle}/cases.json"] = b'[{"input": "ab", "output": "ba"}]'
