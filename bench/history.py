@@ -8,12 +8,11 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from harness.features.score.timeline import read_timeline
-
 from bench.measure import Baseline, Measure, Row, environment, golf, printed_by, timing, warmed
 from harness.board.history import history_of
 from harness.board.timeline import Timeline, Version
 from harness.entry.entry import Entry, with_content
+from harness.features.score.timeline import read_timeline
 from harness.git import git
 from harness.judge.result import Judgement, Result
 from harness.puzzle.rules import Rules
@@ -99,7 +98,7 @@ def _git_processes(root: Path, workspace: Path) -> int:
 
 
 def _reading(root: Path) -> float:
-    """Time all but the verdicts: git, counting each version, ties, earlier scores, records, copies."""
+    """Time all but the verdicts: git, counting versions, ties, earlier scores, records, copies."""
     repository = Repository(root)
     entries = repository.entries()
     started = time.perf_counter()

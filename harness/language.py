@@ -1,4 +1,4 @@
-"""Languages as rows of data. `golf.toml` can add a row, or change one."""
+"""A language is a row of data. `golf.toml` can add a row, or change one."""
 
 from typing import Annotated
 
@@ -8,51 +8,48 @@ PYTHON = "python"
 
 
 class Language(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
-    """In commands, `reads` and `environment`, these are filled in:
-
-    `{entry}`, the entry's file name; `{home}`, the folder of the runtime's program, and
-    `{prefix}`, the one above; `{helpers}`, a copy of `harness/run/helpers`; `{memory_mib}`,
-    the puzzle's memory limit, and `{memory_hex}`, the same in bytes and hexadecimal.
-    """
+    """This is one row. `docs/languages.md` lists the `{places}` that its texts may hold."""
 
     name: str
     title: str
     runtime: str = ""
-    """What the version is of, if not of the language."""
+    """The version is that of this runtime, if it has another name than the language."""
     extension: Annotated[str, Meta(pattern=r"^\.[a-z0-9_+-]+$")]
     command: Annotated[tuple[str, ...], Meta(min_length=1)]
-    """Runs a program. The first word is looked up on PATH."""
+    """This runs a program. Its first word is looked up on PATH."""
     driver: tuple[str, ...] = ()
-    """Arguments that run a function instead, as `harness.run.calls` describes."""
+    """These arguments run a function instead, as `harness.run.calls` describes."""
     version: tuple[str, ...] = ("--version",)
-    """Arguments that make the runtime print its version."""
+    """These arguments make the runtime print its version."""
     oldest: int = 0
-    """The lowest major version that will do."""
+    """No lower major version will do."""
     locate: tuple[str, ...] = ()
-    """Arguments that make it print its own path, for when PATH holds only a wrapper."""
+    """These arguments make it print its own path, for when PATH holds only a wrapper."""
     reads: tuple[str, ...] = ()
-    """Glob patterns of what it must be allowed to read, besides shared libraries."""
+    """It must be allowed to read what these glob patterns match, besides shared libraries."""
     environment: dict[str, str] = field(default_factory=dict)
     self_test: str = ""
-    """A program that prints its one line of input. Without one, an empty program must run."""
+    """This program prints its one line of input. Without one, an empty program must run."""
     driver_self_test: str = ""
-    """A function that returns its argument."""
+    """This function returns its argument."""
     own_mib: Annotated[int, Meta(ge=0, le=1 << 16)] = 0
     own_seconds: Annotated[float, Meta(ge=0, le=3600)] = 0
-    """What the runtime takes for itself, added to a puzzle's limits."""
+    """The runtime takes this much for itself, which is added to a puzzle's limits."""
     out_of_memory: tuple[str, ...] = ()
-    """Words by which it says on standard error that it was refused memory."""
+    """By any of these words it says on standard error that it was refused memory."""
     install: str = ""
-    """What to tell someone who lacks it."""
+    """Someone who lacks it is told this."""
     with_arguments: tuple[str, ...] = ()
-    """Arguments that run a program which has some of its own, if those cannot just follow the
-    command. The last one is repeated for each, and holds it as `{argument}`."""
+    """These arguments run a program whose own cannot just follow the command.
+
+    The last one is repeated for each of the program's, and holds it as `{argument}`.
+    """
     buffers_output: bool = True
     """It holds output back unless that goes to a terminal, so an endless entry is given one."""
 
     @property
     def fixed_environment(self) -> dict[str, str]:
-        """For before any `{place}` is known: it may turn off telemetry, or let a runtime start."""
+        """Return the variables that name no `{place}`, which even asking for a version needs."""
         return {name: value for name, value in self.environment.items() if "{" not in value}
 
 
@@ -64,7 +61,7 @@ _PYTHON = Language(
     reads=("/etc/mime.types",),  # `mimetypes` crashes if it can see this file but not read it.
 )
 
-_HEAP = "--max-old-space-size={memory_mib}"  # So V8 collects garbage before it counts as a hog.
+_HEAP = "--max-old-space-size={memory_mib}"  # V8 then collects garbage in time.
 _BLOCKING = "--require={helpers}/blocking.js"
 _JAVASCRIPT = Language(
     name="javascript",

@@ -1,4 +1,4 @@
-"""The harness's side of the talk with a driver, which calls a function in its entry's process.
+"""The harness talks here with a driver, which calls a function in its entry's process.
 
 Descriptor 3 brings the driver a header, then one line of JSON arguments per call; Python's
 driver gets the same values by `marshal`, which needs no import. It replies once when the source

@@ -1,4 +1,4 @@
-"""What all workers share: the scratch folder, the confinement, and the installed runtimes."""
+"""All workers share one machine: its scratch folder, its confinement and its runtimes."""
 
 import os
 import threading

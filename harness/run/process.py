@@ -1,4 +1,4 @@
-"""One entry's process: a server starts it, and the harness feeds, reads, measures and ends it."""
+"""A server starts an entry's process, and the harness feeds, reads, measures and ends it."""
 
 import os
 import select

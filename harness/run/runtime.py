@@ -55,15 +55,3 @@ def own_python(language: Language = BUILT_IN[PYTHON]) -> Runtime:
 @cache
 def _own_executable() -> str:
     return os.path.realpath(getattr(sys, "_base_executable", sys.executable))
-
-
-def python_at(command: str, language: Language = BUILT_IN[PYTHON]) -> Runtime:
-    from harness.run import finding
-
-    return finding.python_at(command, language)
-
-
-def find_runtime(language: Language) -> Runtime:
-    from harness.run import finding
-
-    return finding.find_runtime(language)

@@ -16,7 +16,6 @@ from typing import NamedTuple
 from harness.errors import MachineError
 from harness.run.facts import MOST_FOLDER_FILES, MOST_FOLDER_MIB
 
-MOST_MIB, MOST_FILES = MOST_FOLDER_MIB, MOST_FOLDER_FILES
 NO_ROOM = (errno.ENOSPC, errno.EDQUOT)
 OUT_OF_REACH = "out-of-reach"
 """The probe tries the guards on this file in the scratch folder."""

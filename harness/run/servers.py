@@ -1,4 +1,4 @@
-"""The harness's end of the servers that start processes. `inside.server` is the other end."""
+"""This is the harness's end of the servers that start processes; `inside.server` is theirs."""
 
 import marshal
 import os
@@ -53,8 +53,11 @@ class TemplateRequest(Struct):
     own_pid_at: int
 
 
-class ForkRequest(Struct):
-    """A template's child becomes an entry."""
+class ForkRequest(NamedTuple):
+    """A template's child becomes an entry.
+
+    This one travels without its fields' names, which would cost each case nine page faults.
+    """
 
     cpu_seconds: int
     argument_bytes: int
@@ -125,7 +128,7 @@ class Server:
         return report
 
     def _send(self, kind: bytes, request: Request, fds: Sequence[int]) -> None:
-        body = marshal.dumps(asdict(request), _MARSHAL_VERSION)
+        body = _marshalled(request)
         message = REQUEST.pack(kind, len(body)) + body
         rights = []
         if fds:
@@ -189,3 +192,9 @@ class Launcher(Server):
     def wait(self) -> None:
         """Wait for it to end, which it does after all the servers below it."""
         self._process.wait()
+
+
+def _marshalled(request: Request) -> bytes:
+    if isinstance(request, ForkRequest):
+        return marshal.dumps(tuple(request), _MARSHAL_VERSION)
+    return marshal.dumps(asdict(request), _MARSHAL_VERSION)

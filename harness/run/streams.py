@@ -1,4 +1,4 @@
-"""The pipes between the harness and one entry's process. The harness's ends never block."""
+"""These pipes join the harness to one entry's process. The harness's ends never block."""
 
 import os
 import select

@@ -1,4 +1,4 @@
-"""One worker's servers for the fast engine: its zygotes, and the templates that they fork."""
+"""Keeps one worker's servers for the fast engine: its zygotes, and the templates they fork."""
 
 from typing import NamedTuple
 

@@ -24,7 +24,7 @@ def tidied(outcome: Outcome, runtime: Runtime, folder: str) -> Outcome:
 
 
 def _was_refused_memory(outcome: Outcome, runtime: Runtime) -> bool:
-    """A request far past the limit fails at once, so only the error that follows shows it."""
+    """Look for the error that follows a request far past the limit, as nothing else shows one."""
     if runtime.is_python:
         return outcome.crashed and bool(_PYTHON_OUT_OF_MEMORY.search(outcome.stderr))
     return any(words.encode() in outcome.stderr for words in runtime.language.out_of_memory)

@@ -4,13 +4,12 @@ import os
 import re
 from collections.abc import Generator, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from harness.run import limits
 from harness.run.calls import (
-    Task,
     all_outcomes,
     read_inspection,
     read_outcomes,
@@ -18,7 +17,6 @@ from harness.run.calls import (
     write_order,
 )
 from harness.run.facts import (
-    Call,
     Calls,
     Input,
     Job,
@@ -28,7 +26,6 @@ from harness.run.facts import (
     Programs,
     Questions,
 )
-from harness.run.imports import leading_imports, warning_imports  # noqa: F401
 from harness.run.inside import REQUESTS, SOURCE
 from harness.run.installation import as_word, callers_library_path
 from harness.run.machine import Machine
@@ -214,24 +211,3 @@ class Worker:
         if outcome.crashed and not outcome.limit:
             limits.check_blame(job.source, outcome.stderr)
         return tidied(outcome, job.runtime, str(self._folder.path))
-
-    def run(self, job: Job, stdin: bytes, argv: Sequence[str] = ()) -> Outcome:
-        return self.run_program(job, Input(stdin, tuple(argv)))
-
-    def inspect(self, job: Job, stdin: bytes, argv: Sequence[str] = ()) -> Loaded:
-        return self.load(job, Input(stdin, tuple(argv)))
-
-    def call(
-        self,
-        job: Job,
-        task: Task,
-        requests: Sequence[str],
-        takes: Any = None,
-        gives: Any = None,
-        **header: Any,
-    ) -> Generator[Outcome, None, None]:
-        if task == "text" or task == "call":
-            calls = [Call(request, gives) for request in requests]
-            return self.perform(Calls(job, task, calls, takes, **header))
-        header["source"] = bytes.fromhex(header.get("source", ""))
-        return self.perform(Questions(job, requests, **header))

@@ -1,11 +1,16 @@
+import importlib.util
+import os
+import re
 import shutil
+import sys
+from pathlib import Path
 
 import pytest
 from msgspec.structs import replace
 
 from harness.language import BUILT_IN
 from harness.run.finding import find_runtime
-from tests.support import needs, needs_sandbox
+from tests.support import PROJECT, needs, needs_sandbox
 
 LIMITS = "[limits]\nseconds = 1\nmemory_mib = 64"
 READ = 'require("fs").readFileSync(0,"utf8").trim()'
@@ -148,21 +153,33 @@ def test_other_languages_are_confined_too(repo, extension, source):
     assert repo.judge({"spy": source}, extension=extension)["spy"]["failure"] is None
 
 
+def documented_row(name):
+    page = (PROJECT / "docs/languages.md").read_text(encoding="utf-8")
+    return re.search(rf"^\[languages\.{name}\][^\0]*?(?=^```)", page, re.MULTILINE)[0]
+
+
+@needs_sandbox
+def test_the_documented_row_gives_numpy_to_its_own_entries_only(repo):
+    """The tests' own packages stand in for the folder that the page has NumPy installed in."""
+    packages = Path(importlib.util.find_spec("numpy").origin).parent.parent
+    repo.puzzle(cases=[("1 2 3", "14")])
+    repo.write("golf.toml", documented_row("numpy").replace("/opt/golf-numpy", str(packages)))
+    source = "from numpy import*;a=int_(input().split());print(a@a)"
+    sources = {
+        "right.numpy": source,
+        "plain.py": source,
+        "hog.numpy": "from numpy import*;ones(10**12)",
+        "spy.numpy": f"open({str(repo.root / 'cases/reverse/cases.json')!r});print(14)",
+    }
+    path = {"PATH": f"{os.path.dirname(sys.executable)}:{os.environ['PATH']}"}
+    verdicts = repo.verdicts(sources, extension="", env=path)
+    assert verdicts == {"right": "pass", "plain": "error", "hog": "memory", "spy": "error"}
+
+
 @needs("perl")
 def test_golf_toml_adds_a_language_with_its_own_ranking(repo):
     repo.puzzle(cases=[("golf", "flog")], rules="[par]\nperl = 20")
-    repo.write(
-        "golf.toml",
-        """
-        [languages.perl]
-        title = "Perl"
-        extension = ".pl"
-        command = ["perl", "{entry}"]
-        version = ["-e", "print $^V"]
-        reads = ["/usr/share/perl*", "{prefix}/lib/perl5"]
-        self_test = "print <>"
-        """,
-    )
+    repo.write("golf.toml", documented_row("perl"))
     repo.write("solutions/reverse/a.pl", "use strict;chop($_=<>);print~~reverse")
     repo.write("solutions/reverse/b.py", "lambda s:s[::-1]")
     report = repo.json("score")

@@ -52,22 +52,20 @@ class Zygote(Server):
         try:
             while self.fork_until_child() == SERVE:
                 self.become_template(**self.request)
-            request = self.request
-            resource.setrlimit(
-                resource.RLIMIT_CPU, (request["cpu_seconds"], request["cpu_seconds"])
-            )
+            cpu_seconds, argument_bytes, is_hidden = self.request
+            resource.setrlimit(resource.RLIMIT_CPU, (cpu_seconds, cpu_seconds))
             self.last_filter.install()
         except OSError as error:
             self.give_up(error)
         self.control.close()
         del _modules["resource"]
-        if request["argument_bytes"]:
-            _take_arguments(request["argument_bytes"])
+        if argument_bytes:
+            _take_arguments(argument_bytes)
         if self.for_functions:
             driver.take_over(read_source())
         else:
             os.close(REQUESTS)
-            if request["is_hidden"]:
+            if is_hidden:
                 forget_tokens(gc.get_objects)
 
     def fork(self) -> int:
