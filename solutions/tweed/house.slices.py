@@ -1,2 +1,2 @@
 s='####....'*2+'##..'*4;k=2
-for c in s:r=[*s*2];r[k::4]=r[-~k%4::4]=c*16;k=~-k%4;print(*r,sep='')
+for c in s:*r,=s*2;r[k::4]=r[-~k%4::4]=c*16;k=~-k%4;print(*r,sep='')
