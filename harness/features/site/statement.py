@@ -28,6 +28,7 @@ _MOST_STATEMENT_MIB = 1
 _MOST_PICTURE_MIB = 16
 _MOST_SVG_MIB = 2
 _MOST_BLURB = 150
+_USUAL_ENDING = re.compile(r", in as few \w+ as you can\.$")
 _RASTER_SUFFIXES = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".avif")
 
 _MARKDOWN = MarkdownIt("commonmark").enable(["table", "strikethrough"])
@@ -120,7 +121,7 @@ def _blurb(tokens: Sequence[Token]) -> str:
         if opening.type == "paragraph_open":
             words = "".join(map(_plain_text, paragraph.children or ())).split()
             if words:
-                return clip(" ".join(words), _MOST_BLURB)
+                return clip(_USUAL_ENDING.sub(".", " ".join(words)), _MOST_BLURB)
     return ""
 
 

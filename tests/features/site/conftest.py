@@ -1,3 +1,4 @@
+import os
 from contextlib import ExitStack
 
 import pytest
@@ -15,7 +16,10 @@ def site_cache(tmp_path_factory):
     """The environment that lets all builds share one fetch of the packages."""
     require("node")
     require("npm")
-    return {"GOLF_CACHE_DIR": str(tmp_path_factory.mktemp("site-cache"))}
+    shared = tmp_path_factory.getbasetemp()
+    if os.environ.get("PYTEST_XDIST_WORKER"):
+        shared = shared.parent
+    return {"GOLF_CACHE_DIR": os.environ.get("GOLF_CACHE_DIR", str(shared / "site-cache"))}
 
 
 @pytest.fixture(scope="session")

@@ -8,7 +8,8 @@ from msgspec import Struct
 
 from harness.board.copies import Original
 from harness.board.prospect import Target
-from harness.entry.entry import Entry, name_entry
+from harness.entry.entry import Entry
+from harness.language import PYTHON
 from harness.puzzle.suite import Suite
 from harness.repository import SOLUTIONS, Repository
 
@@ -35,8 +36,7 @@ class Setting:
 
     def entry(self, file: bytes, golfer: str = "") -> Entry:
         puzzle = self.contest.puzzle
-        path = f"{SOLUTIONS}/{puzzle}/{golfer}.py"
-        named = name_entry(path, puzzle, self._repository.config.languages)
+        named = Entry(f"{SOLUTIONS}/{puzzle}/{golfer}.py", puzzle, golfer, PYTHON)
         return self._repository.entry_from(named, file)
 
 
