@@ -256,10 +256,6 @@ class Board(Struct, frozen=True, dict=True):
         """Return the rankings that earn points."""
         return [each for each in self.rankings if each.language.name in self.config.standings]
 
-    @property
-    def holes(self) -> list[Ranking]:
-        return self.scoring
-
     def standings_of(self, contest: Round) -> Sequence[RoundStanding]:
         if not contest.is_open:
             return contest.standings

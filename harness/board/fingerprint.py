@@ -8,6 +8,7 @@ machine must find the same copies.
 import ast
 import hashlib
 import re
+import warnings
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import TypeGuard
@@ -16,7 +17,6 @@ from harness.entry.entry import Entry
 from harness.language import PYTHON
 from harness.pysource.packed import CannotUnpack, plain
 from harness.pysource.scopes import Scope, Scopes, Variable
-from harness.pysource.syntax import parse
 
 _GRAMMAR = (3, 11)
 _MOST_PARSED_CHARS = 1 << 17
@@ -74,10 +74,19 @@ def fingerprint(entry: Entry) -> bytes:
 
 def _parts(text: str, language: str) -> Iterator[object]:
     if language == PYTHON and len(text) <= _MOST_PARSED_CHARS and not _may_have_new_fields(text):
-        tree = parse(text, _GRAMMAR)
+        tree = _parse(text)
         if tree and _is_shallow(tree):
             return _Tree(tree).parts(tree)
     return _token_parts(text, language)
+
+
+def _parse(text: str) -> ast.Module | None:
+    """Parse a text by the one grammar that every machine has."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return ast.parse(text.removeprefix("\ufeff"), feature_version=_GRAMMAR)
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return None
 
 
 class _Tree:

@@ -27,7 +27,7 @@ from harness.cli.verdict_view import (
     size_of,
     stderr_view,
 )
-from harness.features.check.outlook import field_of, outlook_of
+from harness.features.check.outlook import outlook_of
 from harness.features.score.placing import row_among
 from harness.features.watch.kept import by_score
 from harness.features.watch.watch import Snapshot, Watch
@@ -59,7 +59,7 @@ def watch(
     """Watch until Ctrl-C. With `as_json`, print the document of the last verdict then."""
     notices: set[str] = set()
     with listening(notices.add):
-        session = Watch(repository, file, puzzle, options, inputs)
+        session = Watch(repository, file, puzzle, options, inputs, golfer)
         _follow(session, Snapshot(repository), notices, named(file, puzzle), as_json)
 
 
@@ -166,10 +166,8 @@ def _facts(now: Snapshot) -> Iterator[Text]:
     elif result:
         yield headline(result, now.earlier_score)
         if result.verdict not in ("invalid", "skipped"):
-            field = field_of(now.repository, result.entry, now.cache)
-            yield from place_facts(
-                result, outlook_of(now.repository, result, field, dict(now.rivals))
-            )
+            outlook = outlook_of(now.repository, result, now.field, dict(now.rivals))
+            yield from place_facts(result, outlook)
         if result.passed:
             yield from pass_facts(result, now.repository)
     if now.shortest is None:

@@ -4,9 +4,10 @@ import zlib
 
 import pytest
 
-from harness import Entry, Rules
+from harness import Entry
 from harness.board.fingerprint import fingerprint
 from harness.entry.entry import with_content
+from harness.puzzle.rules import Rules
 
 PACKED = f"import zlib;exec(zlib.decompress({zlib.compress(b'x=input();print(x[::-1])')}))"
 SHARED = f"import zlib,re,os;exec(zlib.decompress({zlib.compress(b're.sub')}))"

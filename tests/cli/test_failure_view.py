@@ -38,7 +38,7 @@ def shown(expected, actual, given_input="in", colours=None, **more):
 
 def call(expected, actual, args=(1,), **more):
     texts = (json.dumps(value, separators=(",", ":")) for value in (expected, actual, args))
-    return shown(*texts, is_call=True, **more)
+    return shown(*texts, kind="args", **more)
 
 
 def test_a_grid_is_drawn_beside_the_expected_one():
@@ -112,7 +112,7 @@ def test_colour_tells_values_apart_and_only_differing_cells_stand_out(colours):
 
 def test_what_is_no_grid_is_shown_under_the_expected_grid():
     assert "actual [1,2]" in call([[1, 2]], [1, 2])
-    assert "actual" not in shown("[[1]]", "", "[1]", is_call=True)
+    assert "actual" not in shown("[[1]]", "", "[1]", kind="args")
 
 
 def test_only_real_differences_between_values_are_marked():

@@ -24,7 +24,6 @@ from harness.cli.verdict_view import (
 from harness.entry.entry import Entry
 from harness.errors import GolfError
 from harness.features.check import checking
-from harness.features.check.advice import advise
 from harness.features.check.notes import advice_notes
 from harness.features.check.sample import Sample
 from harness.judge.judge import Judge, Options
@@ -119,7 +118,8 @@ def _report(
         out.print(headline(result), soft_wrap=True)
         if result.failure:
             out.print(failure_view(result.failure))
-            if notes := list(advice_notes(advise(judge, result), result.failure.generated)):
+            advice = checking.advice(judge, result)
+            if notes := list(advice_notes(advice, result.failure.generated)):
                 out.print("", *map(note_fact, notes), sep="\n", soft_wrap=True)
         else:
             _show_pass(judge, result, names[result.entry])

@@ -8,9 +8,9 @@ import msgspec
 
 from harness.board.document import document
 from harness.entry.entry import Entry
-from harness.features.check.advice import advise
+from harness.features.check.advice import Advice, advice_on
 from harness.features.check.outlook import Outlook, field_of, judge_rivals, outlook_of
-from harness.features.check.sample import Sample, sample, typed_case
+from harness.features.check.sample import Sample, sample_of, typed_case
 from harness.features.rounds.ignoring import keep_out_of_git
 from harness.features.score.placing import rows_of
 from harness.judge.judge import Judge
@@ -49,6 +49,13 @@ def outlook(judge: Judge, result: Result, progress: Progress) -> Outlook:
     return outlook_of(judge.repository, result, field, known)
 
 
+def advice(judge: Judge, result: Result) -> Advice:
+    """Look into a failure. An entry that passed, or never ran, gets empty advice."""
+    if result.passed or result.form is None:
+        return Advice()
+    return advice_on(judge.puzzle_judge(judge.repository.suite(result.entry.puzzle)), result)
+
+
 def free_bytes(repository: Repository, entry: Entry) -> int:
     """Return what proven hints would save in a source that is short enough to search at once."""
     if entry.sealed or len(entry.source) > _MOST_BYTES_HINTED:
@@ -64,7 +71,7 @@ def samples_of(judge: Judge, result: Result, inputs: Sequence[str]) -> list[Samp
         return []
     suite = judge.repository.suite(result.entry.puzzle)
     cases = [typed_case(suite, typed) for typed in inputs]
-    samples = [sample(judge, suite, result, case) for case in cases]
+    samples = [sample_of(judge.puzzle_judge(suite), result, case) for case in cases]
     return [each for each in samples if each]
 
 
@@ -76,7 +83,7 @@ def are_right(samples: Sequence[Sample]) -> bool:
 def advised_document(judge: Judge, results: Sequence[Result], progress: Progress) -> dict[str, Any]:
     printed = _document(judge, results, progress)
     for entry, result in zip(printed["entries"], results, strict=True):
-        entry["advice"] = msgspec.to_builtins(advise(judge, result))
+        entry["advice"] = msgspec.to_builtins(advice(judge, result))
         entry["advice"]["slowest_seconds"] = result.judgement.slowest_seconds
         entry["advice"]["record"] = _record(judge, result, progress)
     return printed
