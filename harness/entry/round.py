@@ -10,7 +10,7 @@ from msgspec import Meta, Struct, structs
 
 from harness import files
 from harness.entry.seal import is_public_key, public_key_of
-from harness.errors import FileError, did_you_mean
+from harness.errors import FileError, GolfError, did_you_mean
 from harness.puzzle.documents import convert, read_settings
 
 ROUNDS = "rounds"
@@ -69,6 +69,16 @@ def moment(when: date) -> datetime:
     if when.tzinfo is None:
         return when.replace(tzinfo=UTC)
     return when
+
+
+def parse_moment(text: str | None, flag: str) -> datetime | None:
+    """Read the ISO 8601 time that a command's flag was given, if any."""
+    if text is None:
+        return None
+    try:
+        return moment(datetime.fromisoformat(text.upper()))
+    except ValueError as error:
+        raise GolfError(f"{flag} {text}: write it as 2030-03-01T18:00Z") from error
 
 
 def load_rounds(root: Path, puzzles: Collection[str]) -> list[Round]:

@@ -1,5 +1,4 @@
 import shlex
-from datetime import datetime
 from pathlib import Path
 from typing import Annotated
 
@@ -9,9 +8,8 @@ from harness.cli.board_view import show_round
 from harness.cli.console import out, progress
 from harness.cli.options import complete_puzzle, judging, open_repository
 from harness.cli.verdict_view import headline
-from harness.entry.round import ROUNDS, moment
+from harness.entry.round import ROUNDS, parse_moment
 from harness.entry.seal import KEYS_VARIABLE
-from harness.errors import GolfError
 from harness.features.rounds.closing import close_round, with_key_file
 from harness.features.rounds.opening import open_round
 from harness.judge.judge import Judge, Options
@@ -49,7 +47,7 @@ def open_command(
 
     Example: golf round open spring my-puzzle --key-file ~/spring.key --deadline 2030-03-01
     """
-    when = _moment_of(deadline)
+    when = parse_moment(deadline, "--deadline")
     repository = Repository(open_repository().root, keys="")  # Opening needs no other round's key.
     with Judge(repository, options) as judge:
         made = open_round(judge, name, puzzles, key_file.expanduser(), when)
@@ -59,15 +57,6 @@ def open_command(
     _say(f"The round {name} is open on {', '.join(made.puzzles)}{until}.")
     _say(f"Its secret key is in {key_file}. Keep that safe: nothing else opens the entries.", "")
     _say(*_next_steps(repository, name, shlex.quote(str(key_file))))
-
-
-def _moment_of(deadline: str | None) -> datetime | None:
-    if deadline is None:
-        return None
-    try:
-        return moment(datetime.fromisoformat(deadline.upper()))
-    except ValueError as error:
-        raise GolfError(f"--deadline {deadline}: write it as 2030-03-01T18:00Z") from error
 
 
 def _next_steps(repository: Repository, name: str, key_file: str) -> list[str]:

@@ -11,6 +11,7 @@ from harness.entry.round import Round
 from harness.errors import FileError, GolfError, MachineError
 from harness.features.rounds.ignoring import keep_out_of_git
 from harness.features.rounds.names import check_name
+from harness.features.score.published import published_scores
 from harness.judge.judge import Judge
 from harness.judge.result import Result
 from harness.notices import log
@@ -74,7 +75,8 @@ def _protect_better(judge: Judge, file: Path, new: Result, new_bytes: int) -> No
     """Refuse to replace a seal that scores better than the new entry.
 
     A golfer cannot open their own seal. So its score is known only where it was sealed, or with
-    the round's key. Elsewhere its size decides, and a copy is kept in case that misleads.
+    the round's key. Elsewhere the board and its size decide, and a copy is kept in case they
+    mislead.
     """
     old = judge.repository.entry_at(file, sealed=True)
     if old.fault or (old.receipt and not judge.judge(old).passed):
@@ -88,6 +90,10 @@ def _protect_better(judge: Judge, file: Path, new: Result, new_bytes: int) -> No
             raise FileError(old.path, f"scores {old_score}, and this one {new.score}; {advice}")
         return
 
+    on_board = _published_score(judge.repository, old)
+    if on_board is not None and on_board < new.score:
+        cause = f"scores {on_board} on the board, and this one {new.score}; {advice}"
+        raise FileError(old.path, cause)
     armour = file.read_bytes()
     old_bytes = seals.file_bytes_inside(old.puzzle, old.golfer, seals.ciphertext_of(armour))
     # The old file may end with a line end, which is not counted.
@@ -96,6 +102,19 @@ def _protect_better(judge: Judge, file: Path, new: Result, new_bytes: int) -> No
         raise FileError(old.path, f"{sizes}; {advice}")
     kept = writing.keep_copies({old.file_name: armour}) / old.file_name
     log.warning(f"{old.path} was sealed elsewhere, so its score is unknown. It is kept as {kept}.")
+
+
+def _published_score(repository: Repository, sealed: Entry) -> int | None:
+    """Return the golfer's score on the board, unless it may be that of another seal of theirs."""
+    for other in repository.entries([sealed.puzzle]):
+        is_theirs = (other.owner, other.language) == (sealed.owner, sealed.language)
+        if is_theirs and other.sealed and other.path != sealed.path:
+            return None
+    by_language = published_scores(repository.root).get(sealed.puzzle, {})
+    for each in by_language.get(sealed.language or "", []):
+        if each.golfer.casefold() == sealed.owner:
+            return each.score
+    return None
 
 
 def _score_file(sealed: Entry) -> Path:

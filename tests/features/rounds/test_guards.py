@@ -242,6 +242,8 @@ def test_a_worse_entry_is_not_sealed_over_a_better_one(repo, caplog):
     shutil.rmtree(repo.cache)  # The golfer moves to another machine.
     refuses(shorter_file, "scores 20", KEY)
     refuses(discounted + "1", "holds 26 bytes, and this one 27")
+    repo.golf("score", env=WITH_KEY)
+    refuses(shorter_file, "scores 20 on the board")
     old = seal.read_bytes()
     enter(SHORT)
     assert "is kept as" in caplog.text and old in snapshot(repo.cache).values()

@@ -121,6 +121,7 @@ def test_without_its_key_a_board_is_printed_and_left_alone(repo):
     for flag in ("--check", "--require-languages"):
         assert "GOLF_ROUND_KEYS" in repo.golf("score", flag, status=3).stderr
     assert repo.read("scoreboard.md") == "published"
+    (repo.root / "scoreboard.md").unlink()
     assert "1 entry is sealed" in repo.golf("check", entry("plain")).stdout
     assert table(repo.json("score", env=WITH_KEY)["rounds"][0]["standings"]) == [("anna", 1, 1000)]
     unconfined = WITH_KEY | {"GOLF_LANDLOCK_ABI": "0"}
