@@ -208,7 +208,7 @@ def test_syntax_that_is_too_new_to_parse_is_named(repo, python):
 
 def test_pack_keeps_to_what_passes_and_is_shorter(repo):
     repo.puzzle(rules=COMPLETE)
-    named = repo.write("named.py", "flip = lambda text: text[::-1]  # reversed\n")
+    named = repo.write("named.py", "lambda text: text[::-1]  # reversed\n")
     reader = repo.write("reader.py", "lambda s:s[::int(open('entry.py').read()[-2:])]#-1\r\n")
     out = repo.root / "out.py"
 
