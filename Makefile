@@ -38,9 +38,10 @@ verify: .venv/run.ok ## Check the puzzles, and search their cases for holes
 test: .venv/dev.ok ## Run the harness's tests
 	$(BIN)/python -m pytest -n auto --dist worksteal $(ARGS)
 
-lint: .venv/dev.ok ## Run ruff and mypy
+lint: .venv/dev.ok ## Run ruff, import-linter and mypy
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
+	$(BIN)/lint-imports --no-cache
 	$(BIN)/python -m mypy
 	@for puzzle in cases/*/; do $(BIN)/python -m mypy "$$puzzle"*.py || exit; done
 

@@ -38,6 +38,7 @@ BENCHMARKS = (
     "drafts",
     "pack",
     "contest",
+    "site",
 )
 _SIZE_AGAINST = 0.2
 _FEWEST_ROUNDS_AGAINST = 2
@@ -47,7 +48,7 @@ _NOISE = 1.05
 def main() -> None:
     options = _parse_options()
     print("| work | against | measured | reach |\n|---|---|---|---|")
-    for name in options.names or BENCHMARKS:
+    for name in options.names:
         print(f"Measuring: {name}", file=sys.stderr)
         with tempfile.TemporaryDirectory(prefix="golf-bench-") as folder, two_cores():
             for finding in _findings(name, Path(folder).resolve(), options):
@@ -74,6 +75,10 @@ def _parse_options() -> argparse.Namespace:
             parser.error(f"no benchmark {name}; there are {', '.join(BENCHMARKS)}")
     if options.against and not (options.against / "harness").is_dir():
         parser.error(f"{options.against} is no checkout of the harness")
+    if not options.names:
+        options.names = list(BENCHMARKS)
+        if options.against:
+            options.names.remove("site")  # It takes minutes, and has baselines of its own.
     if options.size is None:
         options.size = 1
         if options.against:

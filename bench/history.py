@@ -1,14 +1,12 @@
 """Measures what a long git history costs."""
 
 import json
-import os
 import shutil
-import subprocess
 import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from bench.measure import Baseline, Measure, Row, environment, golf, printed_by, timing, warmed
+from bench.measure import Baseline, Measure, Row, golf, printed_by, run, timing, warmed
 from harness.board.history import history_of
 from harness.board.timeline import Timeline, Version
 from harness.entry.entry import Entry, with_content
@@ -92,8 +90,7 @@ def _repository(root: Path, commits: int) -> Path:
 def _git_processes(root: Path, workspace: Path) -> int:
     trace = workspace.absolute() / f"{root.name}.trace"
     trace.write_text("")
-    traced = environment(workspace) | {"GIT_TRACE": os.fspath(trace)}
-    subprocess.run(golf(root, "score"), env=traced, capture_output=True, check=True)
+    run(["env", f"GIT_TRACE={trace}", *golf(root, "score")], workspace)
     return trace.read_text().count("trace: built-in: git")
 
 

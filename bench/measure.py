@@ -60,7 +60,8 @@ class Run(NamedTuple):
 
 
 def golf(root: Path, *arguments: str) -> list[str]:
-    return [sys.executable, "-m", "harness", "-C", str(root), *arguments]
+    """Return the command. `-P` keeps a harness in the working folder from being the one run."""
+    return [sys.executable, "-P", "-m", "harness", "-C", str(root), *arguments]
 
 
 def bare_python(workspace: Path) -> str:
