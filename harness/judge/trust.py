@@ -8,7 +8,7 @@ from harness.entry.entry import Entry
 from harness.git import GitError, git
 from harness.repository import CASES, SOLUTIONS, Repository
 
-_HOUSE = "house"
+HOUSE = "house"
 _SIGNS_OF_A_REPOSITORY = (".git", ".github", ".gitattributes", ".gitignore")
 # A merge or a checkout can leave a stranger's file uncommitted on this branch, but not on all.
 _ALL_COMMITS = (
@@ -30,7 +30,7 @@ class Trust:
 
     def __init__(self, repository: Repository) -> None:
         self._repository = repository
-        self._owners = {_HOUSE, *(name.casefold() for name in repository.config.maintainers)}
+        self._owners = {HOUSE, *(name.casefold() for name in repository.config.maintainers)}
 
     def covers(self, entry: Entry) -> bool:
         if entry.is_named or entry.owner in self._owners:

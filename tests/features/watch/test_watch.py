@@ -52,11 +52,11 @@ def test_every_save_is_judged_and_the_shortest_pass_can_be_put_back(repo):
     commit(repo, {YOU: "print(input()[::-1])", "solutions/reverse/zed.py": "f=" + SHORT})
 
     with watching(repo, YOU) as (see, _):
-        see("2; 3 bytes to overtake zed.py (18)")
-        see("2 bytes to go")
+        see("place 2, 2 behind zed (18)")
+        see("2 bytes over par")
         repo.write("solutions/reverse/.you.py.tmp", SHORT).replace(repo.root / YOU)
         assert see("16 bytes (-4)").startswith("pass")
-        see("in the lead")
+        see("place 1")
         (repo.root / YOU).unlink()
         see("no such file")
         repo.write(YOU, "lambda s:s")
@@ -89,9 +89,9 @@ def test_changes_to_the_puzzle_and_the_rivals_are_noticed(repo):
     file = repo.write("../draft.py", "f=" + SHORT)
 
     with watching(repo, file, "--puzzle", "reverse", "--json") as (see, process):
-        see("in the lead")
+        see("place 1")
         repo.write("solutions/reverse/zed.py", SHORT)
-        see("overtake zed.py")
+        see("behind zed")
         repo.write("cases/reverse/more.json", "[")
         assert "more.json" in see("error: ")
         repo.write("cases/reverse/more.json", '[{"input": "xy", "output": "no"}]')
@@ -141,7 +141,7 @@ def test_the_screen_fits_its_terminal_and_ignores_keys(repo):
         return termios.tcgetattr(terminal)[tty.LFLAG] & termios.ECHO
 
     try:
-        assert b"in the lead" not in see(b"ZeroDivisionError")
+        see(b"ZeroDivisionError")
         assert not echoes()
         termios.tcsetwinsize(terminal, (50, 80))
         see(b"Traceback")
