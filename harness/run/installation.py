@@ -190,10 +190,12 @@ def _needs(runtime: Runtime, prefix: str, import_path: Sequence[str] = ()) -> _N
     """Find a runtime's program and its shared libraries."""
     program = escape(runtime.executable)
     if sys.platform == "darwin":
-        # In a framework build, such as Homebrew's, the program is a stub that starts the first
-        # of these, and the second is its library. Seatbelt's profile names all other libraries.
-        framework = [f"{escape(prefix)}/{name}" for name in ("Resources/Python.app", "Python*")]
-        return _Needs([*MACOS_SYSTEM, program, *framework], dict(_ENVIRONMENT))
+        patterns = [*MACOS_SYSTEM, program]
+        if ".framework/" in prefix:
+            # In such a build, as Homebrew's is, the program is a stub that starts the first of
+            # these, and the second is its library. Seatbelt's profile names all other libraries.
+            patterns += [f"{escape(prefix)}/Resources/Python.app", f"{escape(prefix)}/Python*"]
+        return _Needs(patterns, dict(_ENVIRONMENT))
 
     found = [f"{prefix}/lib", *_library_folders(runtime, import_path)]
     folders = dict.fromkeys(os.path.realpath(folder) for folder in found)

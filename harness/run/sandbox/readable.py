@@ -37,9 +37,6 @@ MACOS_SYSTEM = (
     "/private/var/db/timezone",
     "/private/etc/apache2/mime.types",  # `mimetypes` crashes if it can see but not read this.
     "/System/Library",
-    # The cache of the system's libraries lies here from macOS 13.
-    "/System/Cryptexes/OS",
-    "/System/Volumes/Preboot/Cryptexes/OS",
     "/Library/Apple/usr/libexec/oah",  # This is Rosetta.
 )
 

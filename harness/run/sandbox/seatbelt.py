@@ -50,6 +50,9 @@ _CLOSING = r"""
 ; The loader opens the root folder, and a runtime's libraries may lie anywhere.
 (allow file-read-data (literal "/"))
 (allow file-read-data file-map-executable (regex #"\.dylib$"))
+; From macOS 13 the system's own libraries are here, under either name.
+(allow file-read-data file-map-executable
+  (subpath "/System/Cryptexes/OS") (subpath "/System/Volumes/Preboot/Cryptexes/OS"))
 (allow file-read-data file-write-data (literal "/dev/null") (subpath "/dev/fd"))
 
 ; As on Linux, an entry changes no modes, times or flags. Nor may it put a link in its folder's
