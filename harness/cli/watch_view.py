@@ -105,7 +105,7 @@ def _screen(console: Console, notices: set[str]) -> Iterator[Callable[[Snapshot]
         live = Live(Text("Judging…", "dim"), console=console, screen=True, auto_refresh=False)
         with _keys_ignored(console), live:
             live.refresh()
-            yield lambda now: live.update(_frame(now, notices, console), refresh=True)
+            yield lambda now: live.update(frame(now, notices, console), refresh=True)
         return
     shown: tuple[object, ...] = ()
     was_judging = False
@@ -138,7 +138,8 @@ def _keys_ignored(console: Console) -> Iterator[None]:
         yield
 
 
-def _frame(now: Snapshot, notices: set[str], console: Console) -> RenderableType:
+def frame(now: Snapshot, notices: set[str], console: Console) -> RenderableType:
+    """Lay out the screen, and shorten the parts of a failure until its difference is in view."""
     status, style = ("Watching for saves.", "dim"), ""
     if now.is_judging:  # What is on the screen is of the save before.
         status, style = ("Judging the last save…", "bold yellow"), "dim"
@@ -149,9 +150,9 @@ def _frame(now: Snapshot, notices: set[str], console: Console) -> RenderableType
     ]
     facts = list(_facts(now))
     for room in _ROOMS:
-        frame = Group(*top, Styled(Group(*facts, *_details(now, room)), style))
-        if len(console.render_lines(frame, pad=False)) <= console.height:
-            return frame
+        whole = Group(*top, Styled(Group(*facts, *_details(now, room)), style))
+        if len(console.render_lines(whole, pad=False)) <= console.height:
+            return whole
     # The screen will cut this off, so all gives way to the verdict, its cause and the difference.
     del facts[1:]
     if now.result and now.result.failure:

@@ -19,7 +19,7 @@ from harness.judge.result import Result
 from harness.notices import Progress, no_progress
 from harness.repository import SOLUTIONS, Repository
 
-_PATIENCE_SECONDS = 3
+_PATIENCE_SECONDS = 6
 """When no rival has got its verdict for this long, the place is given as a bound."""
 
 Known = Mapping[Entry, Result | None]

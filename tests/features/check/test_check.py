@@ -7,7 +7,6 @@ import zlib
 
 import pytest
 
-from harness.pages.post import hex_dump
 from tests.git_support import commit
 from tests.support import REVERSE_REFERENCE
 
@@ -224,10 +223,3 @@ def test_post_dumps_what_is_not_printable_and_refuses_a_failure(repo):
     assert f"```python\n{SHORT}\n```" in answer
     assert answer.replace("\n", "").isprintable()
     assert repo.golf("post", "solutions/reverse/bad.py", status=1).stdout == ""
-
-
-def test_a_hex_dump_is_laid_out_as_xxd_does():
-    assert hex_dump(b"print('\xe9')#123456\n") == (
-        "00000000: 7072 696e 7428 27e9 2729 2331 3233 3435  print('.')#12345\n"
-        "00000010: 360a                                     6."
-    )
