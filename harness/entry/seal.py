@@ -10,8 +10,6 @@ import math
 import re
 from functools import lru_cache
 
-from harness import files
-
 SUFFIX = ".age"
 KEYS_VARIABLE = "GOLF_ROUND_KEYS"
 
@@ -75,10 +73,8 @@ def _first_line(puzzle: str, golfer: str) -> bytes:
 def ciphertext_of(armour: bytes) -> bytes:
     """Return the binary age file, after every check that needs no key."""
     text = armour.removeprefix(codecs.BOM_UTF8).strip()
-    if files.is_utf16(armour):
-        raise BrokenSeal("the seal is saved as UTF-16; save it as UTF-8")
     if not text.startswith(_BEGIN):
-        raise BrokenSeal("it is not an ASCII-armoured age file; `golf seal` makes one")
+        raise BrokenSeal("it is not an ASCII-armoured age file in UTF-8; `golf seal` makes one")
     if not text.endswith(_END):
         raise BrokenSeal(f"the seal is damaged: its last line is not {_END.decode()}")
     try:

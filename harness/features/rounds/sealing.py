@@ -99,7 +99,7 @@ def _protect_better(judge: Judge, file: Path, new: Result, new_bytes: int) -> No
     # The old file may end with a line end, which is not counted.
     if old_bytes < new_bytes or old_bytes <= len(new.entry.source):
         sizes = f"holds {plural(old_bytes, 'byte')}, and this one {new_bytes:,}"
-        raise FileError(old.path, f"{sizes}; {advice}")
+        raise FileError(old.path, f"may score better: it {sizes}; {advice}")
     kept = writing.keep_copies({old.file_name: armour}) / old.file_name
     log.warning(f"{old.path} was sealed elsewhere, so its score is unknown. It is kept as {kept}.")
 

@@ -74,7 +74,7 @@ def test_a_seal_opens_as_people_save_it_or_is_invalid_with_the_cause(repo):
         "you.cut": (ARMOUR[:-50], "damaged", "damaged"),
         "you.hollow": (b"".join([*lines[:2], lines[-1]]), "damaged", "damaged"),
         "you.smudged": (ARMOUR.replace(b"\n", b"\n!", 1), "not base64", "not base64"),
-        "you.wide": (ARMOUR.decode().encode("utf-16"), "UTF-16", "UTF-16"),
+        "you.wide": (ARMOUR.decode().encode("utf-16"), "in UTF-8", "in UTF-8"),
         "you.binary": (ciphertext_of(ARMOUR), "not an ASCII-armoured", "not an ASCII-armoured"),
         "you.plain": (SHORT, "not an ASCII-armoured", "not an ASCII-armoured"),
         "you.long": (seal("reverse", "you", b"#" * 1025, PUBLIC), "", "limit of 1 KiB"),
