@@ -155,7 +155,10 @@ class _Pages:
         python = sys.version_info[:2]
         if self._board.config.python:
             python = 3, int(self._board.config.python.split(".")[1])
-        contest = Contest(puzzle.name, target, list(self._originals.get(puzzle.name, ())), python)
+        originals = list(self._originals.get(puzzle.name, ()))
+        if self._repository.open_round(puzzle.name):
+            originals = []  # A plain file that was committed by mistake must spread no further.
+        contest = Contest(puzzle.name, target, originals, python)
         contents = {CONTEST_FILE: msgspec.json.encode(contest)}
         if config := files.find(self._repository.root, CONFIG_FILE):
             contents[CONFIG_FILE] = config.read_bytes()

@@ -10,7 +10,8 @@ from harness.features.pack.coaching import coach
 from harness.features.site.page.blocks import Span
 from harness.puzzle.suite import Suite
 from harness.pysource.packed import CannotUnpack, unpack
-from harness.shorten.hints import Hint, find_hints
+from harness.shorten.edits import edited
+from harness.shorten.hints import Hint
 from harness.shorten.tips import Tip
 from harness.text import clip, every_blank_shown, plural, visible
 
@@ -47,8 +48,9 @@ def advice_for(entry: Entry, suite: Suite) -> Advice:
     if not (coaching.hints or coaching.tips or notes):
         notes.append("Nothing simple is left to take out. The next byte needs an idea.")
     tidied = None
-    if coaching.saving:
-        tidied = find_hints(entry, suite.rules.count, suite.puzzle).tidied
+    if coaching.saving and entry.receipt:
+        edits = [edit for hint in coaching.hints for edit in hint.edits]
+        tidied = edited(entry.text, edits).encode(entry.receipt.encoding)
     return Advice(
         hints=[_of_hint(hint, lines[hint.line - 1]) for hint in coaching.hints[:_HINTS_SHOWN]],
         tips=[_of_tip(tip) for tip in coaching.tips[:_TIPS_SHOWN]],

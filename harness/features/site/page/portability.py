@@ -52,7 +52,7 @@ def portability_warnings(entry: Entry, python: Version) -> list[str]:
 
 def _about_version(text: str, tree: ast.Module, names: set[str], python: Version) -> Iterator[str]:
     theirs = f"the repository’s Python {python[0]}.{python[1]}"
-    if python < sys.version_info[:2] and parse(text, python) is None:
+    if python < sys.version_info[:2] and not _parses_on(python, text):
         yield f"Its syntax is newer than {theirs}, where it will not compile."
     elif python < (3, 12) and _has_new_f_string(text):
         yield (
@@ -81,6 +81,12 @@ def _about_machine(tree: ast.Module, names: set[str]) -> Iterator[str]:
         yield "A set’s order may differ in the repository, unless it holds small integers."
     if missing := [name for name in _MISSING_HERE if name in names]:
         yield f"This page cannot run {missing[0]} as the repository does; `golf check` can."
+
+
+def _parses_on(python: Version, text: str) -> bool:
+    with warnings.catch_warnings(action="ignore"), suppress(SyntaxError):
+        return bool(ast.parse(text.removeprefix("\ufeff"), feature_version=python))
+    return False
 
 
 def _has_new_f_string(text: str) -> bool:
