@@ -49,7 +49,7 @@ def watching(repo, *arguments):
 
 def test_every_save_is_judged_and_the_shortest_pass_can_be_put_back(repo):
     repo.puzzle(rules="[par]\npython = 18")
-    commit(repo, {YOU: "print(input()[::-1])", "solutions/reverse/zed.py": "f=" + SHORT})
+    commit(repo, {YOU: "print(input()[::-1])", "solutions/reverse/zed.py": "lambda s:s[-1::-1]"})
 
     with watching(repo, YOU) as (see, _):
         see("place 2, 2 behind zed (18)")
