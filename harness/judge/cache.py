@@ -13,7 +13,6 @@ from typing import Any, TypeVar
 import msgspec
 import platformdirs
 
-from harness.judge import keys
 from harness.notices import log
 
 MOST_MIB = 128
@@ -34,10 +33,6 @@ def cache_path() -> Path | None:
         log.warning(f"There is no home folder to keep verdicts in; {FOLDER_VARIABLE} names one.")
         return None
     return Path(folder, FILE_NAME)
-
-
-def key_of(*parts: bytes | str, code: tuple[str, ...] = ()) -> bytes:
-    return keys.key_of(*parts, up_to="cli")
 
 
 def today() -> int:

@@ -3,9 +3,9 @@
 import os
 import threading
 from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, as_completed, wait
-from typing import TYPE_CHECKING, Any, Self, TypeVar
+from typing import TYPE_CHECKING, Self, TypeVar
 
 import msgspec
 from msgspec import Struct
@@ -16,7 +16,7 @@ from harness.errors import MachineError
 from harness.judge import refusals
 from harness.judge.cache import cache_path
 from harness.judge.keys import key_of
-from harness.judge.result import FRESH_INPUTS, Fresh, Judgement, Result
+from harness.judge.result import Judgement, Result
 from harness.judge.verdicts import Verdicts
 from harness.notices import log
 from harness.puzzle.kinds import Case
@@ -34,8 +34,6 @@ from harness.run.scratch import sweep_stale
 if TYPE_CHECKING:
     from harness.judge.puzzle_judge import PuzzleJudge
     from harness.judge.trust import Trust
-
-__all__ = ["FRESH_INPUTS", "Judge", "Options", "outcome_of"]
 
 _MOST_PUZZLES_HELD = 2
 _OTHERS_ARE_SKIPPED = (
@@ -249,33 +247,6 @@ class Judge:
         if entry.seal:
             return key_of("sealed verdict", entry.seal, suite.digest, setting)
         return key_of("verdict", entry.source, suite.digest, setting)
-
-    # Callers are moving from these to `puzzle_judge`.
-
-    @property
-    def pool(self) -> Any:
-        return self.processes.pool
-
-    def judge_on(self, entry: Entry, suite: Suite, cases: Sequence[Case]) -> Result:
-        return self.puzzle_judge(suite).judge_on(entry, cases)
-
-    def judge_fresh(
-        self, entry: Entry, seed: str, count: int = FRESH_INPUTS, suite: Suite | None = None
-    ) -> Fresh:
-        if refused := self._refusal(entry):
-            return Fresh(Result(entry, refused))
-        suite = suite or self.repository.suite(entry.puzzle)
-        self.check_puzzle(suite)
-        return self.puzzle_judge(suite).judge_fresh(entry, seed, count)
-
-    def fresh_cases(self, suite: Suite, seed: str, count: int = FRESH_INPUTS) -> list[Case]:
-        return self.puzzle_judge(suite).fresh_cases(seed, count)
-
-    def case_of(self, result: Result, suite: Suite) -> Case | None:
-        return self.puzzle_judge(suite).case_of(result)
-
-    def runner(self, result: Result, suite: Suite) -> Any:
-        return self.puzzle_judge(suite).runner(result)
 
 
 def outcome_of(future: Future[T]) -> T | None:

@@ -24,8 +24,6 @@ from harness.puzzle.suite import Suite
 from harness.run.engine import Engine, Pending
 from harness.run.facts import HASH_SEEDS, Call, Calls, Input, Job, Outcome, Programs, Stop
 
-__all__ = ["Run", "Runner", "Stop", "substituted"]
-
 # Warming an interpreter up for a new hash seed costs about as much as this many plain starts.
 _WARMING_COST = 4
 
@@ -64,8 +62,7 @@ class Runner(Struct, frozen=True):
     stop: Stop | None = None
 
     def with_job(self, **changes: Any) -> Self:
-        stop = changes.pop("stop", self.stop)
-        return replace(self, job=replace(self.job, **changes), stop=stop)
+        return replace(self, job=replace(self.job, **changes))
 
     def of(self, source: bytes) -> Self:
         """Return a runner that treats another source in the same way."""

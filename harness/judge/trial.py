@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from harness.errors import MachineError
 from harness.judge import explain
-from harness.judge.batches import Batch, batches_for, divide
+from harness.judge.batches import Batch, batches_for
 from harness.judge.forms import forms_of, inspect, telling_case
 from harness.judge.miss import Miss
 from harness.judge.result import Judgement, Reading
@@ -18,8 +18,6 @@ from harness.judge.runner import Run, Runner
 from harness.puzzle.kinds import Case, Form
 from harness.run.engine import Pending
 from harness.run.facts import Outcome, Stop
-
-__all__ = ["LaterCases", "Trial", "divide"]
 
 LaterCases = Callable[[], Sequence[Case]]
 

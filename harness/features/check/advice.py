@@ -58,12 +58,6 @@ def advice_on(puzzle_judge: PuzzleJudge, result: Result) -> Advice:
     return replace(counts, setting=_setting(puzzle_judge, result, case))
 
 
-def advise(judge: Any, result: Result) -> Advice:
-    if result.form is None:
-        return Advice()
-    return advice_on(judge.puzzle_judge(judge.repository.suite(result.entry.puzzle)), result)
-
-
 def _count(puzzle_judge: PuzzleJudge, result: Result, case: Case) -> Advice:
     """Count the cases that an entry fails, among as many as there is time for."""
     cases = puzzle_judge.suite.cases

@@ -96,7 +96,3 @@ def _answered(puzzle_judge: PuzzleJudge, case: Case, stop: Stop | None) -> Case:
         name = suite.puzzle.name
         log.warning(f"{name} has no reference.py, so there is nothing to compare with.")
     return case
-
-
-def sample(judge, suite, judged, case, stop=None):  # type: ignore[no-untyped-def]
-    return sample_of(judge.puzzle_judge(suite), judged, case, stop)
