@@ -35,17 +35,40 @@ def batches_for(runner: Runner, cases: Sequence[Case]) -> list[Batch]:
 def divide(cases: Sequence[Case], form: Form, source: bytes, is_seeded: bool = True) -> list[Batch]:
     """Make batches that hold every case, and meet every hash seed.
 
-    They depend on nothing but the cases and the source, so a verdict is the same on any machine.
+    The hash seed that a case meets, and the calls that come before it, follow from the inputs and
+    the source alone. So a verdict is the same on any machine, and in any order of the cases.
     """
     if not cases:
         return []
-    fewest = 1
     if form == "function":
-        cases = random.Random(source).sample(sorted(cases, key=_by_input), len(cases))
+        shuffled = _shuffled(cases, source)
         fewest = max(2, min(len(cases), _FEWEST_CALLS))
-    if form == "function" and not is_seeded:
+        if is_seeded:
+            return _cut(shuffled, fewest)
         # Such a runtime has no hash seed to vary, and cannot be forked: one start must do.
-        return [Batch(list(islice(cycle(cases), max(fewest, len(cases)))))]
+        return [Batch(list(islice(cycle(shuffled), max(fewest, len(cases)))))]
+    if cases[0].generated or not is_seeded:
+        return _cut(cases, 1)  # Nobody chose their order, or it changes nothing.
+    # A program still meets the puzzle's first cases first, since they explain a failure best.
+    position = positions(cases)
+    batches = [
+        Batch(sorted(batch.cases, key=position.__getitem__), batch.hash_seed)
+        for batch in _cut(_shuffled(cases, source), 1)
+    ]
+    return sorted(batches, key=lambda batch: position[batch.cases[0]])
+
+
+def positions(cases: Sequence[Case]) -> dict[Case, int]:
+    return {case: position for position, case in enumerate(cases)}
+
+
+def _shuffled(cases: Sequence[Case], source: bytes) -> list[Case]:
+    by_input = sorted(cases, key=lambda case: case.input)
+    return random.Random(source).sample(by_input, len(cases))
+
+
+def _cut(cases: Sequence[Case], fewest: int) -> list[Batch]:
+    """Cut cases into batches that take turns with the hash seeds. A short one is filled up."""
     count = max(len(HASH_SEEDS), math.ceil(len(cases) / _MOST_IN_A_BATCH))
     batches = []
     for number in range(count):
@@ -55,7 +78,3 @@ def divide(cases: Sequence[Case], form: Form, source: bytes, is_seeded: bool = T
             part = list(islice(cycle(cases), start, start + fewest))
         batches.append(Batch(part, HASH_SEEDS[number % len(HASH_SEEDS)]))
     return batches
-
-
-def _by_input(case: Case) -> str:
-    return case.input

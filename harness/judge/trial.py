@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from harness.errors import MachineError
 from harness.judge import explain
-from harness.judge.batches import Batch, batches_for
+from harness.judge.batches import Batch, batches_for, positions
 from harness.judge.forms import forms_of, inspect, telling_case
 from harness.judge.miss import Miss
 from harness.judge.result import Judgement, Reading
@@ -33,7 +33,7 @@ class _Failed(Struct, frozen=True):
     batch: Batch
     miss: Miss
     passed_before: int
-    """This many cases passed in the batches before this one."""
+    """This many cases of other batches passed before the miss."""
     most_seconds: float
 
     @property
@@ -111,10 +111,10 @@ class Trial:
                 attempt = self._attempt(runner)
                 if isinstance(attempt, Judgement):
                     return attempt
-                failures.append(attempt)
-                self._setbacks += attempt.miss.outcomes
+                failures.append(self._at_its_first_miss(attempt))
+                self._setbacks += attempt.miss.outcomes + failures[-1].miss.outcomes
         best = max(map(self._confirmed, failures), key=_merit)
-        judgement = best.runner.judgement(self._earlier_miss(best) or best.miss, best.passed)
+        judgement = best.runner.judgement(self._earlier_call(best) or best.miss, best.passed)
         return replace(judgement, slowest_seconds=best.most_seconds)
 
     def _ways(self, forms: list[Form], failures: list[_Failed]) -> Iterator[Runner]:
@@ -143,7 +143,9 @@ class Trial:
                     if not batch.is_repeat:
                         passed += len(batch.cases)
         reading = replace(runner.reading, substitutes=choices[0])
-        judgement = Judgement("pass", runner.form, None, reading, passed)
+        # A short batch repeats cases, so `passed` may count one twice.
+        cases = len(self._cases) + sum(len(make_cases()) for make_cases in self._later)
+        judgement = Judgement("pass", runner.form, None, reading, cases)
         return self._with_stderr(replace(judgement, slowest_seconds=most_seconds), stderr)
 
     def _with_stderr(self, judgement: Judgement, stderr: dict[Case, bytes]) -> Judgement:
@@ -164,10 +166,29 @@ class Trial:
         if runner.job.engine == "fast" and runner.form == "function":
             batches[-1] = replace(batches[-1], is_plain=True)
         elif runner.job.engine == "fast":
-            batches.append(Batch(self._cases[:_CONFIRMATIONS], is_plain=True, is_repeat=True))
+            for batch in batches[: min(_CONFIRMATIONS, len(self._cases))]:
+                batches.append(replace(batch, cases=batch.cases[:1], is_plain=True, is_repeat=True))
         yield batches
         for make_cases in self._later:
             yield batches_for(runner, make_cases())
+
+    def _at_its_first_miss(self, failed: _Failed) -> _Failed:
+        """Move a program's failure to the first shared case that it misses, in any batch."""
+        runner = failed.runner
+        if runner.form != "program" or failed.miss.case.generated or self._first:
+            return failed
+        batches, position = batches_for(runner, self._cases), positions(self._cases)
+        if failed.batch not in batches:
+            return failed  # They all passed, and only the confirmation failed.
+        untried = []
+        for batch in batches[batches.index(failed.batch) + 1 :]:
+            cases = [case for case in batch.cases if position[case] < position[failed.miss.case]]
+            if cases:
+                untried.append(replace(batch, cases=cases))
+        for batch, run in _in_order(runner, untried):
+            if run.miss and position[run.miss.case] < position[failed.miss.case]:
+                failed = replace(failed, batch=batch, miss=run.miss)
+        return replace(failed, passed_before=position[failed.miss.case] - failed.miss.position)
 
     def _confirmed(self, failed: _Failed) -> _Failed:
         """Take the miss as a fresh interpreter shows it, with exit status and full traceback."""
@@ -191,7 +212,7 @@ class Trial:
         self._setbacks += fresh.outcomes
         return replace(failed, miss=replace(fresh, position=start + fresh.position))
 
-    def _earlier_miss(self, failed: _Failed) -> Miss | None:
+    def _earlier_call(self, failed: _Failed) -> Miss | None:
         """Look among the cases that the puzzle puts first, which explain a failure best.
 
         A function's calls are shuffled, so its miss may be on any case.

@@ -4,13 +4,16 @@ import pytest
 from msgspec.structs import replace
 
 from harness import Judge, Options, Repository
+from harness.judge.batches import divide
 from harness.judge.result import Judgement
 from harness.judge.secrecy import concealed
+from harness.puzzle.kinds import Case
 
 
-def test_a_function_is_shown_the_earliest_case_that_it_fails(repo):
+def test_an_entry_is_shown_the_earliest_case_that_it_fails(repo):
     repo.puzzle(cases=[("a" * size + "b", "b" + "a" * size) for size in range(30)])
-    judged = repo.judge({str(n): f"lambda s:s[::-1][:3]#{n}" for n in range(4)})
+    functions = {f"f{n}": f"lambda s:s[::-1][:3]#{n}" for n in range(4)}
+    judged = repo.judge(functions | {f"p{n}": f"print(input()[::-1][:3])#{n}" for n in range(4)})
     assert {entry["failure"]["input"] for entry in judged.values()} == {"aaab"}
 
 
@@ -81,3 +84,15 @@ def test_a_pass_carries_its_time_and_its_standard_error(repo):
         assert (judgement.stderr, judgement.stderr_case) == ("seen golf\n", "cases.json #2")
         assert judgement.slowest_seconds > 0
         assert concealed(sealed, judgement) == Judgement("pass")
+
+
+@pytest.mark.parametrize("form", ["program", "function"])
+@pytest.mark.parametrize("size", [1, 3, 17, 400])
+def test_a_case_meets_the_same_hash_seed_in_any_order(form, size):
+    cases = [Case(str(number), str(number), "") for number in range(size)]
+
+    def meetings(cases):
+        batches = divide(cases, form, b"source")
+        return {(case, batch.hash_seed) for batch in batches for case in batch.cases}
+
+    assert meetings(cases) == meetings(cases[::-1]) == meetings(cases[1:] + cases[:1])

@@ -136,12 +136,13 @@ def _judges_own_find(puzzle_judge: PuzzleJudge, judged: Result, examiner: Examin
     if judged.failure.generated:
         cases = puzzle_judge.surprise_cases(judged.entry)
         seed_of = dict(zip(cases, surprise_seeds(runner.job.source, len(cases)), strict=True))
-    for batch in batches_for(runner, cases):
+    failed = puzzle_judge.case_of(judged) or cases[0]
+    for batch in sorted(batches_for(runner, cases), key=lambda batch: failed not in batch.cases):
         run = runner.run(batch.cases, batch.hash_seed)
         if run.miss:
             return examiner.confirm(Find(run, seed_of.get(run.last)))
     # What failed before has just passed.
-    return Find(Run([puzzle_judge.case_of(judged) or cases[0]], HASH_SEEDS[0]), cause="random")
+    return Find(Run([failed], HASH_SEEDS[0]), cause="random")
 
 
 class _Search:
