@@ -7,7 +7,6 @@ from pathlib import Path
 
 from harness.errors import FileError, MachineError
 
-_WIDE_MARKS = (b"\xff\xfe", b"\xfe\xff", b"\0\0\xfe\xff")
 _BACKUP_ENDINGS = ("~", ".bak", ".orig", ".rej", ".swp", ".swo", ".tmp", ".pyc", ".save")
 _SYSTEM_NAMES = ("__pycache__", "__macosx", "thumbs.db", "desktop.ini")
 
@@ -16,11 +15,6 @@ def is_clutter(name: str) -> bool:
     """Tell whether an editor or an operating system left this file or folder."""
     name = name.lower()
     return name.startswith((".", "#")) or name.endswith(_BACKUP_ENDINGS) or name in _SYSTEM_NAMES
-
-
-def is_utf16(data: bytes) -> bool:
-    """Whether the bytes start as UTF-16 or UTF-32 text does, with or without a mark."""
-    return data.startswith(_WIDE_MARKS) or b"\0\0" in (data[0:4:2], data[1:4:2])
 
 
 def listing(folder: Path) -> list[os.DirEntry[str]]:

@@ -23,10 +23,6 @@ _COMMANDS = {
     "For puzzle authors": ["new", "import", "verify"],
     "For organisers": ["init", "round", "review", "merge", "site", "upgrade", "doctor", "github"],
 }
-_COMMANDS = {
-    heading: [name for name in names if any(Path(__file__).parent.glob(f"commands/{name}*.py"))]
-    for heading, names in _COMMANDS.items()
-}
 _HELP = ["-h", "--help"]
 _INTERRUPTED = 130
 
