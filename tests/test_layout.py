@@ -1,31 +1,29 @@
-"""The architecture and the docs say what is so."""
+"""The docs say what is so."""
 
-import ast
 import re
 import subprocess
 import sys
+import tomllib
 
 import pytest
 
 from tests.support import PROJECT
 
 ARCHITECTURE = (PROJECT / "docs/architecture.md").read_text(encoding="utf-8")
-PAGES = [PROJECT / "README.md", PROJECT / "CONTRIBUTING.md", *PROJECT.glob("docs/*.md")]
+PAGES = [*PROJECT.glob("*.md"), *PROJECT.glob("docs/*.md")]
 
 
-def test_a_room_imports_only_from_those_below_it():
-    rows = re.findall(r"^\| (`\w+(?:/|\.py)`.*?) \|", ARCHITECTURE, re.MULTILINE)
-    floors = {room: -row for row, cell in enumerate(rows) for room in re.findall(r"`(\w+)", cell)}
-    assert {path.parent.name for path in PROJECT.glob("harness/*/__init__.py")} <= set(floors)
-    upward = []
-    for file in PROJECT.glob("harness/**/*.py"):
-        room = file.relative_to(PROJECT / "harness").parts[0].removesuffix(".py")
-        for node in ast.walk(ast.parse(file.read_bytes())):
-            if isinstance(node, ast.ImportFrom) and not room.startswith("__"):
-                used = re.match(r"harness\.(\w+)", node.module or "")
-                if used and used[1] != room and floors.get(used[1], -99) >= floors.get(room, -98):
-                    upward.append((file.name, node.module))
-    assert upward == []
+def test_the_architecture_lists_the_folders_in_the_order_that_the_linter_holds_them_to():
+    settings = tomllib.loads((PROJECT / "pyproject.toml").read_text(encoding="utf-8"))
+    layers = settings["tool"]["importlinter"]["contracts"][0]["layers"]
+    folders = {path.parent.name for path in PROJECT.glob("harness/*/__init__.py")}
+    enforced = [name for name in re.findall(r"\w+", " ".join(layers)) if name in folders]
+    assert re.findall(r"^\| `(\w+)/` \|", ARCHITECTURE, re.MULTILINE) == enforced
+
+
+def test_the_changelog_opens_with_this_version(repo):
+    heading = re.search(r"^## (.*)", (PROJECT / "CHANGELOG.md").read_text("utf-8"), re.MULTILINE)
+    assert repo.golf("--version").stdout == f"golf {heading[1]}\n"
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(PROJECT)))
