@@ -102,7 +102,7 @@ def _cold_with_spread(workspace: Path, tasks: Path, puzzles: int, scale: float) 
 
 def _cold(home: Path, tasks: Path, entries: Path, label: str, at_most: float) -> Row:
     _import(home, str(tasks), "--entries", str(entries), "--golfer", "team")
-    total = len(list(home.glob("repo/solutions/*/*")))
+    total = len(list(home.glob("repo/solutions/*/*.py")))
 
     def note_failures(side: str, passed: int) -> None:
         """A failing entry stops early, which would pass for speed."""

@@ -66,7 +66,8 @@ def start(repo, *flags):
 )
 def test_an_interrupted_run_leaves_no_process_and_the_old_board(repo, ending, status, engine):
     repo.puzzle(rules="[limits]\nseconds = 100")
-    repo.write("scoreboard.md", "the old board")
+    repo.golf("score")
+    old_board = repo.read("scoreboard.md")
     sleeper = repo.write("solutions/reverse/sleeper.py", SLEEPER)
     harness = start(repo, "--engine", engine)
     assert processes_in(repo.temp)
@@ -76,7 +77,7 @@ def test_an_interrupted_run_leaves_no_process_and_the_old_board(repo, ending, st
     assert b"Traceback" not in harness.communicate(timeout=30)[1]
     assert harness.returncode == status
     assert eventually(lambda: not processes_in(repo.temp))
-    assert repo.read("scoreboard.md") == "the old board"
+    assert repo.read("scoreboard.md") == old_board
     assert bool(list(repo.temp.iterdir())) == (ending == signal.SIGKILL)
     sleeper.unlink()
     repo.golf("score")
