@@ -99,7 +99,8 @@ def _bundle(web: Path, site: Path) -> Assets:
     runtime.run(command, web)
     shutil.copytree(web / _FOLDER, site / _FOLDER)
     bundled = json.loads((web / "bundled.json").read_bytes())
-    addresses, packages = {}, set()
+    addresses = {}
+    packages: set[str] = set()
     for address, output in bundled["outputs"].items():
         if start := output.get("entryPoint"):
             addresses[start.removeprefix("src/")] = address

@@ -95,7 +95,7 @@ def placeholder_of(suite: Suite) -> str:
     ways = []
     for form in kind.forms:
         if form in rules.forms:
-            name = form
+            name = str(form)
             if form == "function" and rules.function:
                 name = f"function {rules.function}"
             ways.append(f"a {name} that {kind.how_fed(form)}")

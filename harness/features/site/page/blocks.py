@@ -124,7 +124,7 @@ def _excerpt(label: str, text: str) -> Excerpt:
 
 def _side_by_side(difference: Difference, headings: tuple[str, str], most_lines: int) -> SideBySide:
     lines, start, more = difference.window(most_lines, _COLUMNS_SHOWN)
-    rows = []
+    rows: list[tuple[str, list[Span], list[Span]]] = []
     for label, wanted, got in lines:
         if difference.is_paired:
             left = _spans(marked(wanted, start, _COLUMNS_SHOWN, got), "wanted")
