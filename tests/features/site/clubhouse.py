@@ -56,7 +56,8 @@ See [the cases](cases.json) and [Bars](../bars/README.md).
 
 def furnish(repo):
     """Fill a repository, and return the environment that opens its open round."""
-    repo.puzzle(rules='title = "Reverse"\npar.python = 25\n', reference=REVERSE_REFERENCE)
+    rules = 'title = "Reverse"\nsurprise_cases = 5\npar.python = 25\n'
+    repo.puzzle(rules=rules, reference=REVERSE_REFERENCE)
     repo.puzzle("bars", [{"output": "―| \n🦆"}], 'title = "Bars"\n')
     repo.puzzle("flip", [{"args": [[[1, 2], [3, 4]]], "returns": [[3, 4], [1, 2]]}])
     repo.puzzle("shout", [("ab", "AB")])

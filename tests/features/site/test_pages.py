@@ -114,7 +114,7 @@ def test_the_board_shows_gains_the_time_left_and_the_party(site, page):
     expect(page.locator("#gains")).to_be_hidden()
     page.fill("#golfer", "ANNA")
     gains = page.locator(".gain strong").all_inner_texts()
-    assert gains[:2] == ["Bars", "flip"]
+    assert gains == ["Bars", clubhouse.TAG, "flip"]
     page.get_by_text("2 answers, side by side").click()
     assert page.locator(".answer code").all_inner_texts() == [*clubhouse.ROUND_ANSWERS.values()]
     first, second = (answer.bounding_box() for answer in page.locator(".answer").all())

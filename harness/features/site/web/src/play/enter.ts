@@ -7,7 +7,7 @@ import { copy, download } from "./sharing";
 import type { PlayData } from "./types";
 
 /** GitHub refuses a longer address, and has to fit it into that of its sign-in page. */
-const MOST_LINK_CHARACTERS = 6000;
+const MOST_LINK_CHARACTERS = 4200;
 /** The body of an issue holds 65,536 characters, with the form's headings. */
 const MOST_FORM_CHARACTERS = 65_000;
 
