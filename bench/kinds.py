@@ -20,16 +20,17 @@ def check(given, expected, output, source):
 _COMPARING = """
 import time
 from pathlib import Path
-from harness.puzzle.compare import Compare
-expected, actual = Path("{name}.expected").read_text(), Path("{name}.actual").read_text()
+from harness import Repository
+compare = Repository(".").puzzle("words").rules.compare
+expected, actual = Path("expected").read_text(), Path("actual").read_text()
 started = time.process_time()
-assert Compare(**{settings!r}).same_text(expected, actual)
+assert compare.same_text(expected, actual)
 print(time.process_time() - started)
 """
-_COMPARISONS: dict[str, dict[str, object]] = {
-    "trailing space": {"whitespace": "trailing"},
-    "a tolerance": {"tolerance": 1e-6},
-    "any order": {"whitespace": "trailing", "any_order": "\n"},
+_COMPARISONS = {
+    "trailing space": 'whitespace = "trailing"',
+    "a tolerance": "tolerance = 1e-6",
+    "any order": 'whitespace = "trailing"\nany_order = "\\n"',
 }
 
 
@@ -70,13 +71,14 @@ def rows(workspace: Path, size: float) -> Iterator[Row]:
 
 
 def _comparing(workspace: Path, comparison: str, lines: int) -> Measure:
-    settings, name = _COMPARISONS[comparison], f"{comparison}-{lines}"
+    settings, root = _COMPARISONS[comparison], workspace / f"{comparison}-{lines}"
+    (words.write_cases(root, 1) / "puzzle.toml").write_text(f"[compare]\n{settings}")
     numbers = [number / 7 for number in range(lines)]
-    (workspace / f"{name}.expected").write_text("\n".join(f"{each:.7f}" for each in numbers))
+    (root / "expected").write_text("\n".join(f"{each:.7f}" for each in numbers))
     if "any_order" in settings:
         random.Random(1).shuffle(numbers)
     digits = 7
     if "tolerance" in settings:
         digits = 9
-    (workspace / f"{name}.actual").write_text("".join(f"{each:.{digits}f} \n" for each in numbers))
-    return lambda: printed_by(_COMPARING.format(name=name, settings=settings), workspace)
+    (root / "actual").write_text("".join(f"{each:.{digits}f} \n" for each in numbers))
+    return lambda: printed_by(_COMPARING, root)
