@@ -19,6 +19,7 @@ from harness.text import RUNNER_COMMAND, clip, visible
 _PIPED_WIDTH = 200
 _RUSH_SECONDS = 0.1
 _MOST_TITLE = 200
+_MOST_NOTICE = 4000
 _VERDICT_STYLES = {"pass": "green", "skipped": "yellow", "sealed": "yellow", "unjudged": "yellow"}
 
 
@@ -60,11 +61,18 @@ def say(sentence: str, style: str = "") -> None:
 
 
 def notify(message: str) -> None:
-    err.print(Text.assemble(("note: ", "yellow"), visible(message)), soft_wrap=True)
+    err.print(Text.assemble(("note: ", "yellow"), _notice(message)), soft_wrap=True)
 
 
 def show_error(message: str) -> None:
-    err.print(Text.assemble(("error: ", "bold red"), visible(message)), soft_wrap=True)
+    err.print(Text.assemble(("error: ", "bold red"), _notice(message)), soft_wrap=True)
+
+
+def _notice(message: str) -> str:
+    """Cut out the middle of a huge message, whose start names a file and whose end the cause."""
+    if len(message) > _MOST_NOTICE:
+        message = f"{message[: _MOST_NOTICE // 2]}…{message[-_MOST_NOTICE // 2 :]}"
+    return visible(message)
 
 
 def print_json(value: object) -> None:

@@ -139,7 +139,7 @@ def _show_pass(judge: Judge, result: Result, name: str) -> None:
     out.print(*facts, sep="\n", soft_wrap=True)
     if printed := stderr_view(result):
         out.print(printed)
-    if outlook.unjudged:
+    if outlook.unjudged and judge.sandbox:  # Otherwise the judge has said why.
         log.warning(f"Some rivals have no verdict yet; `golf score {entry.puzzle}` waits for them.")
 
 

@@ -48,7 +48,7 @@ def _show(puzzles: Sequence[Listed], golfer: str) -> None:
 
 def _line(puzzle: Listed, golfer: str) -> Line:
     title = score = behind = ""
-    if puzzle.title.casefold().replace(" ", "-") != puzzle.name.casefold():
+    if puzzle.title != puzzle.name:
         title = clip(puzzle.title, _MOST_TITLE)
     if golfer:
         score = number(puzzle.score) or "·"

@@ -100,6 +100,16 @@ def test_a_source_on_standard_input(repo):
     assert b"--puzzle NAME" in check(b"").stderr
 
 
+def test_a_huge_case_name_is_cut_in_a_failure_and_in_an_error(repo):
+    case = {"name": "x" * 500_000, "input": "ab", "output": "ba"}
+    repo.puzzle(cases=[case])
+    repo.write(YOU, "lambda s:s")
+    failure = repo.golf("check", YOU, status=1)
+    repo.puzzle(cases=[case | {"output": "no"}], reference=REVERSE_REFERENCE)
+    error = repo.golf("check", YOU, status=2)
+    assert len(failure.stdout + error.stderr) < 6000
+
+
 def test_no_command_prints_what_a_workflow_obeys(repo):
     orders = "##[error]a\n::error::b\n \t::stop-commands::c"
     repo.puzzle(cases=[{"name": "::warning::d", "input": orders, "output": orders[::-1]}])
