@@ -16,14 +16,14 @@ _MOST_WAITING_CHARACTERS = 4 << 20
 
 
 class Answer(Struct, frozen=True):
-    """An entry made this of one case."""
+    """An answer is what an entry gave for one case."""
 
     case: Case
     outcome: Outcome
     text: str | None
     """None stands for an outcome that is wrong whatever is expected."""
     check: Outcome | None = None
-    """This came of asking the checker, if there is one and there was a text to give it."""
+    """This is the checker's outcome, if there is a checker and there was a text to give it."""
 
 
 def is_accepted(check: Outcome | None) -> bool:

@@ -44,9 +44,9 @@ _SIGNALS = {
 class _Fault(NamedTuple):
     verdict: Verdict
     reason: str
-    """This is the same on every run."""
+    """The reason is the same on every run."""
     message: str
-    """This may also quote the entry."""
+    """The message may also quote the entry."""
 
 
 def explain(miss: Miss, rules: Rules, runtime: Runtime) -> tuple[Verdict, Failure]:

@@ -16,7 +16,7 @@ class Miss(Struct, frozen=True):
     expected: str | None = None
     """This is the case's answer, with those substitutes."""
     check: Outcome | None = None
-    """This came of asking the checker."""
+    """This is the checker's outcome, if it was asked."""
     gives: Gives | None = None
     """A function's result was read in this shape."""
 

@@ -125,7 +125,7 @@ class Reading(Struct, frozen=True):
 
 
 class Judgement(Struct, frozen=True):
-    """Running a source showed this. It does not depend on whose the source is."""
+    """A judgement is a verdict with its details. It does not depend on whose the source is."""
 
     verdict: Verdict
     form: Form | None = None
@@ -143,7 +143,7 @@ class Judgement(Struct, frozen=True):
     stderr: str = ""
     """A source that passed wrote this to standard error. A failure holds its own."""
     stderr_case: str | None = None
-    """It wrote that in this case, or else while it was loaded."""
+    """This names the case in which it wrote `stderr`. None means while it was loaded."""
 
 
 class Result(Struct, frozen=True):
@@ -184,7 +184,7 @@ class Fresh(Struct, frozen=True):
 
     result: Result
     inputs: int = 0
-    """There were this many. There are none without a generator, or after an earlier failure."""
+    """This counts the fresh inputs: none without a generator, or after an earlier failure."""
     case: Case | None = None
     """The entry failed this generated case."""
 

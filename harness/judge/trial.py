@@ -27,7 +27,7 @@ _MOST_RETRIED = 32
 
 
 class _Failed(Struct, frozen=True):
-    """One reading came to its end here."""
+    """This is a reading of the rules that failed, with the miss that ended it."""
 
     runner: Runner
     batch: Batch

@@ -1,6 +1,7 @@
 """Says whose entries may run where nothing confines them."""
 
 import os
+import unicodedata
 from functools import cached_property
 from pathlib import Path
 
@@ -56,7 +57,7 @@ class Trust:
 
 
 def _committed(root: Path, paths: list[str]) -> set[str]:
-    """Return the paths whose files hold what some commit holds there."""
+    """Return the paths whose files hold what some commit holds under their name."""
     if not (root / ".git").exists():
         # The repository around it may be another one, such as the home folder's.
         git(root, "ls-files", "--error-unmatch", "--", CASES)
@@ -64,7 +65,7 @@ def _committed(root: Path, paths: list[str]) -> set[str]:
     stored = set()
     for change, name in zip(fields[0::2], fields[1::2], strict=False):
         *_, blob, _status = change.split()
-        stored.add((os.fsdecode(name), blob))
+        stored.add((_name_of(os.fsdecode(name)), blob))
     # A name that cannot be put to git on one line is not vouched for.
     committed = {path for path in paths if not path.isprintable() or "\\" in path}
     paths = [path for path in paths if path not in committed]
@@ -72,7 +73,12 @@ def _committed(root: Path, paths: list[str]) -> set[str]:
     # Git may have changed the line ends on the way in or out.
     for filters in "--filters", "--no-filters":
         blobs = git(root, "hash-object", filters, "--stdin-paths", stdin=names).split()
-        committed |= {
-            path for path, blob in zip(paths, blobs, strict=True) if (path, blob) in stored
-        }
+        for path, blob in zip(paths, blobs, strict=True):
+            if (_name_of(path), blob) in stored:
+                committed.add(path)
     return committed
+
+
+def _name_of(path: str) -> str:
+    """Return a file's name without its folder, which may be renamed, and as a Mac compares it."""
+    return unicodedata.normalize("NFC", path.rpartition("/")[2]).casefold()

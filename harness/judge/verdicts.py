@@ -20,7 +20,7 @@ class _Kept(Struct, frozen=True):
 
 
 class Verdicts:
-    """One session's view of the cached verdicts."""
+    """This reads and writes the cached verdicts for one session."""
 
     def __init__(self, is_enabled: bool) -> None:
         self._is_enabled = is_enabled

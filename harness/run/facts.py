@@ -71,7 +71,7 @@ class Job(Struct, frozen=True):
 
 
 class Enough(Struct, frozen=True):
-    """An endless source is stopped once it has given this much.
+    """An endless source has given enough, and is stopped, after `count` lines or words.
 
     Of an iterator that a function returns, `count` items are taken, whatever the unit.
     """
@@ -98,7 +98,7 @@ class Enough(Struct, frozen=True):
 
 
 class Input(Struct, frozen=True):
-    """One run of a program is given this."""
+    """An input is what one run of a program gets."""
 
     stdin: bytes = b""
     argv: tuple[str, ...] = ()
@@ -106,10 +106,10 @@ class Input(Struct, frozen=True):
 
 
 class Call(Struct, frozen=True):
-    """One call of a function is given this."""
+    """A call holds the arguments for a function, and says how to read its result."""
 
     arguments: str
-    """They are written as a JSON list."""
+    """The arguments are written as a JSON list."""
     gives: Gives | None = None
     """The result is read in this shape. None means a string, or in a "call" task any JSON value."""
     enough: Enough | None = None
@@ -157,7 +157,7 @@ Order = Programs | Calls | Questions
 
 
 class Outcome(Struct, frozen=True):
-    """This came of one run of a program, or of one call of a function."""
+    """An outcome holds the facts of one run of a program, or of one call of a function."""
 
     stdout: bytes = b""
     stderr: bytes = b""
@@ -202,7 +202,7 @@ class Outcome(Struct, frozen=True):
 
 
 class Loaded(Struct, frozen=True):
-    """Running a source's top level showed this."""
+    """These are the facts of running a source's top level, before any call."""
 
     has_function: bool = False
     read_input: bool = False

@@ -68,7 +68,7 @@ def test_every_command_runs_the_named_file_and_none_of_its_rivals(repo, traces):
     assert ran(traces) == {"named"}
 
 
-@pytest.mark.parametrize("way", ["merge", "checkout", "crlf", "download", "unreadable"])
+@pytest.mark.parametrize("way", ["merge", "checkout", "crlf", "respelt", "download", "unreadable"])
 def test_a_strangers_file_does_not_pass_for_uncommitted_work(repo, traces, way):
     repo.puzzle()
     commit(repo, {".gitattributes": "*.py text eol=crlf\n"})
@@ -84,6 +84,8 @@ def test_a_strangers_file_does_not_pass_for_uncommitted_work(repo, traces, way):
     elif way == "crlf":
         shutil.rmtree(repo.root / "solutions")
         git(repo, "restore", "solutions")
+    elif way == "respelt":
+        (repo.root / "solutions/reverse/rival.py").rename(repo.root / "solutions/reverse/rival.PY")
     elif way == "download":
         shutil.rmtree(repo.root / ".git")
     else:
