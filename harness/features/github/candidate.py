@@ -42,6 +42,11 @@ class Candidate:
         )
 
     @property
+    def touched(self) -> list[Entry]:
+        """Return the entries that the offer adds, changes or deletes, by their names alone."""
+        return [entry for entry in map(self.entry_at, self.pull.changes) if entry]
+
+    @property
     def offered(self) -> list[Entry]:
         """Return the entries that the offer adds or changes, by their names alone."""
         named = (self.entry_at(path) for path, file in self.pull.changes.items() if file)

@@ -9,6 +9,7 @@ from collections import Counter
 from msgspec import Struct
 
 from harness import files
+from harness.board.timeline import contestant
 from harness.entry.seal import KEYS_VARIABLE
 from harness.features.github.candidate import Candidate
 from harness.features.github.comment import Decision
@@ -148,12 +149,12 @@ def _is_ready(candidate: Candidate) -> str | None:
 
 
 def _touches_own_entries(candidate: Candidate) -> str | None:
-    if not any(map(candidate.entry_at, candidate.pull.changes)):
+    if not candidate.touched:
         return f"The gate only admits entries. {_BY_HAND}"
     others = [path for path in candidate.pull.changes if not candidate.is_own(path)]
     if others:
         return f"It touches more than its author’s own entries: {_some(others)}."
-    if not candidate.offered:
+    if set(map(contestant, candidate.touched)) - set(map(contestant, candidate.offered)):
         return f"The gate withdraws no entry. {_BY_HAND}"
     return None
 
@@ -181,7 +182,7 @@ def _has_plain_files(candidate: Candidate) -> str | None:
 
 def _fits_rounds(candidate: Candidate) -> str | None:
     arrived = candidate.offer.arrived
-    for entry in filter(None, map(candidate.entry_at, candidate.pull.changes)):
+    for entry in candidate.touched:
         contest = candidate.repository.open_round(entry.puzzle)
         if contest and contest.deadline and arrived > contest.deadline:
             return (
@@ -205,6 +206,9 @@ def _has_clean_history(candidate: Candidate) -> str | None:
     afresh = "Send the entry alone, on a new branch."
     if bytes_between(*span) > MOST_HISTORY_MIB << 20:
         return f"Its commits hold more than the limit of {MOST_HISTORY_MIB} MiB. {afresh}"
+    # GitHub lets no workflow's token push a change to a workflow.
+    if paths_added(*span, ".github"):
+        return f"An earlier commit here changes the workflows. {afresh}"
     for path in sorted(paths_added(*span, SOLUTIONS)):
         entry = candidate.entry_at(path)
         if entry is None:

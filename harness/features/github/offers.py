@@ -81,7 +81,7 @@ class _Branch(Struct):
 
 class _Issue(Struct, kw_only=True):
     number: int
-    user: User
+    user: User | None
     created_at: datetime
     updated_at: datetime
     body: str | None = None
@@ -139,8 +139,9 @@ def open_offers(api: Api, config: Config, rules: str, settled: Collection[State]
     offers = {}
     for issue in listed:
         digest = _digest(issue, rules)
-        if not any(stamps.get(issue.number) == Stamp(state, digest) for state in settled):
-            offers[issue.number] = _offer(api, config, issue, digest)
+        is_settled = any(stamps.get(issue.number) == Stamp(state, digest) for state in settled)
+        if issue.user and not is_settled:
+            offers[issue.number] = _offer(api, config, issue, issue.user, digest)
     return sorted(offers.values(), key=lambda offer: (offer.arrived, offer.number))
 
 
@@ -156,24 +157,24 @@ def _open_forms(api: Api) -> list[_Issue]:
 
 
 def _digest(issue: _Issue, rules: str) -> str:
-    facts = [rules, issue.number, issue.user.login, issue.body, issue.is_labelled]
+    facts = [rules, issue.number, issue.user, issue.body, issue.is_labelled]
     if isinstance(issue, _Pull):
         facts += [issue.head.sha, issue.base.ref, issue.draft]
     return hashlib.sha256(msgspec.json.encode(facts)).hexdigest()
 
 
-def _offer(api: Api, config: Config, issue: _Issue, digest: str) -> Offer:
+def _offer(api: Api, config: Config, issue: _Issue, author: User, digest: str) -> Offer:
     editor = None
     if isinstance(issue, _Pull):
         arrived = _pushed_at(api, issue)
     else:
         edit = _last_edit(api, issue)
         arrived = edit.last_edited_at or issue.created_at
-        if edit.editor and edit.editor.login != issue.user.login:
+        if edit.editor and edit.editor.login != author.login:
             editor = edit.editor.login
     offer = Offer(
         number=issue.number,
-        author=issue.user,
+        author=author,
         text=issue.body or "",
         arrived=arrived,
         approval=_approval(api, config, issue, arrived),

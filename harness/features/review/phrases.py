@@ -9,7 +9,7 @@ from harness.features.review.findings import (
     Submission,
 )
 from harness.pages import markdown as md
-from harness.text import clip, plural, some
+from harness.text import clip, every_blank_shown, plural, some
 
 PROBLEMS: dict[ProblemKind, tuple[str, str]] = {
     "broken-file": (
@@ -64,7 +64,7 @@ def words(text: str) -> str:
 
 
 def code(text: str) -> str:
-    return f"<code>{words(text)}</code>"
+    return f"<code>{words(every_blank_shown(text))}</code>"
 
 
 def entry_name(path: str) -> str:

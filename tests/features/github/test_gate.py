@@ -82,6 +82,7 @@ def test_thirty_in_the_last_minute_all_get_in_and_the_earlier_wins_a_tie(contest
 
 
 def test_only_an_authors_own_passing_entries_get_in(contest, github):
+    contest.hub.maintainer.puzzle("mirror")
     contest.hub.push({entry("you"): LONG, entry("you.b"): SHORT, entry("old"): LONG})
     before = contest.hub.show("rev-parse", "main")
     mine = {entry("new"): SHORT}
@@ -104,6 +105,8 @@ def test_only_an_authors_own_passing_entries_get_in(contest, github):
         contest.pull("sam", {entry("ſam"): SHORT}): "Not every system",
         contest.pull("you", {entry("YOU"): SHORT}): "only in letter case",
         contest.pull("old", {entry("old"): None}): "withdraws no entry",
+        contest.pull("old", {entry("old"): None, entry("old", "mirror"): SHORT}): "withdraws no",
+        contest.pull("new", {".github/a": ""}, {".github/a": None} | mine): "changes the workflows",
         contest.form("YOU", SHORT + "*1*1"): "would replace its author’s better entry",
         contest.pull("you", {entry("you.b"): None, entry("you.c"): LONG}): "better entry",
         github.open_pull("new", burying): "holds another golfer’s entry",
