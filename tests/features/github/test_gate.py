@@ -7,6 +7,7 @@ import pytest
 
 from harness.errors import MachineError
 from harness.features.github import reviewing
+from harness.repository import Repository
 from tests.features.github.contest import AUTO
 from tests.features.github.mock_api import START, form_body
 from tests.git_support import git
@@ -81,35 +82,52 @@ def test_thirty_in_the_last_minute_all_get_in_and_the_earlier_wins_a_tie(contest
     assert len(github.calls) == 6  # Each job reads three lists, however many offers stay open.
 
 
-def test_only_an_authors_own_passing_entries_get_in(contest, github):
-    contest.hub.maintainer.puzzle("mirror")
-    contest.hub.push({entry("you"): LONG, entry("you.b"): SHORT, entry("old"): LONG})
-    before = contest.hub.show("rev-parse", "main")
+def test_what_fails_or_is_worse_is_refused(contest, github, hub):
+    hub.push({entry("you"): LONG, entry("you.b"): SHORT})
+    expected = {
+        contest.pull("new", {entry("new"): WRONG}): "Only what passes",
+        contest.form("House", SHORT): "the name house is the maintainers’",
+        contest.form("YOU", SHORT + "*1*1"): "would replace its author’s better entry",
+        contest.pull("you", {entry("you.b"): None, entry("you.c"): LONG}): "better entry",
+    }
+
+    assert contest.gate() == dict.fromkeys(expected, "refused")
+
+    assert not contest.unsaid(expected)
+    assert github.started == []
+
+
+def test_no_report_can_let_in_what_the_rules_keep_out(contest, github, hub):
+    for name in "mirror", "ended":
+        hub.maintainer.puzzle(name)
+    ended = round_file("ended", deadline=START.isoformat())
+    hub.push({entry("you"): LONG, entry("old"): LONG, ROUND: ended})
+    before = hub.show("rev-parse", "main")
     mine = {entry("new"): SHORT}
+    honest = contest.pull("new", mine)
+    reports = contest.review()
+    [praise] = [report.read_bytes() for report in reports.iterdir()]
+    github.issues[honest]["state"] = "closed"
+
     rival = contest.commits({entry("rival"): SHORT})
     burying = contest.commits({entry("rival"): None} | mine, start=rival)
     more = "more than its author’s own"
     expected = {
-        contest.pull("new", {entry("new"): WRONG}): "Only what passes",
-        contest.form("new", WRONG): "edit this form",
         contest.pull("new", mine, draft=True): "draft",
         contest.pull("new", mine, base={"ref": "other"}): "only looks at pull requests into main",
         contest.pull("new", mine | {".github/workflows/review.yml": "on: push"}): more,
-        contest.pull("new", mine | {"scoreboard.md": "I win"}): "Leave the board out",
+        contest.pull("new", mine | {"scoreboard.md": "I win"}): more,
         contest.pull("new", mine | {entry("old"): None}): more,
         contest.pull("keeper", {entry("old"): SHORT}): more,
-        contest.pull("new", {"README.md": "Hello"}): "only admits entries",
-        contest.pull("House", {HOUSE: SHORT}): "the name house is the maintainers’",
         contest.form("house", SHORT): more,
+        contest.pull("new", {"README.md": "Hello"}): "only admits entries",
+        contest.pull("new", mine | sealed("new", SHORT, "ended")): "the round spring ended",
         contest.pull("new", {entry("new.a:b"): SHORT}): "Not every system",
         contest.pull("sam", {entry("ſam"): SHORT}): "Not every system",
-        contest.pull("you", {entry("YOU"): SHORT}): "only in letter case",
         contest.pull("old", {entry("old"): None}): "withdraws no entry",
         contest.pull("old", {entry("old"): None, entry("old", "mirror"): SHORT}): "withdraws no",
-        contest.pull("new", {".github/a": ""}, {".github/a": None} | mine): "changes the workflows",
-        contest.form("YOU", SHORT + "*1*1"): "would replace its author’s better entry",
-        contest.pull("you", {entry("you.b"): None, entry("you.c"): LONG}): "better entry",
         github.open_pull("new", burying): "holds another golfer’s entry",
+        contest.pull("new", {".github/a": ""}, {".github/a": None} | mine): "changes the workflows",
         contest.pull("new", {"junk": bytes(17 << 20)}, {"junk": None} | mine): "limit of 16 MiB",
         contest.pull("new", mine, body="Closes: #2"): "would close an issue",
         github.open_pull("new", contest.commits(mine, message="fix GH-2")): "would close an issue",
@@ -117,14 +135,18 @@ def test_only_an_authors_own_passing_entries_get_in(contest, github):
         contest.form("new", SHORT, "revrese @all"): "no puzzle 'revrese &#64;&#8203;all'",
         github.open_issue("new", f"### Puzzle\nreverse\n### Entry\n{SHORT}"): "not base64",
     }
+    if not (contest.fork.root / entry("YOU")).exists():  # A Mac's disk cannot hold both names.
+        expected[contest.pull("you", {entry("YOU"): SHORT})] = "only in letter case"
     edited = contest.form("new", LONG)
     github.edit(edited, "colleague", form_body("reverse", SHORT))
     expected[edited] = "edited by colleague"
+    for offer in reviewing.collect(github.client, Repository(hub.clone().root)):
+        reviewing.report_path(reports, offer).write_bytes(praise)
 
-    assert contest.gate() == dict.fromkeys(expected, "refused")
+    assert contest.admit(reports) == dict.fromkeys(expected, "refused")
 
     assert not contest.unsaid(expected)
-    assert (contest.hub.show("rev-parse", "main"), github.started) == (before, [])
+    assert (hub.show("rev-parse", "main"), github.started) == (before, [])
 
 
 def test_what_looks_odd_but_is_fair_gets_in(contest, github, hub):
@@ -240,22 +262,6 @@ def test_a_report_counts_only_for_what_was_reviewed(contest, github, hub):
     assert github.started == ["board.yml", "gate.yml"]
     assert set(contest.gate().values()) == {"refused"}
     assert contest.entries() == [entry("e"), entry("f"), HOUSE]
-
-
-def test_the_job_that_writes_believes_no_report_about_what_is_touched_or_when(contest, hub):
-    hub.maintainer.puzzle("mirror")
-    hub.push({ROUND: round_file("mirror", deadline=START.isoformat())})
-    contest.pull("you", {entry("you"): SHORT})
-    [good] = contest.review().iterdir()
-    forged = good.read_bytes()
-    contest.github.issues[1]["state"] = "closed"
-    hostile = [{"Makefile": "evil:"}, {HOUSE: None}, sealed("you", SHORT, "mirror")]
-    numbers = [contest.pull("you", {entry("you"): SHORT} | files) for files in hostile]
-    reports = contest.review()
-    for report in reports.iterdir():
-        report.write_bytes(forged)
-
-    assert contest.admit(reports) == dict.fromkeys(numbers, "refused")
 
 
 def test_an_authors_second_offer_is_held_against_their_first(contest):
