@@ -1,13 +1,12 @@
 import sys
-from datetime import datetime
 from typing import Annotated
 
 import typer
 
 from harness.cli.console import print_json, progress
 from harness.cli.options import JsonFlag, judging
-from harness.entry.round import moment
-from harness.errors import FileError, GolfError
+from harness.entry.round import parse_moment
+from harness.errors import FileError
 from harness.features.review.page import render
 from harness.features.review.pull_request import find_checkout
 from harness.features.review.review import review
@@ -38,7 +37,7 @@ def command(
 
     Example: golf review --base main --author you
     """
-    when = _parse_time(at)
+    when = parse_moment(at, "--at")
     found = review(find_checkout(), base, head, seed, author, options, progress, at=when)
     if as_json:
         print_json(found)
@@ -49,12 +48,3 @@ def command(
         raise FileError(broken.paths[0], broken.cause)
     if found.problems:
         raise typer.Exit(1)
-
-
-def _parse_time(text: str | None) -> datetime | None:
-    if text is None:
-        return None
-    try:
-        return moment(datetime.fromisoformat(text.upper()))
-    except ValueError as error:
-        raise GolfError(f"--at {text}: write it as 2027-03-01T18:00Z") from error

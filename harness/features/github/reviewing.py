@@ -89,8 +89,9 @@ def review_offers(
             continue  # The job that admits meets the same fault, and words it.
         report = _report(candidate, keys, options)
         if report.review:
-            # The commits that are made here stay here, so the report names the branch's own.
-            report = replace(report, review=replace(report.review, base=base))
+            # The commits that are made here stay here, so the report names none of them.
+            named = replace(report.review, base=base, head=offer.head or "")
+            report = replace(report, review=named)
         files.replace(path, msgspec.json.encode(report))
         if decide(candidate, report).state == "admitted":
             tip = candidate.admitted()

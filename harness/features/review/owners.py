@@ -1,9 +1,8 @@
 """This module says who may speak for an entry."""
 
 from harness.entry.entry import Entry
+from harness.judge.trust import HOUSE
 from harness.puzzle.config import Config
-
-HOUSE = "house"
 
 
 def is_maintainer(login: str, config: Config) -> bool:

@@ -181,7 +181,7 @@ class _Page:
 def _news(entry: Submission) -> Iterator[str]:
     name = entry_name(entry.path)
     if entry.verdict == "sealed":
-        yield f"{name} is sealed, and this review has no key. Its size and armour are fine."
+        yield f"{name} is sealed, and this review does not open it. Its size and armour are fine."
         if entry.target and entry.target.scores:
             best = min(entry.target.scores, key=lambda each: each.score)
             yield f"The best public score is {words(best.golfer)}’s {best.score:,}."
@@ -285,13 +285,16 @@ def _board_note(review: Review) -> str:
 
 
 def _footer(review: Review) -> str:
-    facts = [f"against {code(review.base[:7])}"]
+    commits = f"against {code(review.base[:7])}"
+    if review.head:
+        commits = f"{code(review.head[:7])} {commits}"
+    facts = [commits]
     if review.entries or review.breaks:
         facts.append(some(words(" ".join(pair)) for pair in review.runtimes.items()))
     fresh = max((entry.fresh_cases for entry in review.entries), default=0)
     if fresh:
         facts.append(f"{plural(fresh, 'fresh input')} from {code(f'--seed {review.seed}')}")
-    return f"<sub>Reviewed {code(review.head[:7])} {' · '.join(filter(None, facts))}</sub>"
+    return f"<sub>Reviewed {' · '.join(filter(None, facts))}</sub>"
 
 
 def _move(old: int | None, new: int | None) -> str:

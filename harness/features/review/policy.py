@@ -8,10 +8,11 @@ from harness.board.ranking import round_standings
 from harness.entry.entry import Entry
 from harness.entry.round import Round
 from harness.features.review.findings import Problem, PuzzleChange, Review
-from harness.features.review.owners import HOUSE, belongs_to
+from harness.features.review.owners import belongs_to
 from harness.features.review.pull_request import PullRequest, is_round, puzzle_of
 from harness.features.review.sides import Sides
 from harness.judge.result import Result
+from harness.judge.trust import HOUSE
 from harness.puzzle.cases import ANSWER_SUFFIXES, PARSERS
 from harness.puzzle.config import CONFIG_FILE
 from harness.puzzle.puzzle import RULES_FILE

@@ -153,7 +153,7 @@ def test_what_looks_odd_but_is_fair_gets_in(contest, github, hub):
     hub.push({entry("broken"): WRONG, entry("moved"): LONG})
     old = contest.commits({entry("synced"): LONG + "#"})
     conflicting = contest.commits({entry("moved"): SHORT + "#"})
-    hub.push({entry("moved"): LONG[:-1] + "\\\n'", entry("rival"): SHORT})
+    hub.push({entry("moved"): LONG[:-1] + "\\\n'", entry("rival"): SHORT + "*1"})
     git(contest.fork, "fetch", "--quiet")
     git(contest.fork, "switch", "--quiet", "--detach", old)
     git(contest.fork, "merge", "--quiet", "--no-edit", "origin/main")
