@@ -3,6 +3,7 @@
 import shlex
 from collections.abc import Iterator
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from rich.console import Group, RenderableType
 from rich.text import Text
@@ -12,11 +13,13 @@ from harness.cli.failure_view import FULL_ROOM, Room, failure_view, printed_view
 from harness.entry.entry import Entry
 from harness.features.check.notes import Note, pass_notes
 from harness.features.check.outlook import Outlook
-from harness.features.check.sample import Sample
 from harness.judge.result import Result
 from harness.pages import SCOREBOARD
 from harness.repository import Repository
 from harness.text import clip, plural, visible
+
+if TYPE_CHECKING:  # Importing it would load all that runs an entry.
+    from harness.features.check.sample import Sample
 
 SAMPLE_ROOM = Room(answer=200)
 
@@ -96,12 +99,12 @@ def stderr_view(result: Result, room: Room = FULL_ROOM) -> RenderableType | None
     return printed_view("stderr", lines)
 
 
-def sample_view(sample: Sample, path: str, room: Room = SAMPLE_ROOM) -> RenderableType:
+def sample_view(sample: "Sample", path: str, room: Room = SAMPLE_ROOM) -> RenderableType:
     body = failure_view(sample.shown, (sample.answered_by, "entry"), room)
     return Group(Text.assemble(_sample_verdict(sample), "  ", visible(path)), body)
 
 
-def _sample_verdict(sample: Sample) -> tuple[str, str]:
+def _sample_verdict(sample: "Sample") -> tuple[str, str]:
     if sample.matches is None:
         return "ran", "bold"
     if sample.matches and sample.shown.compare:

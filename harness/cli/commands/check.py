@@ -1,6 +1,6 @@
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 from rich.console import Group, RenderableType
@@ -25,12 +25,14 @@ from harness.entry.entry import Entry
 from harness.errors import GolfError
 from harness.features.check import checking
 from harness.features.check.notes import advice_notes
-from harness.features.check.sample import Sample
 from harness.judge.judge import Judge, Options
 from harness.judge.result import Result
 from harness.notices import log
 from harness.repository import Repository
 from harness.text import visible
+
+if TYPE_CHECKING:  # Importing it would load all that runs an entry.
+    from harness.features.check.sample import Sample
 
 
 @judging
@@ -159,7 +161,7 @@ def _try_inputs(judge: Judge, results: Sequence[Result], inputs: list[str], as_j
     return all(map(checking.are_right, samples))
 
 
-def _sample_views(result: Result, samples: Sequence[Sample]) -> list[RenderableType]:
+def _sample_views(result: Result, samples: Sequence["Sample"]) -> list[RenderableType]:
     if result.failure and not samples:
         return [Group(headline(result), failure_view(result.failure))]
     return [sample_view(each, result.entry.path) for each in samples]

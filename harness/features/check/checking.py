@@ -2,21 +2,24 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import msgspec
 
 from harness.board.document import document
 from harness.entry.entry import Entry
-from harness.features.check.advice import Advice, advice_on
 from harness.features.check.outlook import Outlook, field_of, judge_rivals, outlook_of
-from harness.features.check.sample import Sample, sample_of, typed_case
 from harness.features.rounds.ignoring import keep_out_of_git
 from harness.features.score.placing import rows_of
 from harness.judge.judge import Judge
 from harness.judge.result import Result
 from harness.notices import Progress, collected
 from harness.repository import Repository
+
+# What runs an entry is imported on first use: a pass from the cache needs none of it.
+if TYPE_CHECKING:
+    from harness.features.check.advice import Advice
+    from harness.features.check.sample import Sample
 
 _MOST_BYTES_HINTED = 1024
 
@@ -49,8 +52,10 @@ def outlook(judge: Judge, result: Result, progress: Progress) -> Outlook:
     return outlook_of(judge.repository, result, field, known)
 
 
-def advice(judge: Judge, result: Result) -> Advice:
+def advice(judge: Judge, result: Result) -> "Advice":
     """Look into a failure. An entry that passed, or never ran, gets empty advice."""
+    from harness.features.check.advice import Advice, advice_on
+
     if result.passed or result.form is None:
         return Advice()
     return advice_on(judge.puzzle_judge(judge.repository.suite(result.entry.puzzle)), result)
@@ -65,8 +70,10 @@ def free_bytes(repository: Repository, entry: Entry) -> int:
     return free_saving(entry, repository.suite(entry.puzzle))
 
 
-def samples_of(judge: Judge, result: Result, inputs: Sequence[str]) -> list[Sample]:
+def samples_of(judge: Judge, result: Result, inputs: Sequence[str]) -> list["Sample"]:
     """Run an entry on inputs from the command line. One that cannot run has no samples."""
+    from harness.features.check.sample import sample_of, typed_case
+
     if not judge.repository.has_puzzle(result.entry.puzzle):
         return []
     suite = judge.repository.suite(result.entry.puzzle)
@@ -75,7 +82,7 @@ def samples_of(judge: Judge, result: Result, inputs: Sequence[str]) -> list[Samp
     return [each for each in samples if each]
 
 
-def are_right(samples: Sequence[Sample]) -> bool:
+def are_right(samples: Sequence["Sample"]) -> bool:
     """Tell whether an entry ran, and gave no answer that is known to be wrong."""
     return len(samples) > 0 and all(each.matches is not False for each in samples)
 
@@ -90,7 +97,10 @@ def advised_document(judge: Judge, results: Sequence[Result], progress: Progress
 
 
 def sampled_document(
-    judge: Judge, results: Sequence[Result], samples: Sequence[Sequence[Sample]], progress: Progress
+    judge: Judge,
+    results: Sequence[Result],
+    samples: Sequence[Sequence["Sample"]],
+    progress: Progress,
 ) -> dict[str, Any]:
     printed = _document(judge, results, progress)
     for entry, own in zip(printed["entries"], samples, strict=True):
