@@ -81,7 +81,7 @@ class _Historian:
 
     def history(self) -> PuzzleHistory:
         pasts = {path: self._past(line) for path, line in sorted(self._lines.items())}
-        return PuzzleHistory(pasts, tuple(self._records()))
+        return PuzzleHistory(pasts, tuple(self._records(pasts)))
 
     def _past(self, line: Line) -> Past:
         entry = line[-1]
@@ -108,47 +108,47 @@ class _Historian:
         claims = [
             Claim(self._passing[work(entry)], self._arrival(entry))
             for entry in line
-            if work(entry) in self._passing and not self._copies.original_of(entry)
+            if not self._copies.original_of(entry) and work(entry) in self._passing
         ]
         return min(claims, default=None)
 
     def _is_void(self, entry: Entry) -> bool:
         return not self._copies_count and self._copies.original_of(entry) is not None
 
-    def _counted_today(self) -> Iterator[tuple[Entry, int]]:
+    def _counted_today(self, pasts: Mapping[str, Past]) -> Iterator[tuple[Entry, int]]:
         """Yield each of today's entries that counts, with the score that it counts with."""
-        for line in self._lines.values():
-            entry = line[-1]
+        for path, past in pasts.items():
+            entry = self._lines[path][-1]
             if work(entry) not in self._passing:
                 continue
-            if not self._is_void(entry):
+            if self._copies_count or past.copy_of is None:
                 yield entry, self._passing[work(entry)]
-            elif claim := self._best_own(line):
-                yield entry, claim.score
+            elif past.best_own:
+                yield entry, past.best_own.score
 
-    def _records(self) -> Iterator[Record]:
+    def _records(self, pasts: Mapping[str, Past]) -> Iterator[Record]:
         """Yield the records, oldest first.
 
         A withdrawn entry keeps its record only if that was beaten, so the last is today's best.
         """
         best_today: dict[str, int] = {}
         held_today = set()
-        for entry, score in self._counted_today():
+        for entry, score in self._counted_today(pasts):
             language = entry.language or ""
             best_today[language] = min(score, best_today.get(language, score))
             held_today.add((contestant(entry), score))
-        passes = [
-            (step, self._passing[work(entry)], entry)
-            for step, entry in self._held
-            if work(entry) in self._passing and not self._is_void(entry)
-        ]
+        passes = []
+        for step, entry in self._held:
+            if (passed := self._passing.get(work(entry))) is not None:
+                passes.append((step, passed, entry))
         passes.sort(key=lambda each: (each[0], each[1], each[2].path))
         best: dict[str, int] = {}
         for step, score, entry in passes:
             language = entry.language or ""
+            if language in best and best[language] <= score:
+                continue
             is_beaten = language in best_today and best_today[language] < score
             is_held = (contestant(entry), score) in held_today
-            is_lowest_yet = language not in best or score < best[language]
-            if is_lowest_yet and (is_beaten or is_held):
+            if (is_beaten or is_held) and not self._is_void(entry):
                 best[language] = score
                 yield Record(language, entry.golfer, score, step)
