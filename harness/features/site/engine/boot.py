@@ -3,15 +3,20 @@
 It lies beside a copy of `harness/run/inside`, where nothing else of the harness can be imported.
 """
 
+import os
 import sys
+
+_FOLDER = os.path.dirname(__file__)
+_entrys_modules: set[str] = set()
 
 
 def warm_up(words: bytes) -> None:
     """Import what all the runs of one setup need. The interpreter is copied after this.
 
-    The first word is `driver` or `program`, and the others name modules that an entry imports.
+    The words are `driver` or `program`, the hash seed, and the modules that an entry imports.
     """
-    role, *modules = words.decode().split()
+    role, hash_seed, *modules = words.decode().split()
+    os.environ["PYTHONHASHSEED"] = hash_seed
     for name in modules:
         __import__(name)
     _entrys_modules.update(sys.modules)
@@ -31,10 +36,7 @@ def begin(words: bytes) -> None:
         __import__("inside").prepare("function" in task, "hidden" in task)
     if "random" in _entrys_modules:
         sys.modules["random"].seed()  # Otherwise every copy would draw the same numbers.
-    for name in set(sys.modules) - _entrys_modules | {__name__}:
+    for name in set(sys.modules) - _entrys_modules:
         del sys.modules[name]
+    del sys.modules[__name__]
     sys.path.remove(_FOLDER)
-
-
-_FOLDER = __file__.rpartition("/")[0]
-_entrys_modules: set[str] = set()

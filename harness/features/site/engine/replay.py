@@ -82,6 +82,7 @@ class ReplayEngine:
         self._unsent: list[Task] = []
         self._started: list[_Pending[Any]] = []
         self._unwanted: set[int] = set()
+        self._crashing: set[bytes] = set()
 
     # The judge calls these.
 
@@ -107,6 +108,8 @@ class ReplayEngine:
         [launch] = pending.launches
         marker = launch.task.marker.encode()
         loaded = calls.read_inspection(job, given, Playback(launch.recordings[0]), marker)
+        if loaded.crash:
+            self._crashing.add(job.source)
         return replace(loaded, outcome=tidied(loaded.outcome, _RUNTIME, FOLDER))
 
     def start(
@@ -171,6 +174,9 @@ class ReplayEngine:
         self, pending: _Pending[Any], job: Job, starts: list[Start], requests: calls.Requests
     ) -> None:
         imports = job.imports + leading_imports(job.source)
+        if job.source in self._crashing:
+            # Ending in a crash is fair golf, and CPython would import this for every case.
+            imports += ("traceback",)
         task = Task(
             number=next(_task_numbers),
             setup=Setup(job.hash_seed, not job.is_endless, bool(requests.data), imports),

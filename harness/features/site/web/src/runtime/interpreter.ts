@@ -29,7 +29,7 @@ export class Interpreter {
   /** Make a CPython that has not been initialised. `amend` may replace what it can call. */
   static create(
     wasm: WebAssembly.Module,
-    environment: Record<string, string>,
+    environment: Record<string, string | undefined>,
     amend: (imports: Imports) => Imports = (imports) => imports,
   ): Promise<Interpreter> {
     // Only the bridge uses these two, but the module cannot be linked without them.

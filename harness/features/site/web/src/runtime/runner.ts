@@ -112,7 +112,7 @@ export class Runner {
       python.initialise(configOf(setup), "/lib/runner");
     }
     const role = setup.isDriven ? "driver" : "program";
-    python.call(python.find("boot", "warm_up"), [role, ...setup.imports].join(" "));
+    python.call(python.find("boot", "warm_up"), [role, setup.hashSeed, ...setup.imports].join(" "));
     const begin = python.find("boot", "begin");
     return { begin, snapshot: python.snapshot() };
   }
@@ -124,6 +124,7 @@ function configOf(setup: Setup) {
     parse_argv: 1,
     isolated: 0,
     safe_path: 0,
+    install_signal_handlers: 1,
     use_hash_seed: 1,
     hash_seed: setup.hashSeed,
     buffered_stdio: Number(setup.isBuffered),

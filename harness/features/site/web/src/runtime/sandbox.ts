@@ -5,10 +5,16 @@ import type { Imports } from "./interpreter";
 import type { Limit } from "./messages";
 
 export const FOLDER = "/entry";
-export const ENVIRONMENT = { HOME: FOLDER, LC_ALL: "C.UTF-8", TZ: "UTC" };
+export const ENVIRONMENT = {
+  ...{ HOME: FOLDER, LC_ALL: "C.UTF-8", TZ: "UTC" },
+  // Emscripten would make these up.
+  ...Object.fromEntries(["USER", "LOGNAME", "PATH", "PWD", "LANG", "_"].map((n) => [n, undefined])),
+};
 
 const NOT_PERMITTED = -63;
 const READ_ONLY = 0o555;
+const USUAL_UMASK = 0o022;
+const FIRST_CPU_CLOCK = 2;
 const MIB = 1 << 20;
 
 // CPython may call these, which touch only its own memory, its files in memory and the clock.
@@ -43,6 +49,7 @@ export class Sandbox {
   memoryMib = Number.POSITIVE_INFINITY;
   private c!: CPython;
   private isClosed = false;
+  private since = 0;
   private streams: Streams = { stdin: new Uint8Array(), stdout() {}, stderr() {} };
 
   /** Return what CPython may call, in place of what Emscripten offers it. */
@@ -62,6 +69,14 @@ export class Sandbox {
     imports.emscripten_resize_heap = (size = 0) => {
       const room = this.c._emscripten_stack_get_base() + this.memoryMib * MIB;
       return size >>> 0 <= room && offered.emscripten_resize_heap?.(size);
+    };
+    imports.__syscall_umask_js = () => USUAL_UMASK;
+    // Emscripten's clock of CPU time would count from the start of the worker, not of the run.
+    imports.clock_time_get = (clock = 0, precision = 0, address = 0) => {
+      if (clock < FIRST_CPU_CLOCK) return offered.clock_time_get?.(clock, precision, address);
+      const nanoseconds = BigInt(Math.round((performance.now() - this.since) * 1e6));
+      new DataView(this.c.HEAPU8.buffer).setBigInt64(address >>> 0, nanoseconds, true);
+      return 0;
     };
     return { ...imports, ...this.timeInUtc(offered) };
   }
@@ -111,6 +126,7 @@ export class Sandbox {
       FS.unlink("extra");
     }
     FS.ignorePermissions = false;
+    this.since = performance.now();
   }
 
   /** Emscripten knows only the browser's time zone, and an entry runs in UTC. */
