@@ -114,6 +114,7 @@ class _Pages:
         rows = public_rows(rankings)
         play = puzzle_page.PuzzlePage(
             statement=self._statements[name].html,
+            source=suite.rules.source,
             rules=board.introductions[name].rules.split(" · "),
             previous=next(reversed(cards[:position]), None),
             next=next(iter(cards[position + 1 :]), None),

@@ -36,6 +36,8 @@ class Example(Struct, frozen=True):
 
 class PuzzlePage(Struct, frozen=True):
     statement: Markup
+    source: str | None
+    """This credits a puzzle that comes from elsewhere."""
     rules: list[str]
     previous: Card | None
     next: Card | None

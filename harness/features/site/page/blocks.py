@@ -62,10 +62,13 @@ def blocks_of(
     return [*cause, *_given(failure), *answers, *errors]
 
 
-def standard_error(lines: list[str]) -> list[Block]:
+def standard_error(lines: list[str], case: str | None = None) -> list[Block]:
     if not lines:
         return []
-    return [_as_printed("standard error", lines)]
+    label = "standard error"
+    if case:
+        label += f", on case {visible(clip(case))}"
+    return [_as_printed(label, lines[-_LINES_SHOWN:])]
 
 
 def _given(failure: Failure) -> Iterator[Block]:

@@ -1,5 +1,7 @@
 """This module answers the page: it counts, judges, tries an input and gives hints."""
 
+from collections.abc import Iterable
+
 from msgspec import Struct
 
 from harness.board.copies import original_of
@@ -8,7 +10,7 @@ from harness.entry.entry import Entry
 from harness.entry.receipt import Receipt
 from harness.errors import GolfError
 from harness.features.check.advice import advice_on
-from harness.features.check.notes import advice_notes, pass_notes
+from harness.features.check.notes import Note, advice_notes, pass_notes
 from harness.features.check.sample import sample_of, typed_case
 from harness.features.site.page.blocks import Block, blocks_of, standard_error
 from harness.features.site.page.portability import portability_warnings
@@ -35,7 +37,7 @@ class Report(Struct, frozen=True):
     verdict: str
     summary: str
     score: int | None = None
-    facts: list[tuple[str, str]] = []
+    facts: list[Note] = []
     blocks: list[Block] = []
 
 
@@ -65,8 +67,8 @@ def judge(engine: Engine, source: bytes, thorough: bool = False) -> Report:
     result = puzzle_judge.judge(setting().entry(source))
     report = _report(result)
     if thorough and result.failure:
-        for note in advice_notes(advice_on(puzzle_judge, result), result.failure.generated):
-            report.facts.append((note.label, visible(note.text)))
+        advice = advice_on(puzzle_judge, result)
+        report.facts.extend(_shown(advice_notes(advice, result.failure.generated)))
     return report
 
 
@@ -84,13 +86,13 @@ def try_input(engine: Engine, source: bytes, typed: str) -> Report:
         tried = sample_of(puzzle_judge, result, case)
     if tried is None:
         return _report(result)
-    facts = [("note", visible(notice)) for notice in notices]
+    facts = _shown(Note("note", notice, is_warning=True) for notice in notices)
     blocks = blocks_of(tried.shown, headings=(tried.answered_by, "yours"), most_lines=200)
     if tried.matches is None:
         return Report("ran", "There is no answer to compare it with.", None, facts, blocks)
     if tried.matches:
-        return Report("right", "on this input", None, facts, blocks)
-    return Report("differs", "on this input", None, facts, blocks)
+        return Report("right", "", None, facts, blocks)
+    return Report("differs", "", None, facts, blocks)
 
 
 def advise(source: bytes) -> Struct:
@@ -103,16 +105,19 @@ def advise(source: bytes) -> Struct:
 def _report(result: Result) -> Report:
     entry, judgement, failure = result.entry, result.judgement, result.failure
     summary = _summary(entry, result.form)
-    facts = []
+    notes = []
     if failure:
         if failure.case is not None:
-            facts.append(("case", visible(clip(failure.case))))
-        return Report(result.verdict, summary, entry.score, facts, blocks_of(failure))
-    facts.append(("cases", f"all {judgement.cases_passed:,} are right"))
-    for note in pass_notes(result, setting().suite.rules.limits.seconds):
-        facts.append((note.label, visible(note.text)))
-    blocks = standard_error(judgement.stderr.strip("\n").splitlines())
-    return Report(result.verdict, summary, entry.score, facts, blocks)
+            notes.append(Note("case", clip(failure.case)))
+        return Report(result.verdict, summary, entry.score, _shown(notes), blocks_of(failure))
+    notes.append(Note("right on", plural(judgement.cases_passed, "case")))
+    notes += pass_notes(result, setting().suite.rules.limits.seconds)
+    blocks = standard_error(judgement.stderr.splitlines(), judgement.stderr_case)
+    return Report(result.verdict, summary, entry.score, _shown(notes), blocks)
+
+
+def _shown(notes: Iterable[Note]) -> list[Note]:
+    return [note._replace(text=visible(note.text)) for note in notes]
 
 
 def _summary(entry: Entry, form: str | None) -> str:

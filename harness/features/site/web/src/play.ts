@@ -20,10 +20,7 @@ import { hasUnsavedWork } from "./storage";
 
 const data = pageData<PlayData>();
 const result = byId("result");
-const judge = new Judge(new URL(data.archive, location.href), () => {
-  isPythonReady = true;
-  void recount();
-});
+const judge = new Judge(new URL(data.archive, location.href), () => void recount());
 const runs = new Runs(judge);
 const scoreboard = new Scoreboard(data);
 const entrance = new Entrance(data);
@@ -32,7 +29,6 @@ const tabs = new Tabs((name) => {
   if (name === "hints") void showAdvice();
 });
 
-let isPythonReady = false;
 let isCounting = false;
 let offered: Promise<void> = Promise.resolve();
 /** This is the text that the last verdict is about. */
@@ -57,7 +53,7 @@ function markVerdict(): void {
 
 /** Count until the count is that of the latest key, with one call at a time. */
 async function recount(): Promise<void> {
-  if (!isPythonReady) return scoreboard.showSize(source().length);
+  if (!judge.isReady) return scoreboard.showSize(source().length);
   if (isCounting) return;
   isCounting = true;
   try {
@@ -77,11 +73,12 @@ async function recount(): Promise<void> {
 async function judgeEditor(ready: () => Promise<void>, thorough = false): Promise<Report> {
   const text = desk.editor.text;
   const isOwn = !desk.hasGuest;
+  byId("run-all").hidden = thorough;
   await ready();
   const report = await judge.judge(toBytes(text), thorough);
   if (report.verdict === "pass" && report.score !== null && isOwn) {
     const beaten = desk.versions.savePass(text, report.score);
-    if (beaten) report.facts.unshift(["new best", `down from ${beaten.score}`]);
+    if (beaten) report.facts.unshift(["new best", `down from ${beaten.score}`, false]);
   }
   await offered;
   judged = { text, verdict: report.verdict };
@@ -162,7 +159,6 @@ function listenToKeys(event: KeyboardEvent): void {
   event.preventDefault();
   event.stopPropagation();
   if (event.target === byId("input") || event.shiftKey) {
-    if (!document.getElementById("tab-input")) return;
     tabs.select("input");
     void tryInput();
   } else {

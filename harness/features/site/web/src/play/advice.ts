@@ -6,7 +6,7 @@ import type { Advice, Suggestion } from "./types";
 
 function drawSuggestion(suggestion: Suggestion): HTMLElement {
   const words = element("p", "", suggestion.why, " ", element("span", "muted", suggestion.place));
-  if (!suggestion.isProven) words.append(" ", element("span", "tag", "only for some values"));
+  if (!suggestion.isProven) words.append(" ", element("span", "tag", "not proven"));
   const code = element("code", "", ...drawSpans(suggestion.spans));
   const saving = element("span", "saving", `−${suggestion.saving}`);
   return element("li", "", saving, element("div", "", words, code));

@@ -7,6 +7,7 @@ import type { Advice, Measure, Report } from "./types";
 export { Stopped } from "../runtime/python";
 
 export class Judge {
+  isReady = false;
   private python!: Python;
   private loaded!: Promise<void>;
 
@@ -55,6 +56,7 @@ export class Judge {
     this.loaded.then(
       () => {
         byId("loading").hidden = true;
+        this.isReady = true;
         this.onReady();
       },
       (error: unknown) => {

@@ -64,9 +64,11 @@ function drawBlock(block: Block): HTMLElement {
 /** Fill an element with a report. Its `data-verdict` and `data-score` are for scripts too. */
 export function showReport(place: HTMLElement, report: Report): void {
   const badge = element("span", "verdict", report.verdict);
-  const facts = report.facts.map(([label, text]) =>
-    element("div", "", element("dt", "label", label), element("dd", "", text)),
-  );
+  const facts = report.facts.map(([label, text, isWarning]) => {
+    const fact = element("div", "", element("dt", "label", label), element("dd", "", text));
+    fact.classList.toggle("warning", isWarning);
+    return fact;
+  });
   place.replaceChildren(element("p", "headline", badge, " ", element("span", "", report.summary)));
   if (facts.length) place.append(element("dl", "facts", ...facts));
   place.append(...report.blocks.map(drawBlock));

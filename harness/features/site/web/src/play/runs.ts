@@ -23,7 +23,9 @@ export class Runs {
     this.stop();
     const run = { place };
     this.setCurrent(run);
-    showReport(place, notice("running", ""));
+    // The page would jump if the last report's room were given up until the next one comes.
+    place.style.minHeight = `${place.offsetHeight}px`;
+    showReport(place, notice("running", this.judge.isReady ? "" : "as soon as Python has loaded"));
     const ready = async () => {
       await this.judge.ready;
       if (this.current !== run) throw new Stopped();
@@ -47,6 +49,7 @@ export class Runs {
   }
 
   private setCurrent(run: { place: HTMLElement } | null): void {
+    this.current?.place.style.removeProperty("min-height");
     this.current = run;
     if (!run && document.activeElement === byId("stop")) byId("run").focus();
     byId<HTMLButtonElement>("stop").disabled = run === null;

@@ -26,6 +26,7 @@ export class Scoreboard {
 
   show(measure: Measure, isEmpty: boolean): void {
     byId("card").classList.remove("uncounted");
+    byId("card").classList.toggle("placed", measure.place !== null);
     byId("score").textContent = measure.score.toLocaleString("en");
     byId("unit").textContent = measure.unit;
     byId("place").textContent = String(measure.place ?? "–");

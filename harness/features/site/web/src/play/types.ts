@@ -64,7 +64,7 @@ export interface Report {
   verdict: string;
   score: number | null;
   summary: string;
-  facts: [label: string, text: string][];
+  facts: [label: string, text: string, isWarning: boolean][];
   blocks: Block[];
 }
 
