@@ -135,6 +135,20 @@ def test_find_is_tipped_for_what_is_sure_to_be_a_string():
         assert "find-for-index" in [tip.name for tip in find_tips(source, JUDGED)]
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "print(flush=1)\nprint(0)",
+        "print(f'{c>\"\x1f\"}'+f'{0}')\nprint(f'{1}')",
+        "try:a\nexcept:b\ntry:a\nfinally:b",
+        "f(0x" + "f" * 5000 + ",k=1)\nf(1,k=0x" + "f" * 5000 + ")",
+    ],
+    ids=range(4),
+)
+def test_no_rewrite_trips_over(text):
+    assert moves(text, BLIND)
+
+
 def test_a_rewrite_that_raises_is_not_swallowed(monkeypatch):
     def broken(finder):
         raise ZeroDivisionError

@@ -61,7 +61,7 @@ class Finalists:
             self._to_beat = math.inf
         self._scores: dict[bytes, int] = {}
         self._offered: dict[bytes, Finalist] = {}
-        self._tried: set[bytes] = set()
+        self._tried = {entry.source}
 
     def cases_faced(self) -> list[Case]:
         """Return the shared cases, and the fresh ones that the best so far has passed."""

@@ -9,7 +9,7 @@ from harness.pysource.syntax import is_star_import, parse
 
 
 class Code:
-    """Raises RecursionError for a tree that is nested very deeply."""
+    """This is all the code that a program is known to run."""
 
     def __init__(self, tree: ast.Module) -> None:
         self.executed = executed_code(tree)

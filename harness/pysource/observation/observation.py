@@ -18,7 +18,7 @@ WORD = re.compile(r"[^\W\d]\w*")
 
 
 class Observation:
-    """Raises RecursionError for a tree that is nested very deeply; `observe` does not."""
+    """This is what one program can observe. A very deep tree raises RecursionError."""
 
     def __init__(self, tree: ast.Module) -> None:
         self.code = Code(tree)

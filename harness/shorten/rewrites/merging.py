@@ -91,10 +91,18 @@ def _differences(program: Program, one: ast.AST, other: ast.AST) -> Iterator[tup
         if len(differing) != 1:
             return
         [(a, b)] = differing
+        if not _are_interchangeable(a, b):
+            return
         if program.text(program.rewritten({a: b}, one)) != program.text(other):
             return
         yield a, b
         one, other = a, b
+
+
+def _are_interchangeable(one: ast.AST, other: ast.AST) -> bool:
+    """Tell whether one node could stand in the place of another, as no keyword can for a value."""
+    kinds = (ast.expr, ast.stmt, type(one))
+    return any(isinstance(one, kind) and isinstance(other, kind) for kind in kinds)
 
 
 def _factored(
