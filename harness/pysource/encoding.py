@@ -15,6 +15,8 @@ def declared_encoding(source: bytes) -> str:
 
     A source that declares an unknown one does not run. It is read as ASCII.
     """
+    if b"coding" not in source:
+        return "utf-8"  # Scoring asks this of every version of every entry.
     try:
         name, _ = tokenize.detect_encoding(iter(_first_lines(source)).__next__)
     except SyntaxError:
