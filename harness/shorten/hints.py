@@ -62,7 +62,8 @@ def layout_hints(text: str, score: Score, keep_coding: bool = False) -> LayoutHi
                 message = _MESSAGES[kind]
                 if kind != "indentation" and edits[0].text:
                     message += "; keep one space"
-                hints.append(Hint(kind, *place(text, edits[0].start), saving, message, True, edits))
+                line, column = place(text, edits[0].start)
+                hints.append(Hint(kind, line, column, saving, message, proven=True, edits=edits))
                 accepted += edits
                 break
     return LayoutHints(hints, edited(text, accepted), is_partial=False)

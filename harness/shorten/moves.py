@@ -14,7 +14,7 @@ from harness.shorten.excerpts import differing_parts
 from harness.shorten.goal import Goal
 from harness.shorten.literals import Unprintable
 from harness.shorten.matching import Finder
-from harness.shorten.patterns import Form
+from harness.shorten.patterns import Direction
 from harness.shorten.program import Changes, Gamble, Program, listed, read_program, walk
 from harness.shorten.rewrites import Find, Rewrite
 from harness.shorten.steps import Move, Step
@@ -46,7 +46,7 @@ def _every_move(finder: Finder, goal: Goal, only: str) -> Iterator[Move]:
     for rewrite, find in rewrites.table():
         if only and rewrite.name != only:
             continue
-        if isinstance(find, Form) and not find.needs <= finder.has:
+        if isinstance(find, Direction) and not find.needs <= finder.has:
             continue
         trust = rewrite.trust
         if trust == "proven" and finder.program.is_opaque:
@@ -64,9 +64,11 @@ def _best(by_text: dict[str, Move], most: int) -> list[Move]:
     return sorted(by_text.values(), key=lambda move: (move.size, not move.step.proven))[:most]
 
 
-def _moves_by(rewrite: Rewrite, find: Find | Form, finder: Finder, goal: Goal) -> Iterator[Move]:
+def _moves_by(
+    rewrite: Rewrite, find: Find | Direction, finder: Finder, goal: Goal
+) -> Iterator[Move]:
     program = finder.program
-    if isinstance(find, Form):
+    if isinstance(find, Direction):
         choices, is_seldom_right = _with_all_at_once(find, finder), rewrite.seldom or find.seldom
     else:
         choices, is_seldom_right = find(finder), rewrite.seldom
@@ -96,7 +98,7 @@ def _moves_by(rewrite: Rewrite, find: Find | Form, finder: Finder, goal: Goal) -
             )
 
 
-def _with_all_at_once(form: Form, finder: Finder) -> Iterator[Changes]:
+def _with_all_at_once(form: Direction, finder: Finder) -> Iterator[Changes]:
     """Yield a form's changes at each place, and then at all of them together.
 
     In a long source that saves many steps, and in a packed one it keeps like parts alike.

@@ -44,7 +44,7 @@ _FITS_BY_LETTERS: dict[str, Callable[[ast.AST, type | None], bool]] = {
     "VW": lambda node, kind: isinstance(node, ast.Name),
 }
 FITS = {letter: fits for letters, fits in _FITS_BY_LETTERS.items() for letter in letters}
-"""Each tells whether a letter can stand for a node that seems to be of some type."""
+"""Each letter has a test of whether it can stand for a node, given that node's likely type."""
 MAY_BE_OF_A_TYPE = frozenset("IJKSTL")
 WRITTEN_OUT = frozenset("NMXY")
 FEWEST = dict.fromkeys(["ONE", "BODY", "OTHER", "LOOPS"], 1)

@@ -11,8 +11,8 @@ from harness.shorten.notation import FITS, parsed, run_name
 from harness.shorten.program import Changes, listed, tip_if, walk
 
 
-class Form:
-    """A form is one direction of one pattern."""
+class Direction:
+    """A direction leads from one side of a pattern to the other."""
 
     def __init__(self, before: str, after: str, condition: str, seldom: bool = False) -> None:
         self.seldom = seldom
@@ -40,13 +40,13 @@ class Form:
             yield tip_if(match.has_evident_types(), changes)
 
 
-def forms(pattern: str) -> list[Form]:
+def forms(pattern: str) -> list[Direction]:
     rule, _, condition = pattern.removeprefix("? ").partition(" :: ")
     before, arrow, after = re.split(" (<?->) ", rule)
     rules = list(_with_relatives(before, after, condition))
     if arrow == "<->":
         rules += _with_relatives(after, before, condition)
-    return [Form(*each, seldom=pattern.startswith("? ")) for each in rules]
+    return [Direction(*each, seldom=pattern.startswith("? ")) for each in rules]
 
 
 def _with_relatives(before: str, after: str, condition: str) -> Iterator[tuple[str, str, str]]:

@@ -9,7 +9,7 @@ from harness.shorten import rewrites
 from harness.shorten.matching import Finder
 from harness.shorten.moves import moves
 from harness.shorten.openings import openings
-from harness.shorten.patterns import Form
+from harness.shorten.patterns import Direction
 from harness.shorten.program import read_program
 from harness.shorten.tips import find_tips
 from tests.shorten.running import BLIND, JUDGED, VERSION, behaviour
@@ -17,7 +17,7 @@ from tests.shorten.running import BLIND, JUDGED, VERSION, behaviour
 pytestmark = pytest.mark.filterwarnings("ignore")
 
 REWRITES = list(dict.fromkeys(rewrite for rewrite, _ in rewrites.table()))
-FORMS = [find for _, find in rewrites.table() if isinstance(find, Form)]
+FORMS = [find for _, find in rewrites.table() if isinstance(find, Direction)]
 
 
 @pytest.mark.parametrize("rewrite", REWRITES, ids=lambda rewrite: rewrite.name)
@@ -41,7 +41,7 @@ def test_every_pattern_matches_itself_and_names_only_its_own_parts():
         program = read_program(
             f"import bisect,collections,copy,functools,itertools,math,re,sys\n{text}", VERSION
         )
-        unconditional = Form(before, after, condition="")
+        unconditional = Direction(before, after, condition="")
         list(form.changes(Finder(program)))
         changes = next(unconditional.changes(Finder(program)), None)
         assert changes and form.needs <= Finder(program).has, form.text

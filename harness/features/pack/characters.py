@@ -24,7 +24,7 @@ def character_hints(text: str, rule: Count, suite: Suite | None) -> Iterator[Hin
                 f"{width} bytes; reuse an earlier one, by a name or with *"
             )
             saving = (len(offsets) - most) * (width - 1)
-            yield Hint("past-discount", *place(text, offsets[most]), saving, message, False)
+            yield Hint("past-discount", *place(text, offsets[most]), saving, message, proven=False)
         twins = {twin for twin in wide if look_alike(twin, char) and not _is_used(twin, suite)}
         for uses, at in enumerate(_offsets_of(text, twins)[:_MOST_LOOK_ALIKES], len(offsets) + 1):
             cost = 1 if uses <= most else width
@@ -33,7 +33,7 @@ def character_hints(text: str, rule: Count, suite: Suite | None) -> Iterator[Hin
                 f"swap it if you meant {char}, which changes what is printed"
             )
             saving = max(0, len(text[at].encode()) - cost)
-            yield Hint("look-alike", *place(text, at), saving, message, False)
+            yield Hint("look-alike", *place(text, at), saving, message, proven=False)
 
 
 def _is_used(char: str, suite: Suite | None) -> bool:

@@ -16,7 +16,7 @@ _DECLARATION = re.compile(r"#[^\r\n]*coding[:=][^\r\n]*[\r\n]?")
 _NOT_TEXT = re.compile("[\ud800-\udfff]")
 
 
-class Given(NamedTuple):
+class Unwrapped(NamedTuple):
     text: str
     """This is the source as its author spelled it, fit to be saved as UTF-8."""
     first_step: Literal["unpack", "utf-8"] | None
@@ -25,7 +25,7 @@ class Given(NamedTuple):
     """Packing it, unpacking it or changing its encoding is not proven to keep its meaning."""
 
 
-def given_text(entry: Entry, is_proven_only: bool) -> Given | None:
+def given_text(entry: Entry, is_proven_only: bool) -> Unwrapped | None:
     """Return None if no step can be taken, after a notice that says why."""
     text = entry.text
     first_step: Literal["unpack", "utf-8"] | None = None
@@ -45,7 +45,7 @@ def given_text(entry: Entry, is_proven_only: bool) -> Given | None:
     if first_step and may_notice_wrapper and is_proven_only:
         log.warning(f"{entry.path} may notice how it is saved, so no change to it is proven.")
         return None
-    return Given(text, first_step, may_notice_wrapper)
+    return Unwrapped(text, first_step, may_notice_wrapper)
 
 
 def _examine(path: str, text: str, is_proven_only: bool) -> bool:

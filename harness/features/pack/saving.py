@@ -97,7 +97,7 @@ def _contents(path: Path) -> bytes | None:
 
 
 def _as_good(judge: Judge, held: bytes | None, found: Result) -> Result | None:
-    """Return the verdict of what the output holds, if it passes and is no longer.
+    """Return the verdict of what the output holds, if it passes and is at most as long.
 
     Another source of the same score would lose the ties that this one wins.
     """

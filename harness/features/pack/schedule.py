@@ -13,7 +13,7 @@ from itertools import cycle, islice
 from msgspec.structs import replace
 
 from harness.features.pack.finalists import Finalist, Finalists, LastStep
-from harness.features.pack.given import Given
+from harness.features.pack.given import Unwrapped
 from harness.features.pack.workers import Workers
 from harness.notices import Progress, log
 from harness.puzzle.suite import Suite
@@ -42,7 +42,7 @@ _POLL_SECONDS = 0.1
 
 class Schedule:
     def __init__(
-        self, given: Given, goal: Goal, suite: Suite, finalists: Finalists, seconds: float
+        self, given: Unwrapped, goal: Goal, suite: Suite, finalists: Finalists, seconds: float
     ) -> None:
         self._given = Variant(given.text, goal.score(given.text))
         self._goal = goal

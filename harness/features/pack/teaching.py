@@ -6,7 +6,7 @@ from collections.abc import Callable
 from msgspec.structs import replace
 
 from harness.features.pack.finalists import Finalists
-from harness.features.pack.given import Given
+from harness.features.pack.given import Unwrapped
 from harness.shorten.goal import Goal
 from harness.shorten.lessons import net_steps
 from harness.shorten.steps import Step
@@ -21,7 +21,7 @@ _REDUCING_SECONDS = 10
 _TESTING_SECONDS = 2
 
 
-def tested_steps(finalists: Finalists, given: Given, goal: Goal) -> list[Step]:
+def tested_steps(finalists: Finalists, given: Unwrapped, goal: Goal) -> list[Step]:
     """Return the net change. The text after each judged step is tested on its own."""
     assert finalists.best
     screen = finalists.screen
@@ -34,13 +34,17 @@ def tested_steps(finalists: Finalists, given: Given, goal: Goal) -> list[Step]:
     return _steps(finalists, given, goal, passes, time.monotonic() + _REDUCING_SECONDS)
 
 
-def untested_steps(finalists: Finalists, given: Given, goal: Goal) -> list[Step]:
+def untested_steps(finalists: Finalists, given: Unwrapped, goal: Goal) -> list[Step]:
     """Return the change at once, with everything from its first judged step on as one step."""
     return _steps(finalists, given, goal, passes=lambda text: False, deadline=0)
 
 
 def _steps(
-    finalists: Finalists, given: Given, goal: Goal, passes: Callable[[str], bool], deadline: float
+    finalists: Finalists,
+    given: Unwrapped,
+    goal: Goal,
+    passes: Callable[[str], bool],
+    deadline: float,
 ) -> list[Step]:
     best = finalists.best
     assert best

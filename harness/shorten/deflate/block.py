@@ -233,7 +233,7 @@ def _joined(*parts: Sequence[int]) -> tuple[int, int]:
     return number, size
 
 
-class Streams:
+class NearShortest:
     """These streams are nearly as short as the shortest, and may have fewer bytes to escape."""
 
     def __init__(self, ways: Ways) -> None:

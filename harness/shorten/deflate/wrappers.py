@@ -9,7 +9,7 @@ from functools import partial
 from itertools import permutations
 from typing import NamedTuple
 
-from harness.shorten.deflate.block import Streams, Ways
+from harness.shorten.deflate.block import NearShortest, Ways
 
 _QUOTES = (b'"', b"'", b'"""', b"'''")
 # A backslash would join with one of these, or with the escape in which it is written.
@@ -75,7 +75,7 @@ class Deflated(NamedTuple):
 
     def best_stream(self, ways: Ways, under: int) -> bytes | None:
         """Return the stream that makes the shortest file, escapes and all, if under this size."""
-        best, streams = None, Streams(ways)
+        best, streams = None, NearShortest(ways)
         # Each kind of quote has bytes to escape, and triple quotes cost four bytes more.
         for escaped, quotes in (b'\0\r\n"', 0), (b"\0\r\n'", 0), (b"\0\r", 4):
             limit = under - 1 - self.size(b"") - quotes

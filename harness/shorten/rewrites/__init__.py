@@ -15,7 +15,7 @@ from msgspec import Struct, convert
 
 from harness.shorten.goal import Trust
 from harness.shorten.matching import Finder
-from harness.shorten.patterns import Form, forms
+from harness.shorten.patterns import Direction, forms
 from harness.shorten.program import Changes
 
 Find = Callable[[Finder], Iterator[Changes]]
@@ -58,9 +58,9 @@ def rewrite(
 
 
 @cache
-def table() -> list[tuple[Rewrite, Find | Form]]:
+def table() -> list[tuple[Rewrite, Find | Direction]]:
     """Return each rewrite with its function, or once with each of its forms."""
-    found: list[tuple[Rewrite, Find | Form]] = []
+    found: list[tuple[Rewrite, Find | Direction]] = []
     for file in sorted(Path(__file__).parent.glob("[a-z]*.*")):
         if file.suffix == ".py":
             import_module(f"{__name__}.{file.stem}")

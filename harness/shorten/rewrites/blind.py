@@ -37,7 +37,7 @@ def drop_statement(finder: Finder) -> Iterator[Changes]:
 
 @rewrite("print(max(3,0)%7)", "blind")
 def keep_part(finder: Finder) -> Iterator[Changes]:
-    """One part of it gives the same answers as the whole."""
+    """One part of the expression gives the same answers as the whole."""
     for node in _values(finder):
         if finder.guesses.called(node) == "print":
             continue

@@ -85,7 +85,7 @@ def flag_as_number(finder: Finder) -> Iterator[Changes]:
 
 @rewrite("import string\nprint(string.digits)", "proven")
 def constant_written_out(finder: Finder) -> Iterator[Changes]:
-    """Written out, it needs no import."""
+    """A constant that is written out needs no import."""
     program = finder.program
     opening = _opening(program)
     unsure = {module for each, _, module in _quiet_imports(program) if each not in opening}

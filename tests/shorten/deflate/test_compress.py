@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 
 from harness.pysource.packed import plain, unpack
 from harness.shorten.deflate import huffman
-from harness.shorten.deflate.block import Block, Streams
+from harness.shorten.deflate.block import Block, NearShortest
 from harness.shorten.deflate.compress import Packer
 from harness.shorten.deflate.spelling import Spellings
 from harness.shorten.deflate.wrappers import Deflated, literal, widened
@@ -66,7 +66,7 @@ def test_a_literal_escapes_no_more_than_it_must():
 def test_a_block_inflates_to_its_text_and_has_the_bits_that_it_says(parts):
     block = Block(text := b"".join(parts) or b"x")
     codes = block.codes(block.first_codes().shaken(random.Random(len(text))))
-    stream = Streams(block.ways(codes)).cheapest(lambda before, byte: 0, limit=10**6)
+    stream = NearShortest(block.ways(codes)).cheapest(lambda before, byte: 0, limit=10**6)
     assert zlib.decompress(stream, -15) == text
     assert len(stream) <= math.ceil(codes.bits / 8)
 
@@ -90,7 +90,7 @@ def test_the_encoder_goes_round_bytes_that_need_escapes():
     for size in range(200, 400, 40):
         block = Block(GRIDS.encode()[:size])
         ways = block.ways(block.first_codes())
-        blind = Streams(ways).cheapest(lambda before, byte: 0, limit=999)
+        blind = NearShortest(ways).cheapest(lambda before, byte: 0, limit=999)
         careful = Deflated().best_stream(ways, under=999)
         assert zlib.decompress(careful, -9) == block.text
         saved += len(literal(blind)) - len(literal(careful))
