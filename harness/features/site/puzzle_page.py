@@ -1,9 +1,11 @@
 """This module works out what one puzzle's page shows, and what its judge needs."""
 
 import io
+import json
 import zipfile
 from collections import Counter
 from collections.abc import Mapping
+from contextlib import suppress
 
 from markupsafe import Markup
 from msgspec import Struct
@@ -74,6 +76,9 @@ def special_characters(suite: Suite) -> list[str]:
     uses: Counter[str] = Counter()
     for case in suite.cases:
         for text in case.output or "", case.input:
+            if not suite.kind.is_stdin and "\\u" in text:
+                with suppress(ValueError):  # JSON may have written them as escapes.
+                    text = json.dumps(json.loads(text), ensure_ascii=False)
             if not text.isascii():
                 uses.update(text[:_MOST_SCANNED])
     special = [char for char, _ in uses.most_common() if not char.isascii()]

@@ -133,6 +133,8 @@ def test_a_failure_shows_what_the_terminal_does(page):
     assert verdict(page) == ("wrong", 23)
     assert "the only difference is trailing space" in page.inner_text("#result")
     assert page.locator("#result .unwanted").all_inner_texts() == ["·↵"]
+    page.click("#run-all")
+    expect(page.locator("#result")).to_contain_text("3 of 3 shared cases")
     assert open_file(page, "print(input());1/0")[0] == "error"
     assert "ZeroDivisionError" in page.inner_text("#result")
 

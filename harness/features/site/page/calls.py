@@ -56,8 +56,10 @@ def measure(source: bytes, golfer: str) -> Measure:
     standing = visible(" · ".join(filter(None, phrases)))
     warnings = portability_warnings(entry, contest.python)
     if original := original_of(entry, contest.originals):
-        warnings.insert(0, visible(f"A copy: {original.warning}."))
-        return Measure(receipt.score, unit, _receipt_items(receipt), None, "no place", warnings)
+        warnings.insert(0, visible(f"Mind that {original.warning}."))
+        return Measure(
+            receipt.score, unit, _receipt_items(receipt), None, "A copy takes no place.", warnings
+        )
     return Measure(receipt.score, unit, _receipt_items(receipt), chance.place, standing, warnings)
 
 

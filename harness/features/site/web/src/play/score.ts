@@ -33,7 +33,10 @@ export class Scoreboard {
     byId("standing").textContent = measure.standing;
     byId("receipt").textContent = measure.receipt.join(" · ");
     const warnings = measure.warnings.map((warning) => element("li", "", warning));
-    byId("warnings").replaceChildren(...warnings);
+    // A screen reader would otherwise read the same warnings out at every key.
+    if (byId("warnings").textContent !== measure.warnings.join("")) {
+      byId("warnings").replaceChildren(...warnings);
+    }
     this.put("ball", isEmpty ? Number.POSITIVE_INFINITY : measure.score);
   }
 
