@@ -1,15 +1,13 @@
 """This module says what a source is shortened for, and by what means."""
 
 import re
-from collections.abc import Callable
 from typing import Literal
 
 from msgspec import Struct
 
 from harness.shorten.deflate.compress import Packer
+from harness.shorten.hints import Score
 from harness.shorten.printer import Version
-
-Score = Callable[[str], int]
 
 Trust = Literal["proven", "judged", "blind"]
 """A proven rewrite keeps the meaning for every input, and a judged one for some values.

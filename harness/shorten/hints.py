@@ -1,14 +1,16 @@
 """This module finds the free bytes in a source's layout, and proves each by parsing again."""
 
 import re
+from collections.abc import Callable
 from typing import NamedTuple
 
 from msgspec import Struct
 
 from harness.pysource.syntax import shape
 from harness.shorten.edits import Edit, edited
-from harness.shorten.goal import Score
 from harness.shorten.layout import slack
+
+Score = Callable[[str], int]
 
 # Each proof parses the whole source, so a long one gets fewer.
 _MOST_CHARACTERS_PARSED = 400_000
@@ -40,6 +42,7 @@ class LayoutHints(NamedTuple):
     hints: list[Hint]
     tidied: str
     """This is the source with every hint followed."""
+    saving: int
     is_partial: bool
     """The source is so long that only its start was searched."""
 
@@ -52,9 +55,11 @@ def layout_hints(text: str, score: Score, keep_coding: bool = False) -> LayoutHi
     original, whole_score = shape(text), score(text)
     hints: list[Hint] = []
     accepted: list[Edit[str]] = []
+    is_partial = False
     for tried, (kind, choices) in enumerate(slack(text, keep_coding)):
         if tried * len(text) > _MOST_CHARACTERS_PARSED:
-            return LayoutHints(hints, edited(text, accepted), is_partial=True)
+            is_partial = True
+            break
         for edits in choices:
             alone, together = edited(text, edits), edited(text, [*accepted, *edits])
             saving = whole_score - score(alone)
@@ -66,7 +71,8 @@ def layout_hints(text: str, score: Score, keep_coding: bool = False) -> LayoutHi
                 hints.append(Hint(kind, line, column, saving, message, proven=True, edits=edits))
                 accepted += edits
                 break
-    return LayoutHints(hints, edited(text, accepted), is_partial=False)
+    tidied = edited(text, accepted)
+    return LayoutHints(hints, tidied, whole_score - score(tidied), is_partial)
 
 
 def place(text: str, offset: int) -> tuple[int, int]:

@@ -10,4 +10,5 @@ code_golf  knows what code.golf cannot run
 
 counting   `count`: reads the file
 coaching   finds its hints and tips, among them those about its `characters`
+free_bytes finds the hints about layout, which `check` counts too
 """

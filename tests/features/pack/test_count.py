@@ -325,6 +325,12 @@ print(found.saving, found.tips[0].name)
     )
 
 
+def test_the_free_bytes_that_check_shows_need_neither_rewrites_nor_compressor():
+    program = "import sys,harness.features.pack.free_bytes;print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", program], cwd=PROJECT, text=True)
+    assert set(re.findall(r"harness\.shorten\.(\w+)", loaded)) == {"edits", "hints", "layout"}
+
+
 NEWER_SYNTAX = [
     "x=[{}];print( {**d for d in x})",
     "x=[[]];print( [*d for d in x])",
