@@ -108,11 +108,11 @@ def admit(branch: Branch, reports: Reports, file: RepliesFile) -> None:
     api = _api()
     run_url = f"{_variable('GITHUB_SERVER_URL')}/{api.repository}/actions/runs"
     run_url += f"/{_variable('GITHUB_RUN_ID')}"
-    admission = admitting.admit(api, open_repository(), branch, reports)
-    files.replace(file, msgspec.json.encode([each.reply(run_url) for each in admission.outcomes]))
-    for outcome in admission.outcomes:
-        print(f"Number {outcome.offer.number} is {outcome.decision.state}.")
-    admitting.start_what_follows(api, admission, branch)
+    sweep = admitting.admit(api, open_repository(), branch, reports)
+    files.replace(file, msgspec.json.encode([each.reply(run_url) for each in sweep.admissions]))
+    for admission in sweep.admissions:
+        print(f"Number {admission.offer.number} is {admission.decision.state}.")
+    admitting.start_what_follows(api, sweep, branch)
 
 
 @command.command("comment")

@@ -14,7 +14,7 @@ from harness.features.github.api import Api
 from harness.features.github.candidate import Candidate
 from harness.features.github.comment import Decision, Reply, comment_body
 from harness.features.github.commits import push_commit, rules_digest
-from harness.features.github.gate import Report, decide, turned_away
+from harness.features.github.gate import OfferReport, decide, turned_away
 from harness.features.github.offers import Offer
 from harness.features.github.publish import ATTEMPTS, BOARD_WORKFLOW, GATE_WORKFLOW, IF_PROTECTED
 from harness.features.github.reviewing import UNFINISHED, collect, report_path
@@ -26,7 +26,9 @@ from harness.puzzle.documents import parse_json
 from harness.repository import Repository
 
 
-class Outcome(Struct, frozen=True):
+class Admission(Struct, frozen=True):
+    """An admission is the gate's answer to one offer, whether or not it gets in."""
+
     offer: Offer
     decision: Decision
     review: Review | None
@@ -37,42 +39,42 @@ class Outcome(Struct, frozen=True):
         return Reply(self.offer.number, body, closes)
 
 
-class Admission(Struct, frozen=True):
-    """An admission is what one run of the gate did."""
+class Sweep(Struct, frozen=True):
+    """A sweep is what one run of the gate did."""
 
-    outcomes: list[Outcome]
+    admissions: list[Admission]
     left_over: int
     """This many offers have no report yet, because they are new or the run was out of time."""
 
 
-def admit(api: Api, repository: Repository, branch: str, reports: Path) -> Admission:
+def admit(api: Api, repository: Repository, branch: str, reports: Path) -> Sweep:
     """Decide on each offer as GitHub has it now, and push those that get in."""
     offers = collect(api, repository)
     doorkeeper = _Doorkeeper(repository, branch)
-    outcomes = []
+    admissions = []
     for offer in offers:
         path = report_path(reports, offer)
         if path.is_file():
             report = _read_report(path)
-            outcomes.append(Outcome(offer, doorkeeper.handle(offer, report), report.review))
-    return Admission(outcomes, len(offers) - len(outcomes))
+            admissions.append(Admission(offer, doorkeeper.handle(offer, report), report.review))
+    return Sweep(admissions, len(offers) - len(admissions))
 
 
-def start_what_follows(api: Api, admission: Admission, branch: str) -> None:
-    states = {outcome.decision.state for outcome in admission.outcomes}
+def start_what_follows(api: Api, sweep: Sweep, branch: str) -> None:
+    states = {admission.decision.state for admission in sweep.admissions}
     if "admitted" in states:
         api.start_workflow(BOARD_WORKFLOW, branch)
     # A run that settled nothing starts no other, or a lasting fault would start them for ever.
-    if admission.left_over and states - {"postponed"}:
+    if sweep.left_over and states - {"postponed"}:
         api.start_workflow(GATE_WORKFLOW, branch)
 
 
-def _read_report(path: Path) -> Report:
+def _read_report(path: Path) -> OfferReport:
     try:
-        return parse_json(path, files.read_bytes(path, MOST_REPORT_MIB), Report)
+        return parse_json(path, files.read_bytes(path, MOST_REPORT_MIB), OfferReport)
     except FileError as error:
         log.warning(str(error))
-        return Report("", fault=UNFINISHED)
+        return OfferReport("", fault=UNFINISHED)
 
 
 class _Doorkeeper:
@@ -85,7 +87,7 @@ class _Doorkeeper:
         self._rules = rules_digest(self._root, "HEAD")
         self._tip = fetch_branch(self._root, branch)
 
-    def handle(self, offer: Offer, report: Report) -> Decision:
+    def handle(self, offer: Offer, report: OfferReport) -> Decision:
         refusal = turned_away(offer, self._branch)
         if refusal:
             return refusal
@@ -103,7 +105,7 @@ class _Doorkeeper:
             )
         return Decision("postponed", f"The branch {self._branch} kept moving.")
 
-    def _attempt(self, offer: Offer, report: Report) -> Decision | None:
+    def _attempt(self, offer: Offer, report: OfferReport) -> Decision | None:
         """Return the decision, or None if the branch moved before the push."""
         if rules_digest(self._root, self._tip) != self._rules:
             return Decision("postponed", "The rules changed while it was being reviewed.")

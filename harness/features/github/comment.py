@@ -1,6 +1,6 @@
 """This module keeps the gate's one comment on each offer.
 
-The comment ends in a hidden stamp, which is all that the gate remembers from run to run.
+The comment ends in a hidden mark, which is all that the gate remembers from run to run.
 """
 
 import re
@@ -18,12 +18,15 @@ from harness.pages import markdown as md
 from harness.text import clip
 
 State = Literal["admitted", "refused", "waiting", "postponed"]
-"""What is `waiting` needs someone to act. What is `postponed` is tried again by every run."""
+"""A state says where an offer stands with the gate.
+
+A waiting offer is left alone until it or the rules change. Every run tries a postponed one again.
+"""
 
 MOST_COMMENT_CHARS = 65_536
 MARKER = "<!-- golf review -->"
 
-_STAMP = re.compile(rf"<!-- gate: (\w+) (\w+) -->\n{MARKER}\Z")
+_MARK = re.compile(rf"<!-- gate: (\w+) (\w+) -->\n{MARKER}\Z")
 _MOST_REASON_CHARS = 2000
 _LEADS = {
     "admitted": "✅ Admitted",
@@ -39,7 +42,7 @@ class Decision(Struct, frozen=True):
     """It is plain text, in whole sentences."""
 
 
-class Stamp(NamedTuple):
+class CommentMark(NamedTuple):
     state: State
     digest: str
 
@@ -81,15 +84,15 @@ def comment_body(decision: Decision, review: Review | None, digest: str, run_url
     return render(review, room, outcome=f"**{lead}.** {reason}") + footer
 
 
-def read_stamps(api: Api, since: datetime) -> dict[int, Stamp]:
-    """Return each offer's stamp by its number. One list serves them all, to spare calls."""
-    stamps: dict[int, Stamp] = {}
+def read_marks(api: Api, since: datetime) -> dict[int, CommentMark]:
+    """Return each offer's mark by its number. One list serves them all, to spare calls."""
+    marks: dict[int, CommentMark] = {}
     for comment in api.items("issues/comments", _Comment, since=since.isoformat()):
-        found = _STAMP.search(comment.body.rstrip())
+        found = _MARK.search(comment.body.rstrip())
         if found and comment.is_ours:
             number = int(comment.issue_url.rpartition("/")[2])
-            stamps.setdefault(number, Stamp(cast(State, found[1]), found[2]))
-    return stamps
+            marks.setdefault(number, CommentMark(cast(State, found[1]), found[2]))
+    return marks
 
 
 def post(api: Api, replies: Sequence[Reply]) -> None:
@@ -105,7 +108,7 @@ def post(api: Api, replies: Sequence[Reply]) -> None:
 
 
 def _post_one(api: Api, reply: Reply) -> None:
-    # An offer with its stamp is not looked at again, so the comment comes last.
+    # An offer with its mark is not looked at again, so the comment comes last.
     if reply.closes:
         api.update(f"issues/{reply.number}", {"state": "closed", "state_reason": "completed"})
     try:

@@ -13,7 +13,7 @@ _FENCE = "```"
 _SEAL_STARTS = (b"-----BEGIN AGE ENCRYPTED FILE-----", b"age-encryption.org/")
 
 
-class Form(Struct, frozen=True):
+class FilledForm(Struct, frozen=True):
     puzzle: str
     file: bytes
 
@@ -27,7 +27,7 @@ def is_form(body: str) -> bool:
     return _PUZZLE in lines and _ENTRY in lines
 
 
-def read_form(body: str) -> Form:
+def read_form(body: str) -> FilledForm:
     lines = _lines(body)
     if lines.count(_PUZZLE) != 1 or lines.count(_ENTRY) != 1:
         raise GolfError("a form holds one puzzle and one entry")
@@ -41,7 +41,7 @@ def read_form(body: str) -> Form:
         ) from error
     if not file:
         raise GolfError("the entry is empty")
-    return Form(_answer(lines, _PUZZLE), file)
+    return FilledForm(_answer(lines, _PUZZLE), file)
 
 
 def _lines(body: str) -> list[str]:

@@ -44,7 +44,7 @@ _WAITING_FOR_A_LABEL = {
 }
 
 
-class Report(Struct, frozen=True):
+class OfferReport(Struct, frozen=True):
     """A report is what the job that runs entries tells of one offer."""
 
     holdings: str
@@ -85,7 +85,7 @@ def objection(candidate: Candidate) -> str | None:
     return None
 
 
-def decide(candidate: Candidate, report: Report) -> Decision:
+def decide(candidate: Candidate, report: OfferReport) -> Decision:
     reason = objection(candidate)
     if reason:
         return Decision("refused", reason)

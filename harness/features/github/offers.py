@@ -14,7 +14,7 @@ from msgspec import Struct, field
 
 from harness import files
 from harness.features.github.api import Api
-from harness.features.github.comment import Stamp, State, read_stamps
+from harness.features.github.comment import CommentMark, State, read_marks
 from harness.features.github.form import is_form
 from harness.features.review.owners import is_maintainer
 from harness.puzzle.config import Config
@@ -135,11 +135,11 @@ def open_offers(api: Api, config: Config, rules: str, settled: Collection[State]
     listed: list[_Issue] = [*api.items("pulls", _Pull, state="open"), *_open_forms(api)]
     if not listed:
         return []
-    stamps = read_stamps(api, since=min(issue.created_at for issue in listed))
+    marks = read_marks(api, since=min(issue.created_at for issue in listed))
     offers = {}
     for issue in listed:
         digest = _digest(issue, rules)
-        is_settled = any(stamps.get(issue.number) == Stamp(state, digest) for state in settled)
+        is_settled = any(marks.get(issue.number) == CommentMark(state, digest) for state in settled)
         if issue.user and not is_settled:
             offers[issue.number] = _offer(api, config, issue, issue.user, digest)
     return sorted(offers.values(), key=lambda offer: (offer.arrived, offer.number))

@@ -17,7 +17,7 @@ class Plan(Struct, frozen=True):
     publishes_site: bool
 
 
-class _Pages(Struct):
+class _PagesSettings(Struct):
     build_type: str | None = None
 
 
@@ -32,7 +32,7 @@ def make_plan(repository: Repository, is_public: bool) -> Plan:
 def check_pages(api: Api, server_url: str) -> None:
     """Raise unless Pages is switched on for workflows, which no workflow's token can do."""
     try:
-        is_on = api.get("pages", _Pages).build_type == "workflow"
+        is_on = api.get("pages", _PagesSettings).build_type == "workflow"
     except ApiError as error:
         if error.status != 404:
             raise

@@ -11,7 +11,7 @@ from harness.features.review.pull_request import is_generated
 from harness.git import GitError, Tree, commit_paths, fetch_branch, push_head, read_tree
 from harness.pages import FOLDER, SCOREBOARD
 
-Outcome = Literal["published", "unchanged", "superseded"]
+Publication = Literal["published", "unchanged", "superseded"]
 
 BOARD_WORKFLOW = "board.yml"
 GATE_WORKFLOW = "gate.yml"
@@ -22,11 +22,11 @@ IF_PROTECTED = (
 )
 
 
-def publish_board(root: Path, branch: str) -> Outcome:
+def publish_board(root: Path, branch: str) -> Publication:
     return publish(root, branch, (SCOREBOARD, FOLDER), "Update the scoreboard")
 
 
-def publish(root: Path, branch: str, paths: Sequence[str], message: str) -> Outcome:
+def publish(root: Path, branch: str, paths: Sequence[str], message: str) -> Publication:
     """Push these paths as they are on disk, as one commit on `origin`'s branch.
 
     They were made from HEAD, so they are superseded once the branch has more than a new board.

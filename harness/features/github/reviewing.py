@@ -19,7 +19,7 @@ from harness.features.github.api import Api
 from harness.features.github.candidate import Candidate
 from harness.features.github.comment import Decision, State
 from harness.features.github.commits import fetch_commit, rules_digest
-from harness.features.github.gate import Report, decide, objection, turned_away
+from harness.features.github.gate import OfferReport, decide, objection, turned_away
 from harness.features.github.offers import Offer, open_offers
 from harness.features.review.review import review
 from harness.git import GitError, commit_of
@@ -80,7 +80,7 @@ def review_offers(
             return
         path = report_path(folder, offer)
         # If an offer brings this job down, this report keeps it from doing so in every run.
-        files.replace(path, msgspec.json.encode(Report("", fault=UNFINISHED)))
+        files.replace(path, msgspec.json.encode(OfferReport("", fault=UNFINISHED)))
         if turned_away(offer, branch):
             continue
         try:
@@ -97,7 +97,7 @@ def review_offers(
             tip = candidate.admitted()
 
 
-def _report(candidate: Candidate, keys: str, options: Options) -> Report:
+def _report(candidate: Candidate, keys: str, options: Options) -> OfferReport:
     # With a key at hand, a change to a puzzle or to a rival's seal could probe sealed sources.
     if objection(candidate) or not any(entry.sealed for entry in candidate.offered):
         keys = ""
@@ -113,11 +113,11 @@ def _report(candidate: Candidate, keys: str, options: Options) -> Report:
                 keys=keys,
             )
     except _OutOfTime:
-        return Report(candidate.holdings, fault=UNFINISHED)
+        return OfferReport(candidate.holdings, fault=UNFINISHED)
     except GolfError as error:
         fault = Decision("postponed", f"Its review failed, and will be tried again: {error}")
-        return Report(candidate.holdings, fault=fault)
-    return Report(candidate.holdings, found)
+        return OfferReport(candidate.holdings, fault=fault)
+    return OfferReport(candidate.holdings, found)
 
 
 @contextmanager

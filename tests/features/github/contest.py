@@ -44,15 +44,15 @@ class Contest:
     def admit(self, reports, job=None):
         """Run the job that may write, and return the state of each offer that it decided."""
         api, job = self.github.client, job or self.hub.clone()
-        admission = admitting.admit(api, Repository(job.root, ""), "main", reports)
-        admitting.start_what_follows(api, admission, "main")
-        comment.post(api, [outcome.reply("run") for outcome in admission.outcomes])
+        sweep = admitting.admit(api, Repository(job.root, ""), "main", reports)
+        admitting.start_what_follows(api, sweep, "main")
+        comment.post(api, [admission.reply("run") for admission in sweep.admissions])
         # GitHub marks a pull request as merged once the branch holds its commit.
         merged = self.hub.show("rev-list", "main").split()
         for issue in self.github.issues.values():
             if "head" in issue and issue["head"]["sha"] in merged:
                 issue["state"] = "closed"
-        return {each.offer.number: each.decision.state for each in admission.outcomes}
+        return {each.offer.number: each.decision.state for each in sweep.admissions}
 
     def gate(self, keys=KEY):
         return self.admit(self.review(keys))

@@ -7,7 +7,7 @@ import pytest
 
 from harness.errors import MachineError
 from harness.features.github.api import BOT
-from harness.features.github.comment import MARKER, Decision, Reply, comment_body, post, read_stamps
+from harness.features.github.comment import MARKER, Decision, Reply, comment_body, post, read_marks
 from tests.features.github.mock_api import START
 
 BODY = comment_body(Decision("refused", "No."), None, "abc", "run")
@@ -20,12 +20,12 @@ def test_the_comment_finds_its_earlier_self_and_no_imitation(github):
     github.comment(number, BOT, "This is another workflow's.")
     github.comment(number, BOT, f"An earlier review\n{MARKER}")
     others = json.dumps(github.comments[:-1])
-    assert read_stamps(github.client, START) == {}
+    assert read_marks(github.client, START) == {}
 
     post(github.client, [Reply(number, BODY, closes=False)])
 
     assert json.dumps(github.comments[:-1]) == others
-    assert read_stamps(github.client, START) == {number: ("refused", "abc")}
+    assert read_marks(github.client, START) == {number: ("refused", "abc")}
 
 
 @pytest.mark.parametrize(
