@@ -180,7 +180,7 @@ class Board(Struct, frozen=True, dict=True):
     history: History = {}
     rounds: tuple[Round, ...] = ()
     introductions: dict[str, Introduction] = {}
-    """Each puzzle has one, under its name."""
+    """This maps each puzzle's name to its introduction."""
     guides: tuple[str, ...] = ()
     """The repository has these pages for golfers."""
     published: PublishedScores = {}

@@ -12,6 +12,7 @@ FORMAT = 1
 
 
 def document(rows: Iterable[Row], sandbox: bool, runtimes: Mapping[str, str]) -> dict[str, Any]:
+    """Return the keys that every judging command prints."""
     return {
         "format": FORMAT,
         "sandbox": sandbox,

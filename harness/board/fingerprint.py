@@ -26,7 +26,7 @@ _NAMING: dict[type, tuple[str, ...]] = {
     ast.Global: ("names",),
     ast.Nonlocal: ("names",),
 }
-"""In these nodes, another field than the usual ones names the variable."""
+"""This maps a kind of node to the fields that name its variable, where those are unusual."""
 _USUAL_NAMING = ("id", "arg", "name", "rest")
 _RUNNERS = ("exec", "eval")
 _PREFIXES = ("f", "t", "b", "r")

@@ -32,9 +32,9 @@ class Record(Struct, frozen=True):
 
 class PuzzleHistory(Struct, frozen=True):
     pasts: dict[str, Past] = {}
-    """Each of today's entries has one, under its path."""
+    """This maps the path of each of today's entries to its past."""
     records: tuple[Record, ...] = ()
-    """They come oldest first."""
+    """The records come oldest first."""
     lack: str | None = None
     """This clause says why nothing is known, if that is so."""
 

@@ -34,7 +34,7 @@ class Past(Struct, frozen=True):
     is_copy_outdated: bool = False
     """That entry has changed since."""
     best_own: Claim | None = None
-    """For a copy, this is its best earlier version that was none."""
+    """For a copy, this is its best earlier version that was no copy."""
 
 
 class Row(Struct, frozen=True):

@@ -8,7 +8,7 @@ from rich.text import Text
 from harness.board.board import Board, Position, Ranking
 from harness.board.ranking import Row, Standing
 from harness.cli.console import out, verdict_text
-from harness.cli.table_view import Line, number, show_table
+from harness.cli.table_view import TableRow, number, show_table
 from harness.entry.round import Round, RoundStanding
 from harness.text import clip, plural, visible
 
@@ -47,7 +47,9 @@ def show_board(board: Board, with_every_entry: bool = True) -> None:
 
 def show_round(title: str, standings: Sequence[RoundStanding]) -> None:
     lines = [
-        Line([str(each.rank), each.golfer, str(each.points), str(each.solved)], _weight(each.rank))
+        TableRow(
+            [str(each.rank), each.golfer, str(each.points), str(each.solved)], _weight(each.rank)
+        )
         for each in standings
     ]
     show_table(title, [">#", "golfer", ">points", ">solved"], lines)
@@ -65,7 +67,9 @@ def _round_title(board: Board, contest: Round) -> str:
 def _show_season(board: Board) -> None:
     """Print the season last, where a terminal leaves it in sight."""
     lines = [
-        Line([str(each.rank), each.golfer, str(each.points), str(each.rounds)], _weight(each.rank))
+        TableRow(
+            [str(each.rank), each.golfer, str(each.points), str(each.rounds)], _weight(each.rank)
+        )
         for each in board.season[:_SUMMARY_ROWS]
     ]
     if lines:
@@ -89,7 +93,7 @@ def _show_summary(board: Board) -> None:
             widest = (
                 f"{clip(board.title(gap.ranking))} +{gap.behind}" for gap in gaps[:_WIDEST_GAPS]
             )
-            lines.append(Line([each.golfer, str(total), ", ".join(widest)]))
+            lines.append(TableRow([each.golfer, str(total), ", ".join(widest)]))
     if lines:
         show_table("Bytes to gain", ["golfer", ">behind", "most of all in"], lines)
         out.print()
@@ -98,14 +102,14 @@ def _show_summary(board: Board) -> None:
 
 
 def _show_ranking(board: Board, ranking: Ranking, with_every_entry: bool) -> None:
-    lines: list[Line] = []
+    lines: list[TableRow] = []
     for position in ranking.positions.values():
         lines += _golfer_lines(position, with_every_entry)
     for copy in ranking.copies:
         lines.append(_entry_line("–", _name(copy, with_every_entry), copy))
         lines += _copy_lines(ranking, copy)
     for each in board.published.get(ranking.puzzle.name, {}).get(ranking.language.name, []):
-        lines.append(Line(["", each.golfer, str(each.score), "", "sealed", "", ""]))
+        lines.append(TableRow(["", each.golfer, str(each.score), "", "sealed", "", ""]))
     columns = [">#", "entry", f">{ranking.noun}s", ">behind", "form", "earlier", ""]
     show_table(_ranking_title(board, ranking), columns, lines)
     out.print()
@@ -127,7 +131,7 @@ def _ranking_title(board: Board, ranking: Ranking) -> str:
     return title
 
 
-def _golfer_lines(position: Position, with_every_entry: bool) -> Iterator[Line]:
+def _golfer_lines(position: Position, with_every_entry: bool) -> Iterator[TableRow]:
     """Yield the line of a golfer's best entry, and then those of the others, indented."""
     row, behind, notes = position.row, "", [position.tie]
     if position.behind:
@@ -139,7 +143,7 @@ def _golfer_lines(position: Position, with_every_entry: bool) -> Iterator[Line]:
         details = ["", ""]
         notes.insert(0, "an earlier version")
     cells = [position.place_text, _name(row, with_every_entry), str(position.score), behind]
-    yield Line([*cells, *details, "; ".join(filter(None, notes))], _weight(position.place))
+    yield TableRow([*cells, *details, "; ".join(filter(None, notes))], _weight(position.place))
     if not row.is_void:
         yield from _copy_lines(position.ranking, row)
     if with_every_entry:
@@ -148,13 +152,13 @@ def _golfer_lines(position: Position, with_every_entry: bool) -> Iterator[Line]:
             yield from _copy_lines(position.ranking, other)
 
 
-def _entry_line(place: str, name: str, row: Row) -> Line:
-    return Line([place, name, str(row.score), "", row.form, _earlier(row.history), ""], "dim")
+def _entry_line(place: str, name: str, row: Row) -> TableRow:
+    return TableRow([place, name, str(row.score), "", row.form, _earlier(row.history), ""], "dim")
 
 
-def _copy_lines(ranking: Ranking, row: Row) -> Iterator[Line]:
+def _copy_lines(ranking: Ranking, row: Row) -> Iterator[TableRow]:
     if note := ranking.copy_note(row):
-        yield Line(["", f"    {note}"], "dim")
+        yield TableRow(["", f"    {note}"], "dim")
 
 
 def _name(row: Row, may_spoil: bool) -> str:
@@ -201,10 +205,10 @@ def _show_standings(board: Board, golfers: Sequence[Standing]) -> None:
         columns = [f">{column}" for column in range(1, len(board.scoring) + 1)]
         pars = [number(ranking.par) for ranking in board.scoring]
         if any(pars):
-            lines.append(Line(["", "par", "", *pars], "dim"))
+            lines.append(TableRow(["", "par", "", *pars], "dim"))
     for each in golfers:
         cells = [board.place_text(each), each.golfer, str(each.points), *_tally(board, each)]
-        lines.append(Line(cells, _weight(each.rank)))
+        lines.append(TableRow(cells, _weight(each.rank)))
     show_table("Standings", [">#", "golfer", ">points", *columns], lines)
 
 

@@ -5,16 +5,18 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import msgspec
 from rich.console import Console, JustifyMethod
-from rich.table import Table
 from rich.text import Text
 
 from harness.judge.result import Verdict
 from harness.pages.workflow_log import disarmed
 from harness.text import RUNNER_COMMAND, clip, visible
+
+if TYPE_CHECKING:  # It is slow to import, and the commands that are run most do without it.
+    from rich.table import Table
 
 _PIPED_WIDTH = 200
 _RUSH_SECONDS = 0.1
@@ -89,8 +91,10 @@ def verdict_text(verdict: Verdict) -> Text:
     return Text(verdict, _VERDICT_STYLES.get(verdict, "red"))
 
 
-def table(*columns: str, title: str | None = None) -> Table:
+def table(*columns: str, title: str | None = None) -> "Table":
     """Start a table in the house style. A heading that starts with `>` is aligned right."""
+    from rich.table import Table
+
     made = Table(box=None, header_style="dim", padding=(0, 0, 0, 2), title_justify="left")
     made.show_header = any(columns)
     if title:

@@ -15,7 +15,7 @@ _GUTTER = 2
 _MOST_CELL = 300
 
 
-class Line(NamedTuple):
+class TableRow(NamedTuple):
     cells: Sequence[str | Text]
     """The last cell of a short line runs on to the right. A `Text` is safe to show already."""
     style: str = ""
@@ -27,18 +27,18 @@ def number(value: int | None) -> str:
     return str(value)
 
 
-def show_table(title: str, columns: Sequence[str], lines: Sequence[Line]) -> None:
+def show_table(title: str, columns: Sequence[str], lines: Sequence[TableRow]) -> None:
     """Print a table without its empty columns. A heading that starts with `>` aligns right."""
     drawn = [Segment(_plain(title), Style(bold=True)), Segment.line()]
     if lines:
-        heading = Line([column.removeprefix(">") for column in columns], "dim")
+        heading = TableRow([column.removeprefix(">") for column in columns], "dim")
         widths = _widths(heading, lines)
         for line in heading, *lines:
             drawn += _draw(line, columns, widths)
     out.print(Segments(drawn), crop=False)
 
 
-def _widths(heading: Line, lines: Sequence[Line]) -> list[int]:
+def _widths(heading: TableRow, lines: Sequence[TableRow]) -> list[int]:
     """Return the width of each column, which is 0 if it has nothing under its heading."""
     full = [line.cells for line in lines if len(line.cells) == len(heading.cells)]
     widths = []
@@ -50,7 +50,7 @@ def _widths(heading: Line, lines: Sequence[Line]) -> list[int]:
     return widths
 
 
-def _draw(line: Line, columns: Sequence[str], widths: Sequence[int]) -> Iterator[Segment]:
+def _draw(line: TableRow, columns: Sequence[str], widths: Sequence[int]) -> Iterator[Segment]:
     """Yield a line's cells, with no spaces after the last."""
     start = written = 0
     for column, width, cell in zip(columns, widths, line.cells, strict=False):

@@ -3,25 +3,17 @@
 import shlex
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from rich.console import Group, RenderableType
 from rich.text import Text
 
 from harness.cli.console import verdict_text
-from harness.cli.failure_view import FULL_ROOM, Room, failure_view, printed_view
 from harness.entry.entry import Entry
 from harness.features.check.notes import Note, pass_notes
 from harness.features.check.outlook import Outlook
 from harness.judge.result import Result
 from harness.pages import SCOREBOARD
 from harness.repository import Repository
-from harness.text import clip, plural, visible
-
-if TYPE_CHECKING:  # Importing it would load all that runs an entry.
-    from harness.features.check.sample import Sample
-
-SAMPLE_ROOM = Room(answer=200)
+from harness.text import plural, visible
 
 
 def fact(label: str, *parts: str | Text | tuple[str, str]) -> Text:
@@ -86,34 +78,6 @@ def pass_facts(result: Result, repository: Repository) -> Iterator[Text]:
     language = repository.config.languages[result.entry.language or ""]
     limit = repository.rules(result.entry.puzzle).limits.seconds + language.own_seconds
     return map(note_fact, pass_notes(result, limit))
-
-
-def stderr_view(result: Result, room: Room = FULL_ROOM) -> RenderableType | None:
-    """Show the end of what a passing entry wrote to standard error, if it wrote anything."""
-    judgement = result.judgement
-    if not judgement.stderr.strip():
-        return None
-    lines = judgement.stderr.strip("\n").split("\n")[-room.errors :]
-    if judgement.stderr_case is not None:
-        lines.insert(0, f"(in case {clip(judgement.stderr_case)})")
-    return printed_view("stderr", lines)
-
-
-def sample_view(sample: "Sample", path: str, room: Room = SAMPLE_ROOM) -> RenderableType:
-    body = failure_view(sample.shown, (sample.answered_by, "entry"), room)
-    return Group(Text.assemble(_sample_verdict(sample), "  ", visible(path)), body)
-
-
-def _sample_verdict(sample: "Sample") -> tuple[str, str]:
-    if sample.matches is None:
-        return "ran", "bold"
-    if sample.matches and sample.shown.compare:
-        return "same", "bold green"
-    if sample.matches:
-        return "right", "bold green"
-    if sample.shown.expected is None:
-        return "fails", "bold red"
-    return "differs", "bold red"
 
 
 def amount(number: int, entry: Entry) -> str:

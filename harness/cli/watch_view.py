@@ -16,16 +16,14 @@ from harness.board.document import document
 from harness.board.ranking import Row
 from harness.cli.console import err, out, print_json
 from harness.cli.failure_view import FULL_ROOM, Room, failure_view
+from harness.cli.output_view import SAMPLE_ROOM, sample_view, stderr_view
 from harness.cli.verdict_view import (
-    SAMPLE_ROOM,
     fact,
     headline,
     named,
     pass_facts,
     place_facts,
-    sample_view,
     size_of,
-    stderr_view,
 )
 from harness.features.check.outlook import outlook_of
 from harness.features.score.placing import row_among

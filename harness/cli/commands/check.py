@@ -1,12 +1,10 @@
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
-from rich.console import Group, RenderableType
 
 from harness.cli.console import out, print_json, progress
-from harness.cli.failure_view import failure_view
 from harness.cli.options import JsonFlag, PuzzleFlag, judging, note_labels, open_repository
 from harness.cli.standard_input import STANDARD_INPUT, piped_entry
 from harness.cli.verdict_view import (
@@ -17,22 +15,17 @@ from harness.cli.verdict_view import (
     note_fact,
     pass_facts,
     place_facts,
-    sample_view,
     size_of,
-    stderr_view,
 )
 from harness.entry.entry import Entry
 from harness.errors import GolfError
 from harness.features.check import checking
 from harness.features.check.notes import advice_notes
 from harness.judge.judge import Judge, Options
-from harness.judge.result import Result
+from harness.judge.result import Failure, Result
 from harness.notices import log
 from harness.repository import Repository
 from harness.text import visible
-
-if TYPE_CHECKING:  # Importing it would load all that runs an entry.
-    from harness.features.check.sample import Sample
 
 
 @judging
@@ -119,12 +112,18 @@ def _report(
             out.print()
         out.print(headline(result), soft_wrap=True)
         if result.failure:
-            out.print(failure_view(result.failure))
-            advice = checking.advice(judge, result)
-            if notes := list(advice_notes(advice, result.failure.generated)):
-                out.print("", *map(note_fact, notes), sep="\n", soft_wrap=True)
+            _show_failure(judge, result, result.failure)
         else:
             _show_pass(judge, result, names[result.entry])
+
+
+def _show_failure(judge: Judge, result: Result, failure: Failure) -> None:
+    # The views of an entry's output are slow to import, and a quiet pass needs none.
+    from harness.cli.failure_view import failure_view
+
+    out.print(failure_view(failure))
+    if notes := list(advice_notes(checking.advice(judge, result), failure.generated)):
+        out.print("", *map(note_fact, notes), sep="\n", soft_wrap=True)
 
 
 def _show_pass(judge: Judge, result: Result, name: str) -> None:
@@ -135,36 +134,34 @@ def _show_pass(judge: Judge, result: Result, name: str) -> None:
     if contest and not entry.sealed:
         how = f"{contest.name} takes only sealed entries: `golf seal {name}`"
         facts.append(fact("round", visible(how)))
-    if free := checking.free_bytes(repository, entry):
+    if free := checking.free_bytes(judge, entry):
         where = visible(f"; `golf count {name}` shows where")
         facts.append(fact("free", amount(free, entry), (where, "dim")))
     out.print(*facts, sep="\n", soft_wrap=True)
-    if printed := stderr_view(result):
-        out.print(printed)
+    if result.judgement.stderr.strip():
+        from harness.cli.output_view import stderr_view
+
+        out.print(stderr_view(result))
     if outlook.unjudged and judge.sandbox:  # Otherwise the judge has said why.
         log.warning(f"Some rivals have no verdict yet; `golf score {entry.puzzle}` waits for them.")
 
 
 def _try_inputs(judge: Judge, results: Sequence[Result], inputs: list[str], as_json: bool) -> bool:
     """Show each entry's answer to each input, and tell whether all are right."""
+    from harness.cli.output_view import sample_views
+
     samples = [checking.samples_of(judge, result, inputs) for result in results]
     if as_json:
         print_json(checking.sampled_document(judge, results, samples, progress))
     else:
         views = []
         for result, own in zip(results, samples, strict=True):
-            views += _sample_views(result, own)
+            views += sample_views(result, own)
         for number, view in enumerate(views):
             if number > 0:
                 out.print()
             out.print(view)
     return all(map(checking.are_right, samples))
-
-
-def _sample_views(result: Result, samples: Sequence["Sample"]) -> list[RenderableType]:
-    if result.failure and not samples:
-        return [Group(headline(result), failure_view(result.failure))]
-    return [sample_view(each, result.entry.path) for each in samples]
 
 
 def _restore(judge: Judge, file: Path, puzzle: str | None) -> None:
@@ -173,7 +170,7 @@ def _restore(judge: Judge, file: Path, puzzle: str | None) -> None:
     done = restore(judge, file, puzzle)
     size = size_of(done.shortest)
     if not done.is_put_back:
-        log.warning(f"{file} passes, and is no longer than the kept {size}; it is left as it is.")
+        log.warning(f"{file} passes, and the kept {size} would save nothing; it is left as it is.")
     elif done.aside:
         log.warning(f"Put back the version of {size}. The other is in {done.aside}")
     else:

@@ -6,7 +6,7 @@ import typer
 from harness.board.document import FORMAT
 from harness.cli.console import out, print_json, progress
 from harness.cli.options import JsonFlag, judging, open_repository
-from harness.cli.table_view import Line, number, show_table
+from harness.cli.table_view import TableRow, number, show_table
 from harness.features.listing import Listed, listed_puzzles
 from harness.features.score.placing import judge_board
 from harness.features.score.published import with_published_scores
@@ -46,7 +46,7 @@ def _show(puzzles: Sequence[Listed], golfer: str) -> None:
     out.print(f"\nThe first statement is in cases/{puzzles[0].name}/.", style="dim")
 
 
-def _line(puzzle: Listed, golfer: str) -> Line:
+def _line(puzzle: Listed, golfer: str) -> TableRow:
     title = score = behind = ""
     if puzzle.title != puzzle.name:
         title = clip(puzzle.title, _MOST_TITLE)
@@ -61,6 +61,6 @@ def _line(puzzle: Listed, golfer: str) -> Line:
         notes.append(f"round {puzzle.round}")
     holder = puzzle.holder or some(puzzle.leaders, 2)
     record = number(puzzle.record) or "open"
-    return Line(
+    return TableRow(
         [puzzle.name, title, number(puzzle.par), record, holder, score, behind, ", ".join(notes)]
     )

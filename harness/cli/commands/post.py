@@ -9,6 +9,7 @@ from harness.cli.console import err, print_json, progress
 from harness.cli.failure_view import failure_view
 from harness.cli.options import JsonFlag, PuzzleFlag, judging, open_repository
 from harness.cli.verdict_view import headline
+from harness.features.check.checking import entry_to_check
 from harness.features.score.placing import rows_of
 from harness.judge.judge import Judge, Options
 from harness.notices import log
@@ -29,7 +30,7 @@ def command(
     Example: golf post solutions/wordenticons/you.py > answer.md
     """
     repository = open_repository(file)
-    entry = repository.entry_at(file, puzzle)
+    entry = entry_to_check(repository, file, puzzle, may_be_sealed=False)
     with Judge(repository, options) as judge:
         [row] = rows_of(judge, [judge.judge(entry)], progress, with_rank=as_json)
     versions, markdown = judge.runtimes.versions, None

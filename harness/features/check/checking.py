@@ -1,5 +1,6 @@
 """This module takes the steps of `golf check`, and builds its JSON."""
 
+import sys
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -9,9 +10,10 @@ import msgspec
 from harness.board.document import document
 from harness.entry.entry import Entry
 from harness.features.check.outlook import Outlook, field_of, judge_rivals, outlook_of
-from harness.features.rounds.ignoring import keep_out_of_git
 from harness.features.score.placing import rows_of
+from harness.judge.cache import cached
 from harness.judge.judge import Judge
+from harness.judge.keys import key_of
 from harness.judge.result import Result
 from harness.notices import Progress, collected
 from harness.repository import Repository
@@ -29,7 +31,10 @@ def entry_to_check(
 ) -> Entry:
     """Read a file that the user named. A draft for an open round is kept out of git."""
     entry = repository.entry_at(file, puzzle, sealed=may_be_sealed)
-    keep_out_of_git(repository, entry.puzzle, file)
+    if repository.open_round(entry.puzzle):
+        from harness.features.rounds.ignoring import keep_out_of_git
+
+        keep_out_of_git(repository, entry.puzzle, file)
     return entry
 
 
@@ -61,13 +66,20 @@ def advice(judge: Judge, result: Result) -> "Advice":
     return advice_on(judge.puzzle_judge(judge.repository.suite(result.entry.puzzle)), result)
 
 
-def free_bytes(repository: Repository, entry: Entry) -> int:
+def free_bytes(judge: Judge, entry: Entry) -> int:
     """Return what proven hints would save in a source that is short enough to search at once."""
     if entry.sealed or len(entry.source) > _MOST_BYTES_HINTED:
         return 0
-    from harness.features.pack.coaching import free_saving
+    suite = judge.repository.suite(entry.puzzle)
 
-    return free_saving(entry, repository.suite(entry.puzzle))
+    def search() -> int:
+        from harness.features.pack.coaching import free_saving
+
+        return free_saving(entry, suite)
+
+    counting = msgspec.json.encode(suite.rules.count)
+    parts = sys.version, entry.language or "", entry.source, counting, suite.checker or b""
+    return cached(judge.cache, key_of("free bytes", *parts, up_to="features"), int, search)
 
 
 def samples_of(judge: Judge, result: Result, inputs: Sequence[str]) -> list["Sample"]:

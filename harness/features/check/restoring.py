@@ -18,7 +18,7 @@ class Restoration(Struct, frozen=True):
 
 
 def restore(judge: Judge, file: Path, puzzle: str | None) -> Restoration:
-    """Put the shortest passing version back, unless the file passes and is no longer."""
+    """Put the shortest passing version back, unless the file passes and is at least as short."""
     repository = judge.repository
     if file.exists():
         entry = repository.entry_at(file, puzzle)

@@ -77,6 +77,15 @@ def stale_pages(root: Path, pages: Mapping[str, str]) -> list[str]:
 
 def write_pages(root: Path, pages: Mapping[str, str]) -> list[str]:
     """Replace or remove the stale files, each atomically, and return their names."""
+    if not stale_pages(root, pages):
+        return []
+    from harness import writing  # A run with nothing changed needs no lock.
+
+    with writing.locked(root):  # Two commands at once would mix the pages of two boards.
+        return _write_stale(root, pages)
+
+
+def _write_stale(root: Path, pages: Mapping[str, str]) -> list[str]:
     stale = stale_pages(root, pages)
     changed = [name for name in stale if name in pages]
     folders = sorted({folder for name in changed for folder in Path(name).parents[:-1]})

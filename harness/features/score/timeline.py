@@ -25,6 +25,8 @@ _SHALLOW = Lack(
     "run `git fetch --unshallow` (in a workflow, check out with `fetch-depth: 0`)",
 )
 _NO_HISTORY = "without git history"
+_MOST_CACHED_BYTES = 1 << 19
+"""Each commit caches the past files anew, so more would crowd the verdicts out."""
 
 _Mark = tuple[str, bytes]
 """A file keeps its name and its source when its folder is renamed."""
@@ -48,17 +50,17 @@ def read_timeline(
         if _is_readable(entry) and repository.has_puzzle(entry.puzzle):
             by_puzzle[entry.puzzle].append(entry)
     checkout = Path(checkout or repository.root)
-    archive, lack = _Archive(repository, []), None
+    past_files, lack = _PastFiles(repository, []), None
     try:
         if known_as := git.history_id(checkout, revision):
-            whole = _Archive(repository, _changes(checkout, revision, known_as, cache))
-            whole.load(checkout, list(by_puzzle))
-            archive = whole
+            whole = _PastFiles(repository, _changes(checkout, revision, known_as, cache))
+            whole.load(checkout, list(by_puzzle), cache)
+            past_files = whole
         else:
             lack = _SHALLOW
     except GitError as error:
         lack = Lack(_NO_HISTORY, _advice(checkout, error))
-    versions = {name: archive.versions(name, group) for name, group in by_puzzle.items()}
+    versions = {name: past_files.versions(name, group) for name, group in by_puzzle.items()}
     held = (version.entry for group in versions.values() for version in group)
     earlier = {work(entry): entry for entry in held if entry}
     for group in by_puzzle.values():
@@ -105,6 +107,19 @@ def _changes(checkout: Path, revision: str, known_as: bytes, cache: Cache | None
     return cached(cache, key, list[Change], lambda: git.read_changes(checkout, revision, SOLUTIONS))
 
 
+def _blobs(
+    checkout: Path, ids: Sequence[str], most_bytes: int, cache: Cache | None
+) -> dict[str, bytes]:
+    """Read blobs. An id stands for its content, so a run with nothing changed need not ask git."""
+    key = key_of("blobs", str(most_bytes), *ids)
+    if cache and (blobs := cache.get(key, dict[str, bytes])):
+        return blobs
+    blobs = git.read_blobs(checkout, ids, most_bytes)
+    if cache and sum(map(len, blobs.values())) <= _MOST_CACHED_BYTES:
+        cache.put(key, blobs)
+    return blobs
+
+
 def _is_readable(entry: Entry) -> bool:
     return entry.fault is None and entry.receipt is not None
 
@@ -119,8 +134,8 @@ def _advice(checkout: Path, error: GitError) -> str:
     return "use a git clone, or run `git init`"
 
 
-class _Archive:
-    """An archive holds the files of git's history, by their folder under `solutions/`."""
+class _PastFiles:
+    """This holds the files of git's history, by their folder under `solutions/`."""
 
     def __init__(self, repository: Repository, changes: Sequence[Change]) -> None:
         self._repository = repository
@@ -134,13 +149,13 @@ class _Archive:
         self._gone: defaultdict[_Mark, set[str]] = defaultdict(set)
         """These folders are no puzzle today. They are listed by the marks of what they held."""
 
-    def load(self, checkout: Path, puzzles: Sequence[str]) -> None:
+    def load(self, checkout: Path, puzzles: Sequence[str], cache: Cache | None) -> None:
         """Read the files of these puzzles, and of any folder that may be a former name of one."""
         gone = [folder for folder in self._changes if not self._repository.has_puzzle(folder)]
         changes = (change for folder in [*puzzles, *gone] for change in self._changes[folder])
         limits = (most_file_bytes(self._repository.rules(name)) for name in puzzles)
-        blobs = (change.blob for change in changes if change.blob)
-        self._blobs = git.read_blobs(checkout, blobs, max(limits, default=0))
+        ids = [change.blob for change in changes if change.blob]
+        self._blobs = _blobs(checkout, ids, max(limits, default=0), cache)
         for folder in gone:
             for mark in self._marks(folder):
                 self._gone[mark].add(folder)

@@ -81,6 +81,18 @@ def test_a_pass_shows_its_time_its_standard_error_and_a_language_without_points(
     assert "Python is ranked apart, and earns no points" in shown
 
 
+def test_a_cached_pass_loads_no_shortener_and_its_free_bytes_follow_the_source(repo):
+    repo.puzzle()
+    repo.write(YOU, "lambda s: s[::-1]")
+    repo.golf("check", YOU)
+    again = repo.golf("check", YOU, env={"PYTHONPROFILEIMPORTTIME": "1"})
+    assert facts(again.stdout, "free")[0].startswith("1 byte")
+    assert "harness.board.board" in again.stderr
+    assert not re.search(r"harness\.shorten|rich\.table", again.stderr)
+    repo.write(YOU, SHORT)
+    assert facts(repo.golf("check", YOU).stdout, "free") == []
+
+
 def test_a_source_on_standard_input(repo):
     repo.puzzle()
     commit(repo, {"solutions/reverse/zed.py": SHORT})

@@ -1,9 +1,14 @@
 """Writing the board's files, and removing the ones that it no longer has."""
 
+from concurrent.futures import ThreadPoolExecutor
+from queue import SimpleQueue
+
 import pytest
 
+from harness import writing
 from harness.errors import FileError
 from harness.features.score.disk import stale_pages, write_pages
+from harness.notices import listening
 from harness.pages import MARK
 
 SMALL = {"scoreboard.md": f"{MARK}\nsmall\n"}
@@ -24,6 +29,16 @@ def test_pages_are_written_once_and_removed_with_their_folders(tmp_path):
     assert write_pages(tmp_path, LARGE) == []
     assert sorted(write_pages(tmp_path, SMALL)) == sorted(LARGE)
     assert tree(tmp_path) == {"scoreboard.md"}
+
+
+def test_pages_wait_for_another_command_that_writes(tmp_path):
+    notices = SimpleQueue()
+    with listening(notices.put), ThreadPoolExecutor() as threads:
+        with writing.locked(tmp_path):
+            written = threads.submit(write_pages, tmp_path, SMALL)
+            assert "Waiting for another golf command" in notices.get(timeout=30)
+            assert tree(tmp_path) == set()
+        assert written.result() == list(SMALL)
 
 
 def test_only_generated_files_are_removed(repo):
