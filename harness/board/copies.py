@@ -1,16 +1,17 @@
 """A copy is another golfer's earlier, public source, but for names and layout.
 
-Any version of an entry is an original, so it stays one when it is tidied or golfed on. A seal
-is its golfer's own from the day that it arrived, but nobody can copy it before it is opened.
+Any version of an entry is an original, so it stays one when it is tidied, golfed on or replaced.
+One that fails is none: where names or layout decide the verdict, mending them is real work. A
+seal is its golfer's own from the day that it arrived, but nobody can copy it before it is opened.
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 
 from msgspec import Struct
 
-from harness.board.timeline import Line, Version, Work, work
+from harness.board.timeline import Line, Version, Work, contestant, work
 from harness.entry.entry import Entry
 from harness.text import clip
 
@@ -53,6 +54,15 @@ class Copies(Struct, frozen=True):
             return None
         return original
 
+    def doubtful_originals(self, versions: Iterable[Entry]) -> list[Entry]:
+        """Return the originals that could fail although their copies among these versions pass."""
+        doubtful = {}
+        for version in versions:
+            original = self.original_of(version)
+            if original and original.entry.source != version.source:
+                doubtful[work(original.entry)] = original.entry
+        return list(doubtful.values())
+
 
 def original_of(draft: Entry, originals: Iterable[Original]) -> Original | None:
     """Return what a draft would be a copy of, if its golfer entered it now."""
@@ -83,9 +93,12 @@ def shapes_of(entries: Sequence[Entry]) -> Shapes:
 
 
 def find_copies(
-    versions: Sequence[Version], lines: Mapping[str, Line], find_shapes: ShapeFinder = shapes_of
+    versions: Sequence[Version],
+    lines: Mapping[str, Line],
+    find_shapes: ShapeFinder = shapes_of,
+    failing: Container[Work] = (),
 ) -> Copies:
-    """Find the originals among one puzzle's versions. A withdrawn entry is none."""
+    """Find the originals among one puzzle's versions. The `failing` works are no originals."""
     public_lines = {path: line for path, line in lines.items() if not line[-1].sealed}
     if not public_lines:
         return Copies()
@@ -100,24 +113,43 @@ def find_copies(
         shape = shapes[work(entry)]
         had[shape].setdefault(entry.owner, step)
         at_path.setdefault((entry.path, shape), step)
-        if not entry.sealed:
+        if not entry.sealed and work(entry) not in failing:
             published.setdefault((entry.owner, shape), step)
 
     # The lowest claim to a shape wins: the earliest, then one that still has the shape.
-    claims: dict[int, tuple[int, bool, int, str]] = {}
+    claims: dict[int, tuple[int, bool, bool, int, str]] = {}
     claimants: dict[int, Entry] = {}
-    for path, line in public_lines.items():
-        for entry in line:
-            if entry.sealed:
-                continue
-            shape = shapes[work(entry)]
-            is_outdated = shape != shapes[work(line[-1])]
-            claim = published[entry.owner, shape], is_outdated, at_path[entry.path, shape], path
-            if shape not in claims or claim < claims[shape]:
-                claims[shape], claimants[shape] = claim, entry
+    for entry, path, is_deleted in _whereabouts((entry for _, entry in held), public_lines):
+        key = work(entry)
+        if entry.sealed or key in failing:
+            continue
+        shape = shapes[key]
+        is_outdated = is_deleted or shape != shapes[work(public_lines[path][-1])]
+        since = published[entry.owner, shape]
+        claim = since, is_outdated, is_deleted, at_path[entry.path, shape], path
+        if shape not in claims or claim < claims[shape]:
+            claims[shape], claimants[shape] = claim, entry
 
     originals = {}
-    for shape, (public_since, is_outdated, _, path) in claims.items():
+    for shape, (public_since, is_outdated, *_, path) in claims.items():
         owners = tuple(owner for owner, step in had[shape].items() if step <= public_since)
         originals[shape] = Original(claimants[shape], path, is_outdated, owners)
     return Copies(shapes, originals)
+
+
+def _whereabouts(
+    held: Iterable[Entry], lines: Mapping[str, Line]
+) -> Iterator[tuple[Entry, str, bool]]:
+    """Yield each version with the path that stands for it today, and whether it was deleted.
+
+    Another of its golfer's entries stands for a deleted one. A golfer who has left has none.
+    """
+    in_a_line = set()
+    for path, line in lines.items():
+        for entry in line:
+            in_a_line.add((entry.path, entry.source))
+            yield entry, path, False
+    homes = {contestant(line[-1]): path for path, line in sorted(lines.items())}
+    for entry in held:
+        if (entry.path, entry.source) not in in_a_line and contestant(entry) in homes:
+            yield entry, homes[contestant(entry)], True

@@ -1,6 +1,6 @@
 """A puzzle's history tells who came first, the earlier scores, the records and the copies."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from itertools import groupby
 
 from msgspec import Struct
@@ -14,6 +14,7 @@ from harness.board.timeline import (
     Version,
     Work,
     contestant,
+    failing_works,
     lines_of,
     work,
 )
@@ -45,16 +46,17 @@ History = dict[str, PuzzleHistory]
 
 def history_of(
     timeline: Timeline,
-    results: Iterable[Result],
+    results: Sequence[Result],
     find_shapes: ShapeFinder = shapes_of,
     copies_count: bool = False,
 ) -> History:
-    """Work out each puzzle's history. A version with no passing result counts as failing."""
+    """Work out each puzzle's history. A version with no passing result has no score."""
     if timeline.lack:
         return {name: PuzzleHistory(lack=timeline.lack.cause) for name in timeline.versions}
     passing = {work(result.entry): result.score for result in results if result.passed}
+    failing = failing_works(results)
     return {
-        name: _Historian(versions, passing, find_shapes, copies_count).history()
+        name: _Historian(versions, passing, failing, find_shapes, copies_count).history()
         for name, versions in timeline.versions.items()
     }
 
@@ -66,6 +68,7 @@ class _Historian:
         self,
         versions: Sequence[Version],
         passing: Mapping[Work, int],
+        failing: Container[Work],
         find_shapes: ShapeFinder,
         copies_count: bool,
     ) -> None:
@@ -77,7 +80,7 @@ class _Historian:
             self._arrivals.setdefault((contestant(entry), entry.source), step)
         self._copies = Copies()
         if len({entry.owner for _, entry in self._held}) > 1:
-            self._copies = find_copies(versions, self._lines, find_shapes)
+            self._copies = find_copies(versions, self._lines, find_shapes, failing)
 
     def history(self) -> PuzzleHistory:
         pasts = {path: self._past(line) for path, line in sorted(self._lines.items())}

@@ -1,12 +1,13 @@
 """A timeline holds every version of the entries, from the first commit to the working tree."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import groupby
 
 from msgspec import Struct
 
 from harness.entry.entry import Entry
+from harness.judge.result import Result
 
 Contestant = tuple[str, str | None, str]
 """A contestant is one golfer in one puzzle and language."""
@@ -43,6 +44,12 @@ class Timeline(Struct, frozen=True):
 
 def work(entry: Entry) -> Work:
     return entry.puzzle, entry.language, entry.source
+
+
+def failing_works(results: Iterable[Result]) -> set[Work]:
+    """Return the works that ran, and are known to fail."""
+    judged = (each for each in results if each.entry.fault is None and not each.is_undecided)
+    return {work(each.entry) for each in judged if not each.passed}
 
 
 def contestant(entry: Entry) -> Contestant:

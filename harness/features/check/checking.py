@@ -9,7 +9,7 @@ import msgspec
 
 from harness.board.document import document
 from harness.entry.entry import Entry
-from harness.features.check.outlook import Outlook, field_of, judge_rivals, outlook_of
+from harness.features.check.outlook import Outlook, judge_rivals, judged_field, outlook_of
 from harness.features.score.placing import rows_of
 from harness.judge.cache import cached
 from harness.judge.judge import Judge
@@ -52,7 +52,7 @@ def results_of(judge: Judge, entries: Sequence[Entry], progress: Progress) -> li
 
 
 def outlook(judge: Judge, result: Result, progress: Progress) -> Outlook:
-    field = field_of(judge.repository, result.entry, judge.cache)
+    field = judged_field(judge, result.entry)
     known = judge_rivals(judge, result.entry, field, progress)
     return outlook_of(judge.repository, result, field, known)
 

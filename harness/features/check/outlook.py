@@ -1,6 +1,6 @@
 """This module tells an entry where it stands, and judges as few of its rivals as that needs."""
 
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from concurrent.futures import FIRST_COMPLETED, wait
 
 from msgspec import Struct
@@ -8,7 +8,7 @@ from msgspec import Struct
 from harness.board.board import target_of
 from harness.board.copies import Copies, Original, original_of
 from harness.board.prospect import GolferScore, Prospect, prospect
-from harness.board.timeline import Line, lines_of, work
+from harness.board.timeline import Line, Work, failing_works, lines_of, work
 from harness.entry.entry import Entry
 from harness.features.score.placing import with_rivals
 from harness.features.score.published import published_scores
@@ -37,6 +37,8 @@ class Field(Struct, frozen=True):
     published: tuple[GolferScore, ...] = ()
     """The board gave these scores to seals that cannot be opened here."""
     unopened: int = 0
+    doubtful: tuple[Entry, ...] = ()
+    """If one of these originals fails, then a copy of it is none."""
 
 
 class Outlook(Struct, frozen=True):
@@ -51,7 +53,22 @@ class Outlook(Struct, frozen=True):
     """This is the best score on the board, which the entry itself may be on."""
 
 
-def field_of(repository: Repository, entry: Entry, cache: Cache | None) -> Field:
+def judged_field(judge: Judge, entry: Entry) -> Field:
+    """Return an entry's field, in which no original is known to fail."""
+    field = field_of(judge.repository, entry, judge.cache)
+    if not field.doubtful:
+        return field
+    suite = judge.repository.suite(entry.puzzle)
+    done, _ = wait([judge.start(each, suite) for each in field.doubtful], _PATIENCE_SECONDS)
+    failing = failing_works(filter(None, map(outcome_of, done)))
+    if not failing:
+        return field
+    return field_of(judge.repository, entry, judge.cache, failing)
+
+
+def field_of(
+    repository: Repository, entry: Entry, cache: Cache | None, failing: Container[Work] = ()
+) -> Field:
     today = with_rivals(repository, [entry])
     others = [
         each
@@ -64,24 +81,29 @@ def field_of(repository: Repository, entry: Entry, cache: Cache | None) -> Field
     if unopened:
         by_language = published_scores(repository.root).get(entry.puzzle, {})
         published = by_language.get(entry.language or "", [])
-    copies, lines = _copies_among(repository, entry, today, cache)
+    copies, lines = _copies_among(repository, entry, today, cache, failing)
     void = [rival for rival in rivals if copies.original_of(rival)]
     for copy in void:
         own = (each for each in lines[copy.path] if not copies.original_of(each))
         rivals += {work(each): each for each in own}.values()
     rivals.sort(key=_score)
     originals = tuple(copies.originals.values())
-    return Field(tuple(rivals), frozenset(void), originals, tuple(published), unopened)
+    doubtful = tuple(copies.doubtful_originals([entry, *void]))
+    return Field(tuple(rivals), frozenset(void), originals, tuple(published), unopened, doubtful)
 
 
 def _copies_among(
-    repository: Repository, entry: Entry, today: list[Entry], cache: Cache | None
+    repository: Repository,
+    entry: Entry,
+    today: list[Entry],
+    cache: Cache | None,
+    failing: Container[Work],
 ) -> tuple[Copies, dict[str, Line]]:
     """Find the copies and the lines, and ask git only if there is anybody to copy."""
     if all(each.owner == entry.owner or each.score is None for each in today):
         return Copies(), {}
     timeline = read_timeline(repository, today, cache)
-    copies = void_copies(repository, timeline, entry.puzzle, cache)
+    copies = void_copies(repository, timeline, entry.puzzle, cache, failing)
     return copies, lines_of(timeline.versions.get(entry.puzzle, []))
 
 
@@ -117,7 +139,9 @@ def outlook_of(repository: Repository, result: Result, field: Field, known: Know
     scores += field.published
     original = None
     if entry.fault is None and entry.score is not None:
-        original = original_of(entry, field.originals)
+        failing = failing_works(filter(None, known.values()))
+        originals = (each for each in field.originals if work(each.entry) not in failing)
+        original = original_of(entry, originals)
     on_the_board = [each.score for each in scores]
     if result.passed and original is None and _is_entered(repository, entry):
         on_the_board.append(result.score)

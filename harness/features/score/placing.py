@@ -14,7 +14,7 @@ from harness.board.timeline import Timeline, work
 from harness.entry.entry import Entry
 from harness.features.score.completeness import flaw_in_judging
 from harness.features.score.disk import introduced
-from harness.features.score.timeline import cached_shapes, read_timeline
+from harness.features.score.timeline import cached_shapes, read_timeline, void_copies
 from harness.git import GitError, ignored_files
 from harness.judge.cache import Cache
 from harness.judge.judge import Judge
@@ -82,7 +82,8 @@ def rows_of(
         if rival.path not in paths and any(_may_precede(rival, entry) for entry in ranked)
     ]
     known = {work(entry) for entry in [*entries, *rivals]}
-    earlier = [each for each in _own_versions(timeline, entries) if work(each) not in known]
+    wanted = [*_own_versions(timeline, entries), *_doubtful_originals(judge, timeline, entries)]
+    earlier = [each for each in wanted if work(each) not in known]
     others = _judged(judge, timeline, [*rivals, *earlier], progress)
     board = _board(judge.repository, timeline, [*results, *others], judge.cache)
     rows = {row.entry.path: row for row in board.rows}
@@ -119,6 +120,15 @@ def _own_versions(timeline: Timeline, entries: Sequence[Entry]) -> list[Entry]:
             if version.entry and version.entry.owner in owners and not is_another_file_today:
                 found[work(version.entry)] = version.entry
     return list(found.values())
+
+
+def _doubtful_originals(judge: Judge, timeline: Timeline, entries: Sequence[Entry]) -> list[Entry]:
+    """Return the sources whose verdicts decide whether these entries are copies."""
+    doubtful = []
+    for puzzle in sorted({entry.puzzle for entry in entries}):
+        copies = void_copies(judge.repository, timeline, puzzle, judge.cache)
+        doubtful += copies.doubtful_originals(entries)
+    return doubtful
 
 
 def _judged(

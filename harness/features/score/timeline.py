@@ -3,7 +3,7 @@
 import os
 import sys
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -11,12 +11,13 @@ from msgspec import structs
 
 from harness import git
 from harness.board.copies import Copies, Original, Shapes, find_copies, shapes_of
-from harness.board.timeline import Lack, Timeline, Version, lines_of, work
+from harness.board.timeline import Lack, Timeline, Version, Work, failing_works, lines_of, work
 from harness.entry.entry import Entry, most_file_bytes
 from harness.entry.receipt import count
 from harness.git import Change, GitError, GitMissing
 from harness.judge.cache import Cache, cached
 from harness.judge.keys import key_of
+from harness.judge.result import Result
 from harness.puzzle.rules import Count
 from harness.repository import SOLUTIONS, Repository
 
@@ -84,20 +85,30 @@ def cached_shapes(entries: Sequence[Entry], cache: Cache | None) -> Shapes:
 
 
 def void_copies(
-    repository: Repository, timeline: Timeline, puzzle: str, cache: Cache | None
+    repository: Repository,
+    timeline: Timeline,
+    puzzle: str,
+    cache: Cache | None,
+    failing: Container[Work] = (),
 ) -> Copies:
     """Find the copies that earn nothing among a puzzle's versions."""
     if repository.config.copies == "count" or timeline.lack:
         return Copies()
     versions = timeline.versions.get(puzzle, [])
-    return find_copies(versions, lines_of(versions), partial(cached_shapes, cache=cache))
+    return find_copies(versions, lines_of(versions), partial(cached_shapes, cache=cache), failing)
 
 
-def public_originals(repository: Repository, cache: Cache | None) -> dict[str, list[Original]]:
-    """Return, for each puzzle, the sources whose copies would earn nothing."""
+def public_originals(
+    repository: Repository, cache: Cache | None, results: Iterable[Result] = ()
+) -> dict[str, list[Original]]:
+    """Return, for each puzzle, the sources whose copies would earn nothing.
+
+    The `results` tell which sources fail, and so are no originals.
+    """
+    failing = failing_works(results)
     timeline = read_timeline(repository, repository.entries(), cache)
     return {
-        puzzle: list(void_copies(repository, timeline, puzzle, cache).originals.values())
+        puzzle: list(void_copies(repository, timeline, puzzle, cache, failing).originals.values())
         for puzzle in repository.puzzle_names
     }
 

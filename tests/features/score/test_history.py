@@ -163,6 +163,14 @@ COPIES = {
     "the original is golfed on": ([{"zed": OTHER}, {"ann": OTHER}, {"zed": A}], {"ann": "zed"}),
     "the original is renamed": ([{"z": A}, {"a": B}, {"z": None, "z.b": A}], {"a": "z.b"}),
     "the original is withdrawn": ([{"zed": A}, {"ann": B}, {"zed": None}], {}),
+    "the original is replaced": (
+        [{"z.old": OTHER}, {"ann": OTHER}, {"z.new": A}, {"z.old": None}],
+        {"ann": "z.new"},
+    ),
+    "dug out of the history": (
+        [{"z.old": OTHER, "z.new": A}, {"z.old": None}, {"ann": OTHER}],
+        {"ann": "z.new"},
+    ),
     "the copy moves on": ([{"zed": OTHER}, {"ann": OTHER}, {"ann": A}], {}),
 }
 
@@ -212,6 +220,20 @@ def test_a_copy_earns_nothing_but_its_golfers_own_work_counts(repo, steps, expec
         golfer: round(1000 * record / score) for golfer, score in expected.items()
     }
     assert all(row.entry.path in render(board)["scoreboard.md"] for row in ranking.copies)
+
+
+@pytest.mark.parametrize("later", [{}, {"zed": f"f={OTHER}"}], ids=["today", "in the past"])
+def test_a_failing_source_is_no_original(repo, later):
+    repo.puzzle(rules='function = "f"')
+    play(repo, {"zed": f"g={SAME}"}, later, {"ann": f"f={SAME}"}, {"bob": f"f={PADDED}"})
+    copies = {row.entry.golfer: row.copy_of for row in board_of(repo).rows if row.copy_of}
+    assert copies == {"bob": at("ann")}
+    assert repo.json("check", at("ann"))["entries"][0]["copy_of"] is None
+    shown = repo.golf("check", at("ann"), at("bob")).stdout
+    assert re.findall(r"(?m)^  (?:board +place 1|copy +it is \w+)", shown) == [
+        "  board  place 1",
+        "  copy   it is ann",
+    ]
 
 
 def test_copies_count_where_the_repository_says_so(repo):
