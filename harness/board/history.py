@@ -1,6 +1,6 @@
 """A puzzle's history tells who came first, the earlier scores, the records and the copies."""
 
-from collections.abc import Container, Iterator, Mapping, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from itertools import groupby
 
 from msgspec import Struct
@@ -46,13 +46,14 @@ History = dict[str, PuzzleHistory]
 
 def history_of(
     timeline: Timeline,
-    results: Sequence[Result],
+    results: Iterable[Result],
     find_shapes: ShapeFinder = shapes_of,
     copies_count: bool = False,
 ) -> History:
     """Work out each puzzle's history. A version with no passing result has no score."""
     if timeline.lack:
         return {name: PuzzleHistory(lack=timeline.lack.cause) for name in timeline.versions}
+    results = list(results)
     passing = {work(result.entry): result.score for result in results if result.passed}
     failing = failing_works(results)
     return {

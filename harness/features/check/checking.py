@@ -73,7 +73,7 @@ def free_bytes(judge: Judge, entry: Entry) -> int:
     suite = judge.repository.suite(entry.puzzle)
 
     def search() -> int:
-        from harness.features.pack.coaching import free_saving
+        from harness.features.pack.free_bytes import free_saving
 
         return free_saving(entry, suite)
 
