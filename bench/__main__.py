@@ -1,4 +1,4 @@
-"""Runs the benchmarks, and prints their findings as a Markdown table.
+"""This module runs the benchmarks, and prints their findings as a Markdown table.
 
 A benchmark is a module with `rows`, which are timed here, or with `findings`, which it has
 measured itself. Either takes a workspace, and by name any of the options below.

@@ -1,4 +1,4 @@
-"""Plays a championship: cold runs against a bare loop, warm runs, and the harness's memory."""
+"""This module plays a championship: cold runs against a bare loop, warm runs, and memory."""
 
 import json
 import os

@@ -1,4 +1,4 @@
-"""Times a cold `score` against online-judge-tools, a warm one against imports, and their growth."""
+"""This module times `score`: cold against online-judge-tools, warm, and as the work grows."""
 
 import json
 import subprocess

@@ -1,4 +1,4 @@
-"""Measures what a long git history costs."""
+"""This module measures what a long git history costs."""
 
 import json
 import shutil

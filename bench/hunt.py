@@ -1,4 +1,4 @@
-"""Measures how fast `hunt` throws inputs, beside a fresh interpreter for each."""
+"""This module measures how fast `hunt` throws inputs, beside a fresh interpreter for each."""
 
 import json
 from collections.abc import Iterator

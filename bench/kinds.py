@@ -1,4 +1,4 @@
-"""Measures the other kinds of puzzle beside text on standard input that is compared exactly."""
+"""This module measures the other kinds of puzzle beside exact text on standard input."""
 
 import random
 from collections.abc import Iterator

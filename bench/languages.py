@@ -1,4 +1,4 @@
-"""Measures JavaScript and PowerShell entries against one start of their runtimes."""
+"""This module measures JavaScript and PowerShell entries against one start of their runtimes."""
 
 import json
 import shutil

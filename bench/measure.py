@@ -1,4 +1,4 @@
-"""Runs and times commands, and says what a benchmark's rows and findings are."""
+"""This module runs and times commands, and says what a benchmark's rows and findings are."""
 
 import os
 import statistics

@@ -1,4 +1,4 @@
-"""Makes tasks and entries in the shape of the championship's. Each task is to mirror its grid."""
+"""This module makes tasks and entries like the championship's. Each task mirrors a grid."""
 
 import json
 import random

@@ -1,4 +1,4 @@
-"""Runs `golf` in this process, and reports what the process itself did.
+"""This module runs `golf` in this process, and reports what the process itself did.
 
 Run it as `python -m bench.observer REPORT memory|work ARGUMENT...`. Watching the work slows it.
 """

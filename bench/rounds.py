@@ -1,4 +1,4 @@
-"""Measures what sealing costs a board on which nothing has changed."""
+"""This module measures what sealing costs a board on which nothing has changed."""
 
 import json
 from collections.abc import Iterator

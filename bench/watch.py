@@ -1,4 +1,4 @@
-"""Times the way from saving a file to its verdict on the screen of `check --watch`."""
+"""This module times the way from saving a file to its verdict on the screen of `check --watch`."""
 
 import os
 import pty

@@ -1,4 +1,4 @@
-"""Writes the puzzle that most benchmarks use, which is to reverse the words of a line."""
+"""This module writes the puzzle that most benchmarks use: reverse the words of a line."""
 
 import json
 import random

@@ -22,7 +22,7 @@ class Language(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     version: tuple[str, ...] = ("--version",)
     """These arguments make the runtime print its version."""
     oldest: int = 0
-    """No lower major version will do."""
+    """The runtime must have at least this major version."""
     locate: tuple[str, ...] = ()
     """These arguments make it print its own path, for when PATH holds only a wrapper."""
     reads: tuple[str, ...] = ()

@@ -34,7 +34,7 @@ class Entry(Struct, frozen=True):
     source: bytes = b""
     """These bytes are counted, and these are run."""
     receipt: Receipt | None = None
-    """This is None when the file was not read."""
+    """The receipt itemises the score. It is None when the file was not read."""
     fault: str | None = None
     """This says why the entry cannot run."""
     seal: bytes | None = None

@@ -38,7 +38,7 @@ class Config(Struct, frozen=True):
     """The site sends entries to this address on GitHub."""
 
 
-class _Written(Rules, frozen=True):
+class _WrittenConfig(Rules, frozen=True):
     """These are the file's keys, where the settings stand beside the default rules."""
 
     python: Annotated[str, Meta(pattern=r"^3\.([89]|\d\d)(\.\d+)?$")] | None = None
@@ -66,7 +66,7 @@ def load_config(root: Path) -> Config:
         raise FileError(
             path, 'python: write the version in quotes, as "3.10"; unquoted that is 3.1'
         )
-    written = convert(path, table, _Written)
+    written = convert(path, table, _WrittenConfig)
     if written.title is not None:
         log.warning(
             f"{path}: `title` is every puzzle's default title; `name` sets the board's heading."

@@ -33,7 +33,7 @@ class Given(Struct, frozen=True):
     grid: Grid | None = None
 
 
-class Line(NamedTuple):
+class ComparedLine(NamedTuple):
     label: str
     """This is the line's number, with a mark if the two sides differ."""
     expected: str
@@ -54,14 +54,14 @@ class Difference(Struct, frozen=True):
     grids: tuple[Grid, Grid | None] | None = None
     """These are the same two answers, where a grid is expected."""
 
-    def window(self, most_lines: int, most_columns: int) -> tuple[list[Line], int, int]:
+    def window(self, most_lines: int, most_columns: int) -> tuple[list[ComparedLine], int, int]:
         """Return the lines around the first difference, the first column, and how many follow."""
         line, column = _place(self.expected, self.actual.removesuffix("\n"))
         pairs = self._paired_lines()
         top = max(0, min(line - most_lines // 2, len(pairs) - most_lines))
         lines = []
         for number, (wanted, got) in enumerate(pairs[top : top + most_lines], top + 1):
-            lines.append(Line(self._label(number, wanted, got), wanted, got))
+            lines.append(ComparedLine(self._label(number, wanted, got), wanted, got))
         start = 0
         if self.is_paired and column >= most_columns:
             start = column - most_columns // 2

@@ -1,6 +1,7 @@
 """A puzzle is a folder under `cases/`, with its rules."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -8,10 +9,13 @@ from msgspec.structs import replace
 from harness import files
 from harness.errors import FileError
 from harness.puzzle.compare import Compare
-from harness.puzzle.config import Config
 from harness.puzzle.documents import MOST_SETTINGS_MIB, read_settings
 from harness.puzzle.rules import Rules, override
 from harness.text import clip
+
+# The config gives notices, which bring in threads. A trial must be importable without them.
+if TYPE_CHECKING:
+    from harness.puzzle.config import Config
 
 RULES_FILE = "puzzle.toml"
 STATEMENT_FILE = "README.md"
@@ -37,7 +41,7 @@ class Puzzle(Struct, frozen=True):
         return files.find(self.folder, name)
 
 
-def load_puzzle(folder: Path, config: Config) -> Puzzle:
+def load_puzzle(folder: Path, config: "Config") -> Puzzle:
     """Read a puzzle's rules over the repository's defaults. Its cases are left for `Suite`."""
     if statement := files.find(folder, STATEMENT_FILE):
         files.check_size(statement, MOST_SETTINGS_MIB)

@@ -1,4 +1,4 @@
-"""Looks on this machine for the program that runs a language."""
+"""This module looks on this machine for the program that runs a language."""
 
 import os
 import re
@@ -10,7 +10,7 @@ from pathlib import Path
 
 from harness.errors import GolfError
 from harness.language import BUILT_IN, PYTHON, Language
-from harness.run.runtime import Failing, Runtime, Unusable, own_python, python_runtime
+from harness.run.runtime import BrokenRuntime, Failing, Runtime, own_python, python_runtime
 from harness.text import visible
 
 OLDEST_PYTHON = (3, 8)
@@ -31,7 +31,7 @@ def python_at(command: str, language: Language = BUILT_IN[PYTHON]) -> Runtime:
     try:
         answer = _ask([found, "-I", "-S", "-c", _ASK_PYTHON], {})
         implementation, build, executable = answer.splitlines()
-    except Unusable as error:
+    except BrokenRuntime as error:
         raise GolfError(f"{command}: is not a working Python 3; {error}") from error
     except ValueError as error:
         raise GolfError(f"{command}: is not a working Python 3") from error
@@ -64,7 +64,7 @@ def minor_release(version: str) -> str:
 
 
 def fetch_python(version: str) -> None:
-    """Have uv install a CPython where `find_python` looks, or raise Unusable.
+    """Have uv install a CPython where `find_python` looks, or raise BrokenRuntime.
 
     On a machine without uv, pip brings one for this once.
     """
@@ -78,11 +78,11 @@ def fetch_python(version: str) -> None:
 
 
 def find_runtime(language: Language) -> Runtime:
-    """Find on PATH what runs a language other than Python, or raise Unusable."""
+    """Find on PATH what runs a language other than Python, or raise BrokenRuntime."""
     command = language.command[0]
     found = shutil.which(command)
     if found is None:
-        raise Unusable(f"`{command}` is not installed")
+        raise BrokenRuntime(f"`{command}` is not installed")
     executable = os.path.realpath(found)
     environment = language.fixed_environment
     if language.locate and _is_wrapper(executable, command):
@@ -90,9 +90,9 @@ def find_runtime(language: Language) -> Runtime:
     build = _ask([executable, *language.version], environment)
     version = re.search(r"(\d+)(?:\.\d+)+", build)
     if version is None:
-        raise Unusable(f"`{command}` does not tell its version")
+        raise BrokenRuntime(f"`{command}` does not tell its version")
     if int(version[1]) < language.oldest:
-        raise Unusable(f"`{command}` is version {version[0]}, which is too old")
+        raise BrokenRuntime(f"`{command}` is version {version[0]}, which is too old")
     return Runtime(language, executable, version[0], build)
 
 
@@ -118,9 +118,9 @@ def _install(name: str, command: list[str]) -> None:
     try:
         _run(command, settings, _MOST_INSTALL_SECONDS)
     except subprocess.CalledProcessError as error:
-        raise Unusable(f"{name} failed{_first_line(error.stderr)}") from error
+        raise BrokenRuntime(f"{name} failed{_first_line(error.stderr)}") from error
     except (OSError, subprocess.SubprocessError) as error:
-        raise Unusable(f"{name} failed ({error})") from error
+        raise BrokenRuntime(f"{name} failed ({error})") from error
 
 
 def _is_wrapper(executable: str, command: str) -> bool:

@@ -1,4 +1,4 @@
-"""Tells which standard modules an engine may load before an entry starts, unnoticed by it."""
+"""This module tells which standard modules an engine may load ahead, unnoticed by an entry."""
 
 import re
 

@@ -1,4 +1,4 @@
-"""Makes a runtime ready to start: finds what it must read, and writes its command."""
+"""This module makes a runtime ready to start: finds what it must read, and writes its command."""
 
 import ast
 import os

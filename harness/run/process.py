@@ -24,7 +24,7 @@ from harness.run.facts import (
 )
 from harness.run.limits import MOST_THREADS
 from harness.run.scratch import Folder
-from harness.run.servers import ExecRequest, ForkRequest, Report, Server
+from harness.run.servers import ChildReport, ExecRequest, ForkRequest, ServerHandle
 from harness.run.streams import Streams
 from harness.run.usage import measure
 
@@ -35,7 +35,7 @@ _MOST_WRITTEN = 8 * MOST_FOLDER_MIB << 20  # This catches files that are deleted
 class Launch(NamedTuple):
     """A process is started from this."""
 
-    server: Server
+    server: ServerHandle
     request: ExecRequest | ForkRequest
     stdin: bytes
     requests: bytes
@@ -66,7 +66,7 @@ class Process:
         self._limits = limits
         self._stops = stops
         self._pid = 0
-        self._end: Report | None = None
+        self._end: ChildReport | None = None
         self._is_unwanted = False
         self._is_new = True
         self._last_read: _Clocks | None = None
@@ -164,7 +164,7 @@ class Process:
             timeout_ms = _NAP_MS
         return control in dict(poller.poll(timeout_ms))
 
-    def _finish(self) -> Report:
+    def _finish(self) -> ChildReport:
         """Kill the process unless it has ended, and wait for its last report."""
         self._is_unwanted = True
         while self._end is None:
@@ -174,7 +174,7 @@ class Process:
             self._take(self._server.latest_report())
         return self._end
 
-    def _take(self, report: Report) -> None:
+    def _take(self, report: ChildReport) -> None:
         self._pid = report.pid
         if report.has_ended:
             self._end = report

@@ -34,11 +34,11 @@ class Runtime(Struct, frozen=True):
         return self.is_python
 
 
-class Unusable(Exception):
+class BrokenRuntime(Exception):
     """A runtime is missing, too old or broken."""
 
 
-class Failing(Unusable):
+class Failing(BrokenRuntime):
     """A runtime is there, but does not run."""
 
 

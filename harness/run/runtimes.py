@@ -1,4 +1,4 @@
-"""Decides which runtime judges each language, and whether it can be trusted."""
+"""This module decides which runtime judges each language, and whether it can be trusted."""
 
 import os
 import threading
@@ -11,7 +11,7 @@ from harness.puzzle.config import Config
 from harness.run import limits
 from harness.run.facts import EngineName
 from harness.run.finding import fetch_python, find_python, find_runtime, minor_release, python_at
-from harness.run.runtime import Failing, Runtime, Unusable, own_python
+from harness.run.runtime import BrokenRuntime, Failing, Runtime, own_python
 
 # The self-tests are imported on first use: a run with nothing changed needs none of them.
 if TYPE_CHECKING:
@@ -69,7 +69,7 @@ class Runtimes:
             if name not in self._tested:
                 try:
                     check_language(pool, runtime)
-                except Unusable as fault:
+                except BrokenRuntime as fault:
                     self._reject(name, fault)
                 self._tested.add(name)
         return name not in self.faults
@@ -93,10 +93,10 @@ class Runtimes:
     def _look_for(self, language: str) -> None:
         try:
             self._found[language] = find_runtime(self._languages[language])
-        except Unusable as fault:
+        except BrokenRuntime as fault:
             self._reject(language, fault)
 
-    def _reject(self, name: str, fault: Unusable) -> None:
+    def _reject(self, name: str, fault: BrokenRuntime) -> None:
         """Note that a language cannot be judged, or raise if the shell's limits may be why."""
         if isinstance(fault, Failing) and limits.suspects():
             raise MachineError(f"{fault}{limits.suspects()}")
@@ -135,7 +135,7 @@ def _find_or_fetch(version: str, language: Language) -> Runtime | None:
     log.warning(f"Getting Python {version} through uv, since golf.toml names it...")
     try:
         fetch_python(version)
-    except Unusable as fault:
+    except BrokenRuntime as fault:
         log.warning(f"Python {version} could not be installed: {fault}.")
         return None
     return find_python(version, language)

@@ -1,4 +1,4 @@
-"""Keeps a run's temporary folder and its workers' folders, and sweeps up after killed runs."""
+"""This module keeps a run's temporary folders, and sweeps up after killed runs."""
 
 import errno
 import fcntl

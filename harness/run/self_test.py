@@ -1,4 +1,4 @@
-"""Tries a runtime inside the confinement, before any entry's verdict rests on either."""
+"""This module tries a runtime inside the confinement, before any verdict rests on either."""
 
 import json
 import os

@@ -67,7 +67,7 @@ class ForkRequest(NamedTuple):
 Request = LauncherRequest | ExecRequest | TemplateRequest | ForkRequest
 
 
-class Report(NamedTuple):
+class ChildReport(NamedTuple):
     """A server tells this of its child. The last three fields count only once that has ended."""
 
     pid: int
@@ -83,7 +83,7 @@ class Report(NamedTuple):
         return self.maxrss << 10
 
 
-class Server:
+class ServerHandle:
     def __init__(self) -> None:
         self.control, self._theirs = socket.socketpair()
         self._poller = select.poll()
@@ -94,14 +94,14 @@ class Server:
         """Have it start an entry's process with these descriptors."""
         self._send(RUN, request, fds)
 
-    def new_template(self, request: TemplateRequest, ruleset: int) -> "Server":
+    def new_template(self, request: TemplateRequest, ruleset: int) -> "ServerHandle":
         """Have this zygote fork a template."""
-        template = Server()
+        template = ServerHandle()
         with template._theirs as theirs:
             self._send(SERVE, request, [ruleset, theirs.fileno()])
         return template
 
-    def latest_report(self) -> Report:
+    def latest_report(self) -> ChildReport:
         """Wait for a report. Heartbeats that have piled up are old news, and are passed over."""
         report = self._next_report()
         while not report.has_ended and self._poller.poll(0):
@@ -114,14 +114,14 @@ class Server:
         if self._stderr is not None:
             os.close(self._stderr)
 
-    def _next_report(self) -> Report:
+    def _next_report(self) -> ChildReport:
         try:
             data = self.control.recv(REPORT.size, socket.MSG_WAITALL)
         except ConnectionError:
             data = b""
         if len(data) < REPORT.size:
             raise self._lost()
-        report = Report._make(REPORT.unpack(data))
+        report = ChildReport._make(REPORT.unpack(data))
         if report.status and not report.pid:
             cause = os.strerror(report.status)
             raise MachineError(f"cannot start a confined process: {cause}{suspects()}")
@@ -158,7 +158,7 @@ class Server:
         return MachineError(message + suspects())
 
 
-class Launcher(Server):
+class Launcher(ServerHandle):
     def __init__(self, python: str, environment: dict[str, str], request: LauncherRequest) -> None:
         super().__init__()
         with self._theirs as theirs, open(self._new_stderr(), "wb") as stderr:
@@ -172,9 +172,9 @@ class Launcher(Server):
             )
         self._send(SERVE, request, [])
 
-    def new_zygote(self, request: ExecRequest) -> Server:
+    def new_zygote(self, request: ExecRequest) -> ServerHandle:
         """Start a zygote, and wait until it has opened `entry.py`."""
-        zygote = Server()
+        zygote = ServerHandle()
         # CPython shapes sys.stdin and the others after what it finds, so these are pipes.
         streams = [*os.pipe(), zygote._new_stderr()]
         try:

@@ -1,4 +1,4 @@
-"""Keeps one worker's servers for the fast engine: its zygotes, and the templates they fork."""
+"""This module keeps one worker's zygotes for the fast engine, and the templates they fork."""
 
 from typing import NamedTuple
 
@@ -8,7 +8,7 @@ from harness.run.imports import leading_imports
 from harness.run.inside import SOURCE
 from harness.run.machine import Machine
 from harness.run.scratch import Folder
-from harness.run.servers import ExecRequest, Launcher, Server, TemplateRequest
+from harness.run.servers import ExecRequest, Launcher, ServerHandle, TemplateRequest
 
 _MOST_TEMPLATES = 24
 
@@ -33,10 +33,10 @@ class Templates:
         self._machine = machine
         self._folder = folder
         self._launcher = launcher
-        self._zygotes: dict[_ZygoteKey, Server] = {}
-        self._templates: dict[_TemplateKey, Server] = {}  # The latest to be used comes last.
+        self._zygotes: dict[_ZygoteKey, ServerHandle] = {}
+        self._templates: dict[_TemplateKey, ServerHandle] = {}  # The latest to be used comes last.
 
-    def get(self, job: Job, for_functions: bool, ruleset: int) -> Server:
+    def get(self, job: Job, for_functions: bool, ruleset: int) -> ServerHandle:
         """Return the template that forks this job's processes, which is started if need be."""
         zygote = _ZygoteKey(job.runtime.executable, job.hash_seed, job.is_endless)
         modules = job.imports + leading_imports(job.source)
@@ -61,7 +61,7 @@ class Templates:
         for zygote in self._zygotes.values():
             zygote.hang_up()
 
-    def _new_template(self, key: _TemplateKey, job: Job, ruleset: int) -> Server:
+    def _new_template(self, key: _TemplateKey, job: Job, ruleset: int) -> ServerHandle:
         if key.zygote not in self._zygotes:
             if job.hash_seed not in HASH_SEEDS:
                 self._drop_unusual_zygotes()
@@ -76,7 +76,7 @@ class Templates:
         )
         return self._zygotes[key.zygote].new_template(request, ruleset)
 
-    def _new_zygote(self, job: Job) -> Server:
+    def _new_zygote(self, job: Job) -> ServerHandle:
         command = self._machine.installation(job.runtime).command(job, self._folder.path, "zygote")
         self._folder.hold(job.file_name, b"")
         request = ExecRequest(

@@ -1,4 +1,4 @@
-"""Finishes an outcome in the same way for every engine, from its facts alone."""
+"""This module finishes an outcome in the same way for every engine, from its facts alone."""
 
 import os
 import re

@@ -1,4 +1,4 @@
-"""Measures what a running process has used so far."""
+"""This module measures what a running process has used so far."""
 
 import re
 import sys

@@ -32,7 +32,7 @@ from harness.run.machine import Machine
 from harness.run.process import Launch, Process
 from harness.run.runtime import Runtime, own_python
 from harness.run.scratch import DiskFull, Folder
-from harness.run.servers import ExecRequest, ForkRequest, Launcher, LauncherRequest, Server
+from harness.run.servers import ExecRequest, ForkRequest, Launcher, LauncherRequest, ServerHandle
 from harness.run.templates import Templates
 from harness.run.tidying import tidied
 
@@ -49,7 +49,7 @@ class _Choice(NamedTuple):
 
     job: Job
     is_driven: bool
-    template: Server | None
+    template: ServerHandle | None
 
 
 class Worker:
@@ -162,7 +162,7 @@ class Worker:
             reads_own_proc=installation.reads_own_proc,
         )
 
-    def _template(self, job: Job, is_driven: bool) -> Server | None:
+    def _template(self, job: Job, is_driven: bool) -> ServerHandle | None:
         """Return the server that forks this job's processes, or None if the launcher must."""
         latest = self._latest
         if latest and latest.job == job and latest.is_driven == is_driven:

@@ -17,7 +17,7 @@ from harness.run.machine import Machine
 from harness.run.pool import Pool
 from harness.run.runtime import own_python
 from harness.run.sandbox.support import Support
-from harness.run.servers import Report
+from harness.run.servers import ChildReport
 from tests.support import GOLF, PROJECT
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="finds processes through /proc")
@@ -118,7 +118,9 @@ else:
     with ours, theirs, subprocess.Popen(command, stdin=theirs, stdout=subprocess.PIPE) as watcher:
         assert watcher.stdout.read(4) == b"over"
         theirs.close()
-        reports = [Report._make(each) for each in REPORT.iter_unpack(ours.makefile("rb").read())]
+        reports = [
+            ChildReport._make(each) for each in REPORT.iter_unpack(ours.makefile("rb").read())
+        ]
     assert watcher.returncode == 0
     assert [report.has_ended for report in reports[-2:]] == [False, True]
 

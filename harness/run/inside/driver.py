@@ -1,4 +1,4 @@
-"""Calls an entry's function, or a puzzle's reference, for one request after another."""
+"""This module calls an entry's function, or a puzzle's reference, for one request after another."""
 
 import builtins
 import sys

@@ -1,4 +1,4 @@
-"""Runs an entry's top level, and finds the function that its golfer meant.
+"""This module runs an entry's top level, and finds the function that its golfer meant.
 
 That is the last bare lambda. Without one it is the last function bound, unless that is a
 helper: then it is the function that uses it. A callable that the entry did not write, such as

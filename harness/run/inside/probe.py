@@ -1,4 +1,4 @@
-"""Runs as an entry, and tries each guard on a file that the harness made for the purpose.
+"""This module runs as an entry, and tries each guard on a file that was made for it.
 
 It prints a line per guard: `+` where it held, `-` where it did not.
 """

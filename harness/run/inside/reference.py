@@ -1,4 +1,4 @@
-"""Asks a puzzle's `reference.py` for answers and new cases, or its `checker.py` for an opinion."""
+"""This module asks a reference for answers and new cases, or a checker for an opinion."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Writes what a function returned as JSON: the value itself, or the text that its shape means.
+"""This module writes a function's result as JSON: the value, or the text that its shape means.
 
 Importing `json` would take as long as a hundred calls. It also knows no size limit and no lazy
 list, stops at 4,300 digits, and writes two surrogates just as it writes one character.
@@ -26,7 +26,7 @@ _VIEWS: "tuple[type, ...]" = range, type({}.keys()), type({}.values()), type({}.
 
 
 class Unusable(Exception):
-    """The result is no answer. The argument says why."""
+    """The result is no answer. The argument is a clause, a type's name, or empty for None."""
 
 
 class TooLarge(Exception):
@@ -38,16 +38,9 @@ def as_json(value: object, most: int = sys.maxsize, lazy: bool = False) -> bytes
 
     A surrogate is written as UTF-8 would have it.
     """
-    if type(value) is list or type(value) is tuple:
-        # Numbers and booleans in lists are nearly JSON as Python prints them. The copy holds
-        # built-in types only, so no `__repr__` of the entry's has a say.
-        try:
-            text = repr(loads(dumps(value))).encode().translate(None, b" ")
-        except (ValueError, RecursionError):
-            pass
-        else:
-            if not text.translate(None, _OF_NUMBERS) and b"..." not in text:
-                return text.replace(b",)", b")").translate(_TO_JSON)
+    numbers = _as_plain_numbers(value)
+    if numbers is not None:
+        return numbers
     written = bytearray()
     open_ids: set[int] = set()
 
@@ -90,6 +83,20 @@ def as_json(value: object, most: int = sys.maxsize, lazy: bool = False) -> bytes
 
     write(value)
     return bytes(written)
+
+
+def _as_plain_numbers(value: object) -> "bytes | None":
+    """Write nested lists of numbers and booleans quickly. Python prints them nearly as JSON."""
+    if type(value) is not list and type(value) is not tuple:
+        return None
+    try:
+        # The copy holds built-in types only, so no `__repr__` of the entry's has a say.
+        text = repr(loads(dumps(value))).encode().translate(None, b" ")
+    except (ValueError, RecursionError):
+        return None
+    if text.translate(None, _OF_NUMBERS) or b"..." in text:
+        return None
+    return text.replace(b",)", b")").translate(_TO_JSON)
 
 
 def as_text(value: "Any", shape: "str | None", most: int) -> bytes:

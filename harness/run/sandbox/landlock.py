@@ -1,4 +1,4 @@
-"""Makes Landlock rulesets, which say what an entry may read, and the one folder it may change."""
+"""This module makes Landlock rulesets, which say what an entry may read and change."""
 
 import ctypes
 import errno

@@ -1,4 +1,4 @@
-"""Says which files a runtime may read, for Landlock and for Seatbelt alike."""
+"""This module says which files a runtime may read, for Landlock and for Seatbelt alike."""
 
 import os
 from collections.abc import Collection, Iterable, Iterator

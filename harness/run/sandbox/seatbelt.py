@@ -1,4 +1,4 @@
-"""Confines a command on macOS, by starting it through `sandbox-exec` with a Seatbelt profile.
+"""This module confines a command on macOS, through `sandbox-exec` and a Seatbelt profile.
 
 Of the rules for one operation the last that matches decides. A path reaches the profile only as
 a parameter, so no character in it can change the rules.

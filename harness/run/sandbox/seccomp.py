@@ -1,4 +1,4 @@
-"""Assembles the seccomp filters as classic BPF.
+"""This module assembles the seccomp filters as classic BPF.
 
 There are two, because the kernel takes two milliseconds to load a long one. The long list of
 what is allowed is loaded once, into the launcher. The short one, loaded into each entry's

@@ -1,4 +1,4 @@
-"""Finds what this kernel offers. `harness.run.self_test` then checks that it really holds."""
+"""This module finds what this kernel offers. `harness.run.self_test` checks that it holds."""
 
 import os
 import sys

@@ -17,7 +17,7 @@ class StopAfter(_Message, frozen=True):
 
 
 class Start(_Message, frozen=True):
-    """One fresh interpreter is given this."""
+    """A start is the input of one fresh interpreter."""
 
     stdin: bytes = b""
     argv: tuple[str, ...] = ()
