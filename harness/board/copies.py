@@ -1,17 +1,18 @@
 """A copy is another golfer's earlier, public source, but for names and layout.
 
-Any version of an entry is an original, so it stays one when it is tidied, golfed on or replaced.
-One that fails is none: where names or layout decide the verdict, mending them is real work. A
-seal is its golfer's own from the day that it arrived, but nobody can copy it before it is opened.
+Any version of an entry is an original, so it stays one when it is tidied or golfed on. One that
+fails is none: where names or layout decide the verdict, mending them is real work. A withdrawn one
+is none either, so that an obvious answer can be given back to everyone. A seal is its golfer's own
+from the day that it arrived, but nobody can copy it before it is opened.
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from functools import lru_cache
 
 from msgspec import Struct
 
-from harness.board.timeline import Line, Version, Work, contestant, work
+from harness.board.timeline import Line, Version, Work, work
 from harness.entry.entry import Entry
 from harness.text import clip
 
@@ -110,46 +111,32 @@ def find_copies(
     published: dict[tuple[str, int], int] = {}
     at_path: dict[tuple[str, int], int] = {}
     for step, entry in held:
-        shape = shapes[work(entry)]
-        had[shape].setdefault(entry.owner, step)
+        owner, shape = entry.owner, shapes[work(entry)]
+        had[shape].setdefault(owner, step)
         at_path.setdefault((entry.path, shape), step)
-        if not entry.sealed and work(entry) not in failing:
-            published.setdefault((entry.owner, shape), step)
+        if (owner, shape) not in published and _can_be_copied(entry, failing):
+            published[owner, shape] = step
 
     # The lowest claim to a shape wins: the earliest, then one that still has the shape.
-    claims: dict[int, tuple[int, bool, bool, int, str]] = {}
+    claims: dict[int, tuple[int, bool, int, str]] = {}
     claimants: dict[int, Entry] = {}
-    for entry, path, is_deleted in _whereabouts((entry for _, entry in held), public_lines):
-        key = work(entry)
-        if entry.sealed or key in failing:
-            continue
-        shape = shapes[key]
-        is_outdated = is_deleted or shape != shapes[work(public_lines[path][-1])]
-        since = published[entry.owner, shape]
-        claim = since, is_outdated, is_deleted, at_path[entry.path, shape], path
-        if shape not in claims or claim < claims[shape]:
-            claims[shape], claimants[shape] = claim, entry
+    for path, line in public_lines.items():
+        owner, latest = line[-1].owner, shapes[work(line[-1])]
+        for entry in line:
+            shape = shapes[work(entry)]
+            if (owner, shape) not in published:
+                continue
+            claim = published[owner, shape], shape != latest, at_path[entry.path, shape], path
+            is_lowest = shape not in claims or claim < claims[shape]
+            if is_lowest and _can_be_copied(entry, failing):
+                claims[shape], claimants[shape] = claim, entry
 
     originals = {}
-    for shape, (public_since, is_outdated, *_, path) in claims.items():
+    for shape, (public_since, is_outdated, _, path) in claims.items():
         owners = tuple(owner for owner, step in had[shape].items() if step <= public_since)
         originals[shape] = Original(claimants[shape], path, is_outdated, owners)
     return Copies(shapes, originals)
 
 
-def _whereabouts(
-    held: Iterable[Entry], lines: Mapping[str, Line]
-) -> Iterator[tuple[Entry, str, bool]]:
-    """Yield each version with the path that stands for it today, and whether it was deleted.
-
-    Another of its golfer's entries stands for a deleted one. A golfer who has left has none.
-    """
-    in_a_line = set()
-    for path, line in lines.items():
-        for entry in line:
-            in_a_line.add((entry.path, entry.source))
-            yield entry, path, False
-    homes = {contestant(line[-1]): path for path, line in sorted(lines.items())}
-    for entry in held:
-        if (entry.path, entry.source) not in in_a_line and contestant(entry) in homes:
-            yield entry, homes[contestant(entry)], True
+def _can_be_copied(entry: Entry, failing: Container[Work]) -> bool:
+    return not entry.sealed and work(entry) not in failing

@@ -13,7 +13,7 @@ from harness.features.check.outlook import Outlook
 from harness.judge.result import Result
 from harness.pages import SCOREBOARD
 from harness.repository import Repository
-from harness.text import plural, visible
+from harness.text import clip, plural, some, visible
 
 
 def fact(label: str, *parts: str | Text | tuple[str, str]) -> Text:
@@ -49,6 +49,9 @@ def place_facts(result: Result, outlook: Outlook) -> Iterator[Text]:
     prospect = outlook.prospect
     if outlook.original:
         yield fact("copy", (visible(outlook.original.warning), "yellow"))
+        if prospect.holders:
+            holders = some(map(clip, prospect.holders), 2)
+            yield fact("board", visible(f"the record is {prospect.record}, by {holders}"))
     elif result.passed:
         yield fact("board", (visible(_place(outlook)), "bold"))
     else:

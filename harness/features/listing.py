@@ -1,11 +1,13 @@
 """This feature lists the puzzles with what there is to beat, for `golf list`."""
 
 from collections.abc import Iterator
+from typing import Literal
 
 from msgspec import Struct
 
 from harness.board.board import Board, Ranking
 from harness.board.prospect import prospect
+from harness.board.timeline import contestant
 
 
 class Listed(Struct, frozen=True):
@@ -27,6 +29,8 @@ class Listed(Struct, frozen=True):
     place: int | None = None
     gap: int | None = None
     """It is this much above the record."""
+    setback: Literal["copy", "fails"] | None = None
+    """This says why that golfer has no score, although they have entered."""
 
 
 def listed_puzzles(board: Board, golfer: str = "") -> Iterator[Listed]:
@@ -58,4 +62,17 @@ def _listed(board: Board, ranking: Ranking, golfer: str) -> Listed:
         score=field.own_best,
         place=place,
         gap=gap,
+        setback=_setback(board, ranking, golfer),
     )
+
+
+def _setback(board: Board, ranking: Ranking, golfer: str) -> Literal["copy", "fails"] | None:
+    owner = golfer.casefold()
+    if not owner or owner in ranking.positions:
+        return None
+    if any(row.entry.owner == owner for row in ranking.copies):
+        return "copy"
+    own = ranking.puzzle.name, ranking.language.name, owner
+    if any(contestant(row.entry) == own for row in board.failing):
+        return "fails"
+    return None

@@ -51,7 +51,7 @@ def _line(puzzle: Listed, golfer: str) -> TableRow:
     if puzzle.title != puzzle.name:
         title = clip(puzzle.title, _MOST_TITLE)
     if golfer:
-        score = number(puzzle.score) or "·"
+        score = number(puzzle.score) or puzzle.setback or "·"
     if puzzle.gap:
         behind = f"+{puzzle.gap}"
     notes = []

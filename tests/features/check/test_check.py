@@ -61,7 +61,7 @@ def test_check_warns_of_a_copy_and_takes_none_for_a_rival(repo):
     repo.write("golf.toml", 'copies = "count"')
 
     assert re.fullmatch("it is zed's earlier entry .* earns nothing; .*", *facts(shown, "copy"))
-    assert facts(shown, "board") == ["place 3, 11 behind zed (18)"]
+    assert facts(shown, "board") == ["the record is 18, by zed", "place 3, 11 behind zed (18)"]
     assert "trick" not in shown
     assert facts(repo.golf("check", YOU).stdout, "board") == ["place 1, level with ann (16)"]
 

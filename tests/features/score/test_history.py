@@ -163,14 +163,7 @@ COPIES = {
     "the original is golfed on": ([{"zed": OTHER}, {"ann": OTHER}, {"zed": A}], {"ann": "zed"}),
     "the original is renamed": ([{"z": A}, {"a": B}, {"z": None, "z.b": A}], {"a": "z.b"}),
     "the original is withdrawn": ([{"zed": A}, {"ann": B}, {"zed": None}], {}),
-    "the original is replaced": (
-        [{"z.old": OTHER}, {"ann": OTHER}, {"z.new": A}, {"z.old": None}],
-        {"ann": "z.new"},
-    ),
-    "dug out of the history": (
-        [{"z.old": OTHER, "z.new": A}, {"z.old": None}, {"ann": OTHER}],
-        {"ann": "z.new"},
-    ),
+    "one of two is withdrawn": ([{"z.a": OTHER, "z.b": A}, {"z.a": None}, {"ann": OTHER}], {}),
     "the copy moves on": ([{"zed": OTHER}, {"ann": OTHER}, {"ann": A}], {}),
 }
 
@@ -230,10 +223,7 @@ def test_a_failing_source_is_no_original(repo, later):
     assert copies == {"bob": at("ann")}
     assert repo.json("check", at("ann"))["entries"][0]["copy_of"] is None
     shown = repo.golf("check", at("ann"), at("bob")).stdout
-    assert re.findall(r"(?m)^  (?:board +place 1|copy +it is \w+)", shown) == [
-        "  board  place 1",
-        "  copy   it is ann",
-    ]
+    assert re.findall(r"(?m)^  copy +it is (\w+)", shown) == ["ann"]
 
 
 def test_copies_count_where_the_repository_says_so(repo):
