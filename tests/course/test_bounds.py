@@ -39,7 +39,7 @@ PRINTABLE = "space to `~`", codes, ord(" "), ord("~")
 
 # A bound is the statement's words, what they measure in an input, its least and its most.
 BOUNDS = {
-    "clink": [("1 to 26 different letters", lambda guests: length(set(guests)), 1, 26), LETTERS],
+    "clink": [("1 to 26 couples", lambda guests: length(set(guests)), 1, 26), LETTERS],
     "concertina": [
         ("1 to 60 letters", lambda strip: length(strip.replace("|", "")), 1, 60),
         ("`a` to `z`", lambda strip: codes(strip.replace("|", "")), ord("a"), ord("z")),

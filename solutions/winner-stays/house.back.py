@@ -1,0 +1,1 @@
+f=lambda s:s and 6-f(s[:-1])-int(s[-1])or 3
