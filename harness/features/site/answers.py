@@ -16,7 +16,7 @@ _MOST_PREVIEWED = 2000
 _LEAST_PREVIEWED = 80
 
 
-class Answer(Struct, frozen=True):
+class ShownEntry(Struct, frozen=True):
     golfer: str
     score: int
     language: str
@@ -32,7 +32,7 @@ def public_rows(rankings: Iterable[Ranking]) -> list[tuple[Ranking, Row]]:
     return [(ranking, row) for ranking in rankings for row in ranking.rows if not row.entry.sealed]
 
 
-def answers_of(rows: Sequence[tuple[Ranking, Row]], characters: int) -> list[Answer]:
+def answers_of(rows: Sequence[tuple[Ranking, Row]], characters: int) -> list[ShownEntry]:
     """Describe some entries, whose previews share about this many characters."""
     share = characters // max(len(rows), 1)
     length = max(_LEAST_PREVIEWED, min(share, _MOST_PREVIEWED))
@@ -44,7 +44,7 @@ def address_of_source(entry: Entry) -> str:
     return f"sources/{hashlib.sha256(entry.source).hexdigest()[:16]}.bin"
 
 
-def _answer(ranking: Ranking, row: Row, length: int) -> Answer:
+def _answer(ranking: Ranking, row: Row, length: int) -> ShownEntry:
     entry = row.entry
     text = entry.text
     notes = [clip(entry.label), row.form, ranking.copy_note(row)]
@@ -54,7 +54,7 @@ def _answer(ranking: Ranking, row: Row, length: int) -> Answer:
         with suppress(CannotUnpack):
             text = unpack(entry.source)
             notes.append("shown unpacked")
-    return Answer(
+    return ShownEntry(
         golfer=entry.golfer,
         score=row.score,
         language=ranking.language.name,

@@ -32,7 +32,7 @@ class Assets(Struct, frozen=True):
     addresses: dict[str, str]
     """These lead from the site's top to the bundles, by the names of the files that start them."""
     licences: list[tuple[str, str, str]]
-    """Each has a package's name, the name of its licence, and the licence's text."""
+    """A licence is a triple: the package's name, the licence's name, and its text."""
 
 
 def check_node() -> None:

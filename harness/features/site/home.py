@@ -10,7 +10,7 @@ from harness.board.board import Board, Position, Ranking
 from harness.board.prospect import prospect
 from harness.board.ranking import points
 from harness.entry.round import Round, RoundStanding
-from harness.features.site.answers import Answer, answers_of, public_rows
+from harness.features.site.answers import ShownEntry, answers_of, public_rows
 from harness.features.site.statement import Statement
 from harness.text import clip, plural, some, visible
 
@@ -53,7 +53,7 @@ class Party(Struct, frozen=True):
 
     card: Card
     count: int
-    answers: list[Answer]
+    answers: list[ShownEntry]
 
 
 class RoundView(Struct, frozen=True):

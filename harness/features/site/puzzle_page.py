@@ -13,7 +13,7 @@ from msgspec import Struct
 from harness.board.board import Board, Ranking
 from harness.board.prospect import prospect
 from harness.entry.round import Round
-from harness.features.site.answers import Answer
+from harness.features.site.answers import ShownEntry
 from harness.features.site.home import Card
 from harness.puzzle.suite import Suite
 
@@ -22,7 +22,7 @@ _MOST_EXAMPLE = 2000
 _MOST_SCANNED = 20_000
 
 
-class Line(Struct, frozen=True):
+class Placing(Struct, frozen=True):
     """This is one golfer's line in a puzzle's table. It holds no label, which is a spoiler."""
 
     place: int | None
@@ -44,20 +44,20 @@ class PuzzlePage(Struct, frozen=True):
     previous: Card | None
     next: Card | None
     round: Round | None
-    rankings: list[tuple[Ranking, list[Line]]]
-    answers: list[Answer]
+    rankings: list[tuple[Ranking, list[Placing]]]
+    answers: list[ShownEntry]
     characters: list[str]
     example: Example | None
     placeholder: str
 
 
-def lines_of(board: Board, ranking: Ranking) -> list[Line]:
+def lines_of(board: Board, ranking: Ranking) -> list[Placing]:
     lines = []
     if not ranking.positions:  # Without a round's key, there are still its published scores.
         target = board.target(ranking)
         for each in target.scores:
             place = prospect(target, each.score, each.golfer).place
-            lines.append(Line(place, each.golfer, each.score, "sealed"))
+            lines.append(Placing(place, each.golfer, each.score, "sealed"))
     for position in ranking.positions.values():
         notes = [position.tie]
         if position.behind:
@@ -65,9 +65,9 @@ def lines_of(board: Board, ranking: Ranking) -> list[Line]:
         if position.row.entry.sealed:
             notes.append("sealed")
         note = " · ".join(filter(None, notes))
-        lines.append(Line(position.place, position.golfer, position.score, note))
+        lines.append(Placing(position.place, position.golfer, position.score, note))
     for row in ranking.copies:
-        lines.append(Line(None, row.entry.golfer, row.score, "a copy, which earns nothing"))
+        lines.append(Placing(None, row.entry.golfer, row.score, "a copy, which earns nothing"))
     return lines
 
 

@@ -139,6 +139,13 @@ def test_a_failure_shows_what_the_terminal_does(page):
     assert "ZeroDivisionError" in page.inner_text("#result")
 
 
+def test_a_wide_answer_stands_below_the_right_one(page):
+    assert open_file(page, "print(input()[::-1]+'x'*99)")[0] == "wrong"
+    right, own = (box.bounding_box() for box in page.locator("#result .side-by-side").all())
+    assert right["x"] == own["x"]
+    assert right["y"] < own["y"]
+
+
 def test_a_pass_shows_standard_error_and_the_slowest_case(page):
     assert open_file(page, f"import os;os.write(2,b'<b>hum');{OWN}")[0] == "pass"
     assert "<b>hum" in page.inner_text("#result")

@@ -30,7 +30,7 @@ class Suggestion(Struct, frozen=True, rename="camel"):
     spans: list[Span]
 
 
-class Advice(Struct, frozen=True):
+class ShownHints(Struct, frozen=True):
     hints: list[Suggestion]
     tips: list[Suggestion]
     note: str
@@ -41,7 +41,7 @@ class Advice(Struct, frozen=True):
     """This is what a packed source holds."""
 
 
-def advice_for(entry: Entry, suite: Suite) -> Advice:
+def advice_for(entry: Entry, suite: Suite) -> ShownHints:
     coaching = coach(entry, suite.rules, suite)
     lines = re.split(r"\r\n?|\n", entry.text)
     notes = list(coaching.notes)
@@ -51,7 +51,7 @@ def advice_for(entry: Entry, suite: Suite) -> Advice:
     if coaching.saving and entry.receipt:
         edits = [edit for hint in coaching.hints for edit in hint.edits]
         tidied = edited(entry.text, edits).encode(entry.receipt.encoding)
-    return Advice(
+    return ShownHints(
         hints=[_of_hint(hint, lines[hint.line - 1]) for hint in coaching.hints[:_HINTS_SHOWN]],
         tips=[_of_tip(tip) for tip in coaching.tips[:_TIPS_SHOWN]],
         note=visible(" ".join(notes)),

@@ -38,7 +38,7 @@ class SideBySide(Struct, frozen=True, tag="side-by-side"):
 class Picture(Struct, frozen=True):
     heading: str
     rows: list[list[tuple[str, bool]]]
-    """Each cell has its label, and tells whether it differs from the other picture's."""
+    """A cell is a pair: its label, and whether it differs from the other picture's."""
 
 
 class Pictures(Struct, frozen=True, tag="pictures"):

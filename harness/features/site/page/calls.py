@@ -34,6 +34,8 @@ class Measure(Struct, frozen=True):
 
 
 class Report(Struct, frozen=True):
+    """A report is what the page shows of one run: a judging, or a try of one input."""
+
     verdict: str
     summary: str
     score: int | None = None

@@ -2,7 +2,7 @@
 
 import { button, element } from "../dom";
 import { drawExcerpt, drawSpans } from "./report";
-import type { Advice, Suggestion } from "./types";
+import type { ShownHints, Suggestion } from "./types";
 
 function drawSuggestion(suggestion: Suggestion): HTMLElement {
   const words = element("p", "", suggestion.why, " ", element("span", "muted", suggestion.place));
@@ -18,7 +18,7 @@ function drawList(title: string, suggestions: Suggestion[]): HTMLElement[] {
   return [element("h3", "label", title), list];
 }
 
-export function drawAdvice(advice: Advice, tidy: (base64: string) => void): HTMLElement[] {
+export function drawAdvice(advice: ShownHints, tidy: (base64: string) => void): HTMLElement[] {
   const parts = drawList("Layout", advice.hints);
   const tidied = advice.tidied;
   if (tidied !== null) parts.push(button(`Take the ${advice.saving}`, () => tidy(tidied)));

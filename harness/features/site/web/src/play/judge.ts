@@ -2,7 +2,7 @@
 
 import { byId, onClick } from "../dom";
 import { Python } from "../runtime/python";
-import type { Advice, Measure, Report } from "./types";
+import type { Measure, Report, ShownHints } from "./types";
 
 export { Stopped } from "../runtime/python";
 
@@ -36,7 +36,7 @@ export class Judge {
     return this.call("try_input", { source, typed: typed.toWellFormed() });
   }
 
-  advise(source: Uint8Array): Promise<Advice> {
+  advise(source: Uint8Array): Promise<ShownHints> {
     return this.call("advise", { source });
   }
 

@@ -1,7 +1,9 @@
 // Drawing what Python has to say of a run.
 
-import { type Child, element, scrollable } from "../dom";
+import { all, type Child, element, scrollable } from "../dom";
 import type { Block, Picture, Report, SideBySide, Span } from "./types";
+
+const SLACK_PIXELS = 24;
 
 export function drawSpans(spans: Span[]): Child[] {
   return spans.map(([text, style]) => (style ? element("span", style, text) : text));
@@ -12,22 +14,38 @@ export function drawExcerpt(label: string, ...content: Child[]): HTMLElement {
   return element("div", "excerpt", element("span", "label", label), text);
 }
 
-function drawSideBySide(block: SideBySide): HTMLElement {
-  const headings = ["line", ...block.headings].map((heading) => element("th", "label", heading));
-  const rows = block.rows.map(([label, left, right]) =>
-    element(
-      "tr",
-      "",
-      element("td", "line-number", label),
-      element("td", "", ...drawSpans(left)),
-      element("td", "", ...drawSpans(right)),
-    ),
-  );
-  const head = element("thead", "", element("tr", "", ...headings));
+/** Draw one or both sides of a difference as a table. The left side is 0. */
+function drawSides(block: SideBySide, sides: (0 | 1)[]): HTMLElement {
+  const headings = ["line", ...sides.map((side) => block.headings[side])];
+  const cells = headings.map((heading) => element("th", "label", heading));
+  const rows = block.rows.map(([label, ...texts]) => {
+    const lines = sides.map((side) => element("td", "", ...drawSpans(texts[side])));
+    return element("tr", "", element("td", "", label), ...lines);
+  });
+  const head = element("thead", "", element("tr", "", ...cells));
   const table = element("table", "", head, element("tbody", "", ...rows));
   const drawn = scrollable(element("div", "side-by-side", table));
   if (block.rest) drawn.append(element("p", "muted", block.rest));
   return drawn;
+}
+
+/** Add a difference to a report, with one side above the other if both are too wide for it. */
+function appendDifference(place: HTMLElement, block: SideBySide): void {
+  const both = place.appendChild(drawSides(block, [0, 1]));
+  if (both.scrollWidth > both.clientWidth) {
+    const stacked = element("div", "stacked", drawSides(block, [0]), drawSides(block, [1]));
+    both.replaceWith(stacked);
+  }
+  for (const box of all(".side-by-side", place)) {
+    const fault = box.querySelector<HTMLElement>(".wanted, .unwanted");
+    if (!fault) continue;
+    const mark = fault.getBoundingClientRect();
+    const frame = box.getBoundingClientRect();
+    if (mark.bottom > frame.bottom) box.scrollTop = mark.top - frame.top - frame.height / 2;
+    if (mark.left > frame.right - SLACK_PIXELS) {
+      box.scrollLeft = mark.left - frame.left - frame.width / 2;
+    }
+  }
 }
 
 function drawPicture(picture: Picture): HTMLElement {
@@ -46,14 +64,12 @@ function drawPicture(picture: Picture): HTMLElement {
   return element("div", "", element("span", "label", picture.heading), grid);
 }
 
-function drawBlock(block: Block): HTMLElement {
+function drawBlock(block: Exclude<Block, SideBySide>): HTMLElement {
   switch (block.type) {
     case "sentence":
       return element("p", "sentence", block.text);
     case "excerpt":
       return drawExcerpt(block.label, ...drawSpans(block.spans));
-    case "side-by-side":
-      return drawSideBySide(block);
     case "pictures": {
       const row = scrollable(element("div", "pictures", ...block.pictures.map(drawPicture)));
       return element("div", "", row, element("p", "muted", block.note));
@@ -71,7 +87,10 @@ export function showReport(place: HTMLElement, report: Report): void {
   });
   place.replaceChildren(element("p", "headline", badge, " ", element("span", "", report.summary)));
   if (facts.length) place.append(element("dl", "facts", ...facts));
-  place.append(...report.blocks.map(drawBlock));
+  for (const block of report.blocks) {
+    if (block.type === "side-by-side") appendDifference(place, block);
+    else place.append(drawBlock(block));
+  }
   place.classList.remove("stale");
   if (report.score === null) delete place.dataset.score;
   else place.dataset.score = String(report.score);

@@ -76,7 +76,7 @@ export interface Suggestion {
   spans: Span[];
 }
 
-export interface Advice {
+export interface ShownHints {
   hints: Suggestion[];
   tips: Suggestion[];
   note: string;
