@@ -7,5 +7,5 @@ A text goes in, with a `Goal` that says how to score it and a way to test it, an
     search     combines moves, and keeps those that pass the test
     lessons    reduces what a search found to the steps of the net change
     deflate/   packs a text into a file that unpacks and runs it
-    hints, tips   show a golfer what could go, with no test at all
+    hints, tips   show a golfer what could go, with no test at all; `misuse` vets a tip
 """

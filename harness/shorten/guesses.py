@@ -4,7 +4,8 @@ Guesses keep hopeless rewrites from the tests and from the tips. No proof rests 
 """
 
 import ast
-from collections.abc import Iterable
+from collections import deque
+from collections.abc import Iterable, Iterator
 
 from harness.pysource.scopes import Variable
 from harness.shorten.program import MIRRORED, Program, children, loads, walk
@@ -17,10 +18,11 @@ _RESULTS: dict[type, str] = {
     float: "float sqrt",
     str: "str input chr bin hex oct repr format join lower upper title capitalize swapcase strip "
     "lstrip rstrip replace center ljust rjust zfill read readline translate sub decode",
-    list: "list sorted split splitlines readlines findall",
-    tuple: "tuple divmod",
+    list: "list sorted split rsplit splitlines readlines findall",
+    tuple: "tuple divmod partition rpartition",
     set: "set",
     dict: "dict Counter defaultdict",
+    deque: "deque",
     bytes: "bytes encode",
     range: "range",
     type(None): "print append extend",
@@ -61,12 +63,23 @@ class Guesses:
 
     def evident_type(self, node: ast.AST) -> type | None:
         """Return a value's type as its making shows it, or failing that its use."""
+        if any(map(self._may_change_type, _sources_of_type(node))):
+            return None
         if kind := self.type_of(node):
             return kind
         mentions: list[ast.AST] = [node]
         if isinstance(node, ast.Name) and node in self._program.variable:
             mentions += loads(self._program.variable[node])
         return _common(kind for each in mentions if (kind := self._shown_by_use(each)))
+
+    def _may_change_type(self, node: ast.AST) -> bool:
+        """Tell whether a variable is set several times, and not plainly to one type."""
+        variable = self._program.variable.get(node)
+        if variable is None:
+            return False
+        parent = self._program.parent
+        stores = [each for each in variable.bindings if not isinstance(parent[each], ast.AugAssign)]
+        return len(stores) > 1 and _common(map(self._of_store, stores)) is None
 
     def _shown_by_use(self, node: ast.AST) -> type | None:
         match parent := self._program.parent.get(node):
@@ -246,6 +259,17 @@ class Guesses:
             case ast.Tuple() if isinstance(whole := self._program.parent[parent], ast.Assign):
                 return self._of_items(whole.value)
         return None
+
+
+def _sources_of_type(node: ast.AST) -> Iterator[ast.AST]:
+    """Yield a node, and those parts of it whose type may be its own."""
+    yield node
+    match node:
+        case ast.Subscript(value) | ast.NamedExpr(_, value):
+            yield from _sources_of_type(value)
+        case ast.BoolOp(_, [one, other]) | ast.IfExp(_, one, other):
+            yield from _sources_of_type(one)
+            yield from _sources_of_type(other)
 
 
 def _only_owner_of(method: str) -> type | None:

@@ -15,7 +15,7 @@ from harness.shorten.goal import Goal
 from harness.shorten.literals import Unprintable
 from harness.shorten.matching import Finder
 from harness.shorten.patterns import Direction
-from harness.shorten.program import Changes, Gamble, Program, listed, read_program, walk
+from harness.shorten.program import Changes, Gamble, Program, children, listed, read_program, walk
 from harness.shorten.rewrites import Find, Rewrite
 from harness.shorten.steps import Move, Step
 
@@ -93,9 +93,18 @@ def _moves_by(
                 goal.size(text),
                 key=hash((zlib.crc32(summary.encode()), repeats[summary])),
                 line=min((node.lineno for node in changes if hasattr(node, "lineno")), default=1),
-                is_tip=not is_seldom_right and not isinstance(changes, Gamble),
+                is_tip=not is_seldom_right and _is_likely(rewrite, changes, finder),
                 part=zlib.crc32(before.encode()),
             )
+
+
+def _is_likely(rewrite: Rewrite, changes: Changes, finder: Finder) -> bool:
+    if isinstance(changes, Gamble):
+        return False
+    if not rewrite.whole:
+        return True
+    operands = [child for node in changes for child in children(node)]
+    return float not in map(finder.guesses.type_of, operands)
 
 
 def _with_all_at_once(form: Direction, finder: Finder) -> Iterator[Changes]:

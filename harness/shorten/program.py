@@ -13,7 +13,7 @@ from typing import Any, TypeVar
 from harness.pysource.modules import exports, is_exported
 from harness.pysource.observation.observation import Observation
 from harness.pysource.scopes import Scopes, Variable
-from harness.pysource.syntax import has_unknown_syntax, is_star_import, parse
+from harness.pysource.syntax import has_unknown_syntax, identifiers, is_star_import, parse
 from harness.shorten.literals import Unprintable
 from harness.shorten.printer import Printer, Version
 
@@ -35,6 +35,8 @@ _MOST_NODES = 6000
 _MOST_DEPTH = 100
 """The rewrites recurse over a tree, with several calls for each level."""
 _SPARE_NAMES = 9
+_REBIND_MEMBERS = frozenset({"redirect_stdout", "redirect_stderr", "tzset"})
+"""These give new values to members of a module, which `from … import` would not follow."""
 _SIGNS = (ast.expr_context, ast.operator, ast.unaryop, ast.boolop, ast.cmpop)
 
 
@@ -107,10 +109,12 @@ class Program:
             return False
         # CPython builds a set of constants in another way, which can give it another order.
         ancestors = (ancestor for node in changes for ancestor in self.ancestors(node))
-        return not any(isinstance(each, ast.Set) and len(each.elts) > 2 for each in ancestors)
+        return not any(isinstance(each, ast.Set) and len(each.elts) > 1 for each in ancestors)
 
     def _has_unclear_imports(self) -> bool:
         """Tell whether a name may stand for something other than `imported` says."""
+        if not _REBIND_MEMBERS.isdisjoint(identifiers(self.tree)):
+            return True
         members = {member for module, member in self.imported.values() if module != "sys"}
         if any(each.attr in members for each in self.of_type(ast.Attribute) if not is_load(each)):
             return True

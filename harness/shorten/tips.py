@@ -8,8 +8,10 @@ from harness.pysource.syntax import compiles, parse, shape
 from harness.shorten.edits import edited
 from harness.shorten.excerpts import differing_parts
 from harness.shorten.goal import Goal
+from harness.shorten.misuse import count_misuses
 from harness.shorten.moves import moves
 from harness.shorten.openings import WHY, openings, respellings
+from harness.shorten.program import read_program
 from harness.shorten.steps import Step
 
 _SECONDS = 2
@@ -51,16 +53,26 @@ def _literal_tips(text: str, goal: Goal, is_proven: bool) -> Iterator[Tip]:
 def _rewrite_tips(text: str, goal: Goal) -> Iterator[Tip]:
     covered: set[object] = set()
     covered_by_proof: set[object] = set()
+    misuses = _misuses(text, goal)
     for move in moves(text, goal, time.monotonic() + _SECONDS):
         step = move.step
         topics = {(move.line, move.part), (step.name, move.part), (step.name, move.line)}
         # A proven tip is given even where a judged one saves more.
         is_new = covered.isdisjoint(topics) or (step.proven and covered_by_proof.isdisjoint(topics))
-        if step.saving > 0 and move.is_tip and is_new and compiles(move.text):
+        if step.saving <= 0 or not move.is_tip or not is_new or not compiles(move.text):
+            continue
+        if step.proven or _misuses(move.text, goal) <= misuses:
             covered |= topics
             if step.proven:
                 covered_by_proof |= topics
             yield _tip(step, move.line)
+
+
+def _misuses(text: str, goal: Goal) -> int:
+    program = read_program(text, goal.version)
+    if program is None:
+        return 0
+    return count_misuses(program)
 
 
 def _tip(step: Step, line: int | None) -> Tip:

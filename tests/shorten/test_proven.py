@@ -62,6 +62,15 @@ pytestmark = pytest.mark.filterwarnings("ignore")
         "def f():import math\ntry:print(math.pi)\nexcept:print(0)",
         "print({ord('x'),8,16,24,32,40},{1000,8,16,24,32},1000,1000,1000)",
         "def f(_):return[*(next(iter(''))for _ in'a')]\ntry:print(*map(f,'a'))\nexcept:print(1)",
+        "for x in{100007,15}:print(x,100007,100007)",
+        "print([x for x in{len('abcdefg'),15}])",
+        "print(1)\nfrom math import no_such_thing\nprint(2)",
+        "def g():yield\nx=g()\ntry:print([*(x.send(None)for _ in'aa')])\n"
+        "except Exception as e:print(type(e))",
+        "import sys,io,contextlib\nwith contextlib.redirect_stdout(f:=io.StringIO()):"
+        "sys.stdout.write('a');sys.stdout.write('b')\nprint(f.getvalue(),1)",
+        "def word():yield 1\nprint(str(word())[18:22])",
+        "def word():return lambda:0\nprint(f'{word()}'[10:14])",
     ],
 )
 def test_no_proven_step_falls_for(source):

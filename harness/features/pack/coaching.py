@@ -5,7 +5,6 @@ from msgspec import Struct
 from harness.entry.entry import Entry
 from harness.features.pack.characters import character_hints
 from harness.features.pack.free_bytes import RUNS_OUTSIDE_CODE, free_layout, obstacle
-from harness.features.pack.free_bytes import free_saving as free_saving
 from harness.features.pack.scoring import goal_under
 from harness.language import PYTHON
 from harness.puzzle.rules import Rules

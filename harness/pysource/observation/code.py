@@ -12,6 +12,7 @@ class Code:
     """This is all the code that a program is known to run."""
 
     def __init__(self, tree: ast.Module) -> None:
+        self.tree = tree
         self.executed = executed_code(tree)
         self.scopes = Scopes(tree, self.executed)
         if any(each.name in RUNS_CODE and each.bindings for each in self.scopes.variables):

@@ -3,7 +3,7 @@
 import ast
 import builtins
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 
 from harness.pysource.observation import vocabulary as words
 from harness.pysource.observation.code import text_of
@@ -16,6 +16,8 @@ _BUILT_IN = {*dir(builtins), "exit", "quit"} - {"_"}
 # In a string that is run, these words are more often prose than code, or are followed anyway.
 _OFTEN_INNOCENT = {"exec", "eval", "help", "dir"}
 _GLOBAL_KINDS = ("module", "exec")
+_BEAR_A_NAME = (ast.Yield, ast.YieldFrom, ast.Lambda, ast.GeneratorExp)
+_MAKE_TEXT = ("str", "repr", "ascii", "format", "print")
 
 _Definition = ast.FunctionDef | ast.AsyncFunctionDef
 
@@ -242,7 +244,9 @@ class FixedNames:
         for node in nodes:
             is_shown = isinstance(node, ast.ClassDef)
             if isinstance(node, _Definition):
-                is_shown = are_asked or not self._is_only_called(node)
+                is_shown = (
+                    are_asked or not self._is_only_called(node) or self._shows_in_its_result(node)
+                )
             if is_shown:
                 self._fix_functions_around(node)
 
@@ -251,6 +255,16 @@ class FixedNames:
             if isinstance(node, _Definition):
                 self.variables.add(self._scopes.variable_of[node])
             node = self._code.parent.get(node)
+
+    def _shows_in_its_result(self, function: _Definition) -> bool:
+        """Tell whether a generator or a lambda, which bears its maker's name, is made into text."""
+        if not any(isinstance(node, _BEAR_A_NAME) for node in _given_by(function)):
+            return False
+        calls = filter(None, map(self._code.call_of, self._code.reads(function)))
+        for user in (self._code.parent[call] for call in calls):
+            if isinstance(user, ast.FormattedValue | ast.BinOp) or _last_name(user) in _MAKE_TEXT:
+                return True
+        return False
 
     def _is_only_called(self, function: _Definition) -> bool:
         if not all(_last_name(each) in words.CALLERS for each in function.decorator_list):
@@ -263,6 +277,15 @@ class FixedNames:
             if not is_handed_to_caller and not self._code.call_of(read):
                 return False
         return True
+
+
+def _given_by(function: _Definition) -> Iterator[ast.AST | None]:
+    """Yield each `yield` of a function, and each value that it returns."""
+    for node in ast.walk(function):
+        if isinstance(node, ast.Yield | ast.YieldFrom):
+            yield node
+        elif isinstance(node, ast.Return):
+            yield node.value
 
 
 def _last_name(node: ast.AST) -> str:

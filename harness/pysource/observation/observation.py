@@ -124,8 +124,10 @@ class Observation:
         used |= {node.name for node in code.nodes if isinstance(node, ast.alias)}
         takes_text = bool(used & words.TAKES_TEXT_FOR_CODE)
         has_its_name = "__file__" in used or any(".py" in text for text in code.strings)
-        # The type of a stream opens files too.
-        if has_its_name and (takes_text or used & {"type", "__class__"}):
+        if has_its_name and takes_text:
+            return True
+        # The type of a raw stream opens files too.
+        if used & {"type", "__class__"} and (has_its_name or used & {"raw", "detach"}):
             return True
         return takes_text and any(map(_may_read_source_if_run, code.strings))
 

@@ -5,15 +5,19 @@ where their text comes from. A number holds no code, unless it is made into a ch
 """
 
 import ast
+import builtins
 import re
 from collections.abc import Iterator
 
-from harness.pysource.observation.code import Code
+from harness.pysource.observation.code import Code, text_of
 from harness.pysource.observation.vocabulary import INPUTS, RUNS_CODE
 
 _GIVE_NUMBERS = ("int", "float", "len", "ord", "range", "bool", "abs", "round")
 _MAKE_CHARACTERS = ("chr", "bytes", "bytearray")
 _ON_NUMBERS = (ast.Div, ast.FloorDiv, ast.Pow, ast.LShift, ast.RShift)
+_RUNS_MORE = re.compile(r"\b(exec|eval)\b")
+_PUTS_INTO = re.compile("append|extend|insert|add|update|setdefault|put|write|__set|__iadd")
+_CONTAINERS = (ast.List, ast.ListComp, ast.Set, ast.SetComp, ast.Dict, ast.DictComp)
 _NUMBER_FORMAT = re.compile(r"%[-+ #\d.]*[diouxXeEfgG%]")
 
 
@@ -26,7 +30,7 @@ def runs_outside_code(code: Code) -> bool:
         node, numbers_count = waiting.pop()
         if node is None or _is_input(code, node):
             return True
-        numbers_count = numbers_count or _is_builtin_call(code, node, _MAKE_CHARACTERS)
+        numbers_count = numbers_count or _makes_characters(code, node)
         origins = {(each, numbers_count) for each in _origins(code, node, numbers_count)}
         waiting += origins - seen
         seen |= origins
@@ -36,11 +40,13 @@ def runs_outside_code(code: Code) -> bool:
 def _texts_run_by(code: Code, read: ast.AST, is_alias: bool = False) -> Iterator[ast.AST | None]:
     """Yield what one mention of `exec` or `eval` is given, or None where there is no telling."""
     match code.parent[read]:
+        case ast.Call() as call if call in code.executed:
+            return  # Its code is searched with the rest.
         case ast.Call(function, [text, *_]) if function is read:
             yield text
         case ast.Call(ast.Name("map"), [function, texts]) if function is read:
             yield texts
-        case ast.Assign([ast.Name() as name]) if not is_alias:
+        case ast.Assign([ast.Name() as name]) if not is_alias and code.reads(name):
             for each in code.reads(name):
                 yield from _texts_run_by(code, each, is_alias=True)
         case _:
@@ -53,7 +59,21 @@ def _is_input(code: Code, node: ast.AST) -> bool:
             return name in INPUTS
         case ast.Name(name):
             return name in INPUTS and node in code.given_reads(name)
-    return isinstance(node, ast.arg)
+    # Code that is yet to be put together may run some of its own.
+    return isinstance(node, ast.arg) or _RUNS_MORE.search(text_of(node)) is not None
+
+
+def _makes_characters(code: Code, node: ast.AST) -> bool:
+    match node:
+        case ast.Call(ast.Attribute(_, "to_bytes")):
+            return True
+        case ast.Call(function, arguments):
+            return any(_is_builtin(code, each, _MAKE_CHARACTERS) for each in [function, *arguments])
+        case ast.BinOp(template, ast.Mod()):
+            return any("%c" in text_of(each) for each in ast.walk(template))
+        case ast.FormattedValue(format_spec=ast.JoinedStr([*_, last])):
+            return text_of(last).endswith("c")
+    return False
 
 
 def _origins(code: Code, node: ast.AST, numbers_count: bool) -> list[ast.AST]:
@@ -103,12 +123,33 @@ def _is_text(node: ast.AST) -> bool:
 def _values_of(code: Code, name: ast.Name) -> list[ast.AST]:
     """Return whatever is assigned to a variable, or is put into the list that it holds."""
     values: list[ast.AST] = []
-    for use in code.scopes.variable_of[name].uses:
+    own = code.scopes.variable_of[name]
+    # Code in a string finds whichever variable has the name when it runs.
+    tied = [v for v in code.named[name.id] if v is own or "exec" in (v.scope.kind, own.scope.kind)]
+    uses = [use for variable in tied for use in variable.uses]
+    for use in uses:
+        if isinstance(use.node, ast.pattern):
+            return [code.tree]
         if use.role == "bind" and not isinstance(use.node, ast.Name):
             values.append(use.node)
         else:
             values += _stored_through(code, use.node)
+    is_container = any(isinstance(each, _CONTAINERS) for each in values)
+    if is_container and any(_is_shared(code, use.node) for use in uses):
+        return [code.tree]  # Anything may be put into it under another name.
     return values
+
+
+def _is_shared(code: Code, node: ast.AST) -> bool:
+    """Tell whether a use of a variable gives its value another name, or hands it to a function."""
+    match code.parent[node]:
+        case ast.Assign(targets, value):
+            return value is node or len(targets) > 1
+        case ast.Call(ast.Name(function)):
+            return not hasattr(builtins, function)
+        case ast.Call(ast.Attribute(_, method)):
+            return not hasattr(str, method)
+    return False
 
 
 def _stored_through(code: Code, node: ast.AST) -> list[ast.AST]:
@@ -116,9 +157,11 @@ def _stored_through(code: Code, node: ast.AST) -> list[ast.AST]:
     match user:
         case ast.Tuple() | ast.List() | ast.Starred():
             return _stored_through(code, user)
+        case ast.Subscript(owner, key, ast.Store()) if owner is node:
+            return [key, *_stored_through(code, user)]
         case ast.Subscript(owner) if owner is node:
             return _stored_through(code, user)
-        case ast.Attribute(_, "append" | "extend" | "insert" | "add" | "update" | "setdefault"):
+        case ast.Attribute(_, method) if _PUTS_INTO.match(method):
             return [code.parent[user]]
         case (
             ast.Assign(value=value)

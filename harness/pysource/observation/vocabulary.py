@@ -61,7 +61,7 @@ _ATTRIBUTES = {
         r"|(f|co|tb)_(frame|\w*line\w*|lnotab|positions)|_?os|_?sys|builtins|open|FileIO"
     ),
     Sees.NAMES: (
-        "__(annotations|annotate|kwdefaults|getattribute)__|f_(locals|globals)"
+        "__(annotations|annotate|kwdefaults|getattribute|reduce|reduce_ex)__|f_(locals|globals)"
         "|exception|attrgetter|methodcaller|import_module|get_type_hints"
     ),
     Sees.STRUCTURE: "__(dict|doc|defaults|name|qualname|sizeof)__|getsizeof|getrefcount",
@@ -77,17 +77,19 @@ PRYING_MODULES = frozenset(_PRYING_MODULES.split())
 _HARMLESS_MODULES = """
     sys this threading resource __future__ pprint dataclasses abc ipaddress contextlib contextvars
     csv errno fnmatch getopt hmac locale quopri reprlib sched secrets stat stringprep token types
-    uuid weakref atexit signal urllib.parse email.utils xml.sax.saxutils http.HTTPStatus
+    uuid weakref atexit signal urllib.parse email.utils xml.sax.saxutils http.HTTPStatus tomllib
 """
-_PURE_PATH_FUNCTIONS = """
+_PATH_MEMBERS = """
     basename commonpath commonprefix dirname isabs join normcase normpath relpath split splitdrive
-    splitext splitroot sep extsep
+    splitext splitroot sep extsep altsep pathsep curdir pardir abspath realpath expanduser
+    expandvars exists lexists isdir isfile islink
 """
 _HARMLESS_MEMBERS = {
-    "os": "read write close fdopen linesep sep _exit urandom environ getenv strerror fspath",
-    "os.path": _PURE_PATH_FUNCTIONS,
-    "posixpath": _PURE_PATH_FUNCTIONS,
-    "ntpath": _PURE_PATH_FUNCTIONS,
+    "os": "read write close fdopen _exit urandom environ getenv getcwd strerror fspath fsencode "
+    "fsdecode name linesep sep extsep pathsep curdir pardir",
+    "os.path": _PATH_MEMBERS,
+    "posixpath": _PATH_MEMBERS,
+    "ntpath": _PATH_MEMBERS,
     "pathlib": "PurePath PurePosixPath PureWindowsPath",
     "io": "StringIO BytesIO TextIOWrapper BufferedReader BufferedWriter",
     "codecs": "encode decode lookup escape_decode escape_encode",
@@ -95,6 +97,9 @@ _HARMLESS_MEMBERS = {
     "bz2": "compress decompress",
     "lzma": "compress decompress",
     "shlex": "split join quote",
+    "tokenize": "generate_tokens untokenize tok_name",
+    "zoneinfo": "ZoneInfo available_timezones",
+    "xml.etree.ElementTree": "fromstring tostring XML Element SubElement",
     "warnings": "filterwarnings simplefilter",
 }
 _HARMLESS_PATHS = PURE_MODULES | {*_HARMLESS_MODULES.split()}

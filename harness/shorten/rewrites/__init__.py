@@ -32,6 +32,8 @@ class Rewrite(Struct, frozen=True, forbid_unknown_fields=True):
     """It undoes a late one, at a cost, so every other walk of the search starts with it."""
     seldom: bool = False
     """It is wrong more often than right, so it makes no tip."""
+    whole: bool = False
+    """It holds only for whole numbers, so it makes no tip where there is a float."""
     forms: tuple[str, ...] = ()
 
 

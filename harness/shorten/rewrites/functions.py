@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from harness.shorten.matching import Finder
-from harness.shorten.program import Changes, Program, changed, loads, walk
+from harness.shorten.program import Changes, Program, changed, loads, tip_if, walk
 from harness.shorten.rewrites import rewrite
 from harness.shorten.rewrites.variables import put_at, renamed
 
@@ -22,8 +22,12 @@ def def_to_lambda(finder: Finder) -> Iterator[Changes]:
         if len(values) > 1:
             bodies = [finder.build("[*ITEMS][-1]", ITEMS=values), ast.List(values)]
             bodies += [ast.BoolOp(ast.And(), values), ast.BoolOp(ast.Or(), values)]
+        returns = isinstance(function.body[-1], ast.Return)
         for body in bodies:
-            yield {function: ast.Assign([ast.Name(function.name)], ast.Lambda(function.args, body))}
+            named = ast.Assign([ast.Name(function.name)], ast.Lambda(function.args, body))
+            # A list runs every step, but only its last item is what the function returned.
+            is_likely = body is bodies[0] or (isinstance(body, ast.List) and not returns)
+            yield tip_if(is_likely, {function: named})
 
 
 @rewrite("t=0\nfor n in 1,2:\n print(n)\n if n>1:t+=n;print(t)")

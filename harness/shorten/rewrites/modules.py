@@ -25,9 +25,7 @@ def unused_import(finder: Finder) -> Iterator[Changes]:
     """Nothing uses it."""
     program = finder.program
     for statement, alias, module in _quiet_imports(program):
-        # In a `try`, an import may be a test of whether it works.
-        is_tried = any(isinstance(n, ast.Try | ast.TryStar) for n in program.ancestors(statement))
-        if not is_tried and not _is_used(program, alias, module):
+        if not _is_used(program, alias, module) and not _has_a_point(program, statement, alias):
             yield {statement: _without(statement, [alias])}
 
 
@@ -131,6 +129,19 @@ def _is_used(program: Program, alias: ast.alias, module: str) -> bool:
     if exports(module) is None or any(is_exported(module, name) for name in program.keep):
         return True
     return any(is_exported(module, v.name) and _may_be_unbound(v) for v in program.variables)
+
+
+def _has_a_point(program: Program, statement: _Import, alias: ast.alias) -> bool:
+    """Tell whether an import may matter although nothing reads its name."""
+    # In a `try`, it may be a test of whether it works.
+    if any(isinstance(each, ast.Try | ast.TryStar) for each in program.ancestors(statement)):
+        return True
+    if isinstance(statement, ast.Import) or alias.name == "*":
+        return False
+    may_fail = not is_exported(statement.module or "", alias.name)
+    # `from math import gcd` is a whole entry, if a function is wanted.
+    may_be_the_answer = _opening(program) == program.tree.body or statement is program.tree.body[-1]
+    return may_fail or may_be_the_answer
 
 
 def _may_be_unbound(variable: Variable) -> bool:

@@ -48,7 +48,8 @@ def inline_variable(finder: Finder) -> Iterator[Changes]:
             continue
         is_run_once = len(uses) == 1 and not _repeats(program, statement, uses[0])
         if is_run_once or not finder.guesses.is_consumed(value):
-            yield {statement: _without(statement, target)} | put_at(program, value, uses)
+            changes = {statement: _without(statement, target)} | put_at(program, value, uses)
+            yield tip_if(is_run_once or _copies_will_do(finder, value, uses), changes)
     for named in program.of_type(ast.NamedExpr):
         variable = program.variable[named.target]
         if len(variable.bindings) == 1 and not finder.guesses.is_consumed(named.value):
@@ -379,6 +380,14 @@ def _is_changed_in_place(program: Program, use: ast.AST) -> bool:
     if isinstance(parent, ast.Subscript) and parent.value is use:
         return _is_changed_in_place(program, parent)
     return not is_load(use) or getattr(parent, "attr", "") in _CHANGERS
+
+
+def _copies_will_do(finder: Finder, value: ast.expr, uses: list[ast.Name]) -> bool:
+    """Tell whether each use could have a value of its own, since none changes it or uses it up."""
+    guesses = finder.guesses
+    if guesses.type_of(value) in (list, set, dict):
+        return all(guesses.is_indexed(use) or guesses.is_iterated(use) for use in uses)
+    return guesses.type_of(value) is not map
 
 
 def _repeats(program: Program, statement: ast.stmt, use: ast.AST) -> list[ast.AST]:

@@ -116,6 +116,19 @@ def test_what_is_needed_or_broken_gets_no_hint(source):
         "a = [0];a[0]=input();exec(*a)",
         "def f():return input()\nexec( f())",
         "exec( ''.join(chr(int(x))for x in input().split()))",
+        "import sys;print( *type(sys.stdin.buffer.raw)(sys.argv[0]))",
+        "d={};d[input()]=1\nfor k in d:exec( k)",
+        "x=y=[];y+=[input()];exec( x[0])",
+        "import heapq;q=[];heapq.heappush(q,input());exec( q[0])",
+        "from collections import*;q=deque();q.appendleft(input());exec( q[0])",
+        "match input():\n case x:exec( x)",
+        "f = eval",
+        'exec( "print(eval(input()));%s"%1)',
+        's=input();exec( "exec(s)")',
+        'exec( "s=input()");exec(s)',
+        "exec( '%c'*9%(*map(int,input().split()),))",
+        "exec( int(input()).to_bytes(99))",
+        'exec( "".join(map(chr,map(int,open(0)))))',
         "exec( bytes.fromhex('%s'))" % b"print(*open(__file__))".hex(),  # noqa: UP031
     ],
 )
@@ -142,6 +155,10 @@ def test_a_source_that_may_read_itself_is_left_alone(source):
         "from os import path;print( path.join('a','b'))",
         "from os.path import*;print( splitext(input()))",
         "import os;p=os.path;print( p.normpath(input()))",
+        "import os;print( os.path.abspath(input()),os.path.curdir,os.pardir)",
+        "import tomllib;print( tomllib.loads(input()))",
+        "exec( \"print(eval('1+2'));\"*int(input()))",
+        "x=['1','+','2'];print( eval(''.join(x)),len(x),input())",
         "import ast;print( ast.literal_eval(input()))",
         "from ast import*;print( literal_eval(input()))",
         "import urllib.parse,csv;print( urllib.parse.quote(input()),csv.QUOTE_ALL)",
@@ -260,6 +277,29 @@ def test_a_tip_is_likely_to_be_right_and_comes_once(repo):
         "char",
         'print(*rows[::-1]+rows[:0],sep="")',
     ]
+
+
+@pytest.mark.parametrize(
+    ("source", "untrue"),
+    [
+        ("s=input();s=s.split();print(s.index('a'))", "find"),
+        ("s=input();s=eval(s);print(s[1:].index(1))", "find"),
+        ("s={1,2};print(s.copy())", "*1"),
+        ("print(*reversed({1:2}))", "[::-1]"),
+        ("s={*input()}\nif len(s)>2:print(s)", "[2:]"),
+        ("d={};d.update({1:2});print(d)", "{*"),
+        ("m=map(int,input());print(len([*m]),[*m][0])", "[*m]→m"),
+        ("x=[]\ndef f():x.append(1)\nf();f();print(x)", "+="),
+        ("x=float(input());print(x<=3)", "<4"),
+        ("print(int(input())/2>=1)", ">0"),
+        ("x=[];f(x);print(x)", "→[]"),
+        ("def f(n):n=n*n;return n+1/n", "1/n]"),
+        ("from math import gcd", "gcd→"),
+    ],
+)
+def test_no_tip_goes_against_what_the_program_shows(source, untrue):
+    changes = [f"{tip.before}→{tip.after}" for tip in hints_for(source).tips]
+    assert [change for change in changes if untrue in change] == []
 
 
 def test_count_takes_several_files_and_gives_tips(repo):
