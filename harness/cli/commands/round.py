@@ -71,7 +71,7 @@ def _next_steps(repository: Repository, name: str, key_file: str) -> list[str]:
     steps.append(
         "2. Commit and push the round, with the .gitignore files that keep plain entries out:"
     )
-    steps.append(f"     git add {ROUNDS} {SOLUTIONS}")
+    steps.append(f"     git add {ROUNDS} {SOLUTIONS} {CASES}")
     if not repository.config.maintainers:
         steps.append("   A pull request that opens or closes a round must be a maintainer's.")
         steps.append("   golf.toml names none: add yourself to `maintainers`, in a direct push.")

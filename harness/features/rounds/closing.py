@@ -3,7 +3,7 @@
 import os
 import secrets
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import count, groupby
+from itertools import groupby
 from pathlib import Path
 
 import msgspec
@@ -18,13 +18,12 @@ from harness.entry.round import ROUNDS, Round, RoundStanding
 from harness.errors import FileError, GolfError, MachineError, did_you_mean
 from harness.features.rounds.ignoring import stop_excluding, stop_ignoring_folders
 from harness.features.rounds.lateness import late_notices
+from harness.features.rounds.names import opened_names
+from harness.features.rounds.upstream import refuse_if_behind
 from harness.judge.judge import Judge
 from harness.judge.result import Fresh, Result
 from harness.notices import Progress, log, no_progress
 from harness.repository import Repository
-
-# A file's name may have 255 bytes. The rest is room for a number that tells two names apart.
-_MOST_NAME_BYTES = 240
 
 
 class Closing(Struct, frozen=True):
@@ -58,6 +57,7 @@ def close_round(
         field.publish(current.standings)
         return Closing(current.standings, [], len(field.opened), is_done=True)
 
+    refuse_if_behind(repository.root, current)
     for notice in late_notices(repository.root, current, field.opened):
         log.warning(notice)
     results, refuted = _judge_afresh(judge, field.opened, progress)
@@ -70,6 +70,7 @@ def close_round(
     standings = round_standings(results, repository.config)
     is_done = force or not refuted
     if is_done:
+        refuse_if_behind(repository.root, current)  # The gate may have admitted a seal meanwhile.
         field.publish(standings)
     return Closing(standings, refuted, len(field.opened), is_done)
 
@@ -209,28 +210,16 @@ def _plain_file(root: Path, entry: Entry, key: str) -> bytes:
 
 def _unseal(changes: writing.Transaction, current: Round, plain: Mapping[str, bytes]) -> None:
     """Replace each seal by its plain file, under a name that no other file has."""
-    taken = set()
+    # Each seal's plain file lies in its golfer's clone. To macOS, letter case makes no new name.
+    taken = {sealed.casefold().removesuffix(seals.SUFFIX) for sealed in plain}
     for sealed, data in plain.items():
-        for path in _names_for(Path(sealed), current.label):
-            folded = str(path).casefold()  # macOS takes names in another letter case as one.
+        for path in opened_names(Path(sealed), current.label):
+            folded = str(path).casefold()
             if folded not in taken and _is_free_for(changes.root / path, data):
                 taken.add(folded)
                 changes.write(path, data)
                 break
         changes.remove(Path(sealed))
-
-
-def _names_for(sealed: Path, label: str) -> Iterator[Path]:
-    """Yield `you.spring.py` for `you.py.age`, then `you.spring.2.py`, and so on.
-
-    The golfer's own `you.py` is ignored by git, so a pull would overwrite it without a word.
-    """
-    plain = sealed.with_suffix("")
-    room = _MOST_NAME_BYTES - len(os.fsencode(plain.name))
-    label = label.encode()[:room].decode(errors="ignore")
-    yield plain.with_stem(f"{plain.stem}.{label}")
-    for number in count(2):
-        yield plain.with_stem(f"{plain.stem}.{label}.{number}")
 
 
 def _is_free_for(file: Path, data: bytes) -> bool:

@@ -8,12 +8,14 @@ from pathlib import Path
 
 from harness import files, writing
 from harness.entry.seal import SUFFIX
-from harness.git import GitError, exclude_file, is_tracked, prefix_of, would_add
+from harness.git import GitError, exclude_file, git, is_tracked, prefix_of, would_add
 from harness.notices import log
+from harness.puzzle.puzzle import CHECKER_FILE, REFERENCE_FILE
 from harness.repository import CASES, SOLUTIONS, Repository
 
 _MARK = b"# Plain entries stay out of git until `golf round close`.\n"
 _RULES = _MARK + b"*\n!.gitignore\n!*.age\n"
+_SCRIPTS = (REFERENCE_FILE, CHECKER_FILE)
 
 
 def ignore_folders(root: Path, puzzles: Collection[str], changes: writing.Transaction) -> None:
@@ -39,16 +41,17 @@ def stop_ignoring_folders(
 def keep_out_of_git(repository: Repository, puzzle: str, file: Path) -> None:
     """Have git ignore a plain source for a puzzle, if that puzzle is in an open round.
 
-    Call it once the file exists. It does nothing for a seal, for one of a puzzle's own files,
+    Call it once the file exists. It does nothing for a seal, for a puzzle's reference,
     or outside a clone.
     """
     if repository.open_round(puzzle) is None or file.name.lower().endswith(SUFFIX):
         return
     file = file.resolve()
-    if not file.is_file() or file.is_relative_to((repository.root / CASES).resolve()):
+    is_among_cases = file.is_relative_to((repository.root / CASES).resolve())
+    if not file.is_file() or (is_among_cases and file.name.lower() in _SCRIPTS):
         return
     with suppress(GitError):  # Outside a clone there is nothing to commit it to.
-        if is_tracked(file):
+        if is_tracked(file) and not _unstage(file):
             log.warning(
                 f"git tracks the plain {file.name}, and whoever sees it can copy it. Take it out "
                 "with `git rm --cached`, and push no commit that holds it."
@@ -66,6 +69,19 @@ def stop_excluding(root: Path, puzzles: Collection[str]) -> None:
         text, found = re.subn(rb"%b(%b)/.*\n" % (re.escape(_MARK), folders), b"", _read(path))
         if found:
             files.replace(path, text)
+
+
+def _unstage(file: Path) -> bool:
+    """Take back `git add` for a file that is in no commit yet, and tell whether that was done."""
+    status = git(file.parent, "status", "--porcelain", "--", file.name)
+    if b"A" not in status[:2]:
+        return False
+    try:
+        git(file.parent, "rm", "--quiet", "--cached", "--", file.name)
+    except GitError:  # Only the index holds the version that was added.
+        return False
+    log.warning(f"{file.name} is no longer staged: a commit would have published it.")
+    return True
 
 
 def _exclude(file: Path) -> None:

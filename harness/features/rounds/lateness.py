@@ -26,7 +26,8 @@ def late_notices(root: Path, current: Round, sealed: Iterable[Entry]) -> Iterato
         if arrival > current.deadline:
             yield (
                 f"{entry.path} is late: it arrived at {arrival:%Y-%m-%dT%H:%M:%SZ}, after the "
-                f"deadline {current.deadline_text}. It counts, since a maintainer let it in."
+                f"deadline {current.deadline_text}. It counts, since a maintainer let it in; "
+                "to leave it out, close the round on a commit without it."
             )
 
 

@@ -10,7 +10,7 @@ from harness.entry.entry import Entry
 from harness.entry.round import Round
 from harness.errors import FileError, GolfError, MachineError
 from harness.features.rounds.ignoring import keep_out_of_git
-from harness.features.rounds.names import check_name
+from harness.features.rounds.names import check_name, opened_names
 from harness.features.score.published import published_scores
 from harness.judge.judge import Judge
 from harness.judge.result import Result
@@ -48,6 +48,7 @@ def seal_file(
     _, *labels, extension = entry.file_name.split(".")
     name = ".".join([golfer, *labels, extension]) + seals.SUFFIX
     named = Entry(f"{SOLUTIONS}/{entry.puzzle}/{name}", entry.puzzle, golfer, entry.language)
+    _protect_draft(repository.root, named, current, data)
     armour = seals.seal(entry.puzzle, golfer, data, current.public_key)
     if repository.entry_from(named, armour).fault:
         # Only its CRLF line ends take it over the limit.
@@ -69,6 +70,19 @@ def _round_to_enter(repository: Repository, puzzle: str) -> Round:
     if current.is_past_deadline:
         raise FileError(current.path, f"the deadline {current.deadline_text} has passed")
     return current
+
+
+def _protect_draft(root: Path, sealed: Entry, current: Round, data: bytes) -> None:
+    """Refuse while a draft has the name that closing gives this seal, unless it is sealed too."""
+    path = next(opened_names(Path(sealed.path), current.label))
+    draft = root / path
+    is_sealed = (root / f"{path}{seals.SUFFIX}").exists()
+    if draft.is_file() and not is_sealed and draft.read_bytes() != data:
+        raise FileError(
+            path,
+            "has the name that this seal gets when the round closes, and a pull would then "
+            "overwrite it; rename it, and seal again",
+        )
 
 
 def _protect_better(judge: Judge, file: Path, new: Result, new_bytes: int) -> None:

@@ -189,24 +189,64 @@ def test_a_pull_after_closing_leaves_a_golfers_own_files(repo, tmp_path):
         open_round(judge, "spring", ["reverse"], key_file)
     key = key_file.read_text().split()[-1]
     long_name = "x" * 190
-    names = ["you", "you.v2", "You", long_name]
-    for name, source in zip(names, [LONG, LONGER, SHORT, SHORT], strict=True):
+    names = ["you", "you.v2", "You", long_name, "ann", "ann.spring"]
+    for name, source in zip(names, [LONG, LONGER, SHORT, SHORT, LONG, SHORT], strict=True):
         commit(repo, sealed(name, source, key=key))
     git(repo, "clone", "--quiet", ".", tmp_path / "golfer")
     golfer = Repo(tmp_path / "golfer", tmp_path)
-    drafts = [golfer.write(entry(name), "my next idea") for name in ("you", "you.v2")]
+    drafts = [golfer.write(entry(name), "my next idea") for name in ("you", "you.v2", "ann.spring")]
 
     write_closing(Repository(repo.root, key), "spring", [])
     commit(repo)
     git(golfer, "pull", "--quiet")
 
-    assert [draft.read_text() for draft in drafts] == ["my next idea"] * 2
+    assert [draft.read_text() for draft in drafts] == ["my next idea"] * 3
     assert {each.file_name: each.text for each in Repository(repo.root).entries()} == {
+        "ann.spring.2.py": LONG,
+        "ann.spring.spring.py": SHORT,
         "You.spring.py": SHORT,
         "you.spring.2.py": LONG,
         "you.v2.spring.py": LONGER,
         f"{long_name}.spring.py": SHORT,
     }
+
+
+def test_nothing_is_sealed_that_would_open_over_a_draft(repo):
+    repo.puzzle()
+    commit(repo, {ROUND: round_file()})
+    plain, draft = repo.write(entry("you"), SHORT), repo.write(entry("you.spring"), LONG)
+    with judge_of(repo) as judge:
+        with pytest.raises(GolfError, match=r"you\.spring\.py: .*rename it"):
+            seal_file(judge, plain)
+        assert not list(repo.root.rglob("*.age"))
+        seal_file(judge, draft)
+        assert seal_file(judge, plain)[1] == sealed_path("you")
+
+
+@pytest.mark.parametrize("arrives", ["before", "meanwhile"])
+def test_a_clone_that_lacks_a_merged_seal_closes_no_round(repo, tmp_path, arrives):
+    repo.puzzle()
+    commit(repo, {ROUND: round_file()} | sealed("anna", LONG))
+    git(repo, "clone", "--quiet", ".", tmp_path / "organiser")
+    organiser = Repo(tmp_path / "organiser", tmp_path)
+    before = snapshot(organiser.root)
+    if arrives == "before":
+        commit(repo, sealed("ben", SHORT))
+
+    @contextmanager
+    def meanwhile(label, total):
+        yield lambda steps: None
+        commit(repo, sealed("ben", SHORT))
+
+    with pytest.raises(GolfError, match=r"origin/main has .*git pull"):
+        close(organiser, progress=meanwhile)
+    assert snapshot(organiser.root) == before
+
+    git(organiser, "pull", "--quiet")
+    commit(repo, {"scoreboard.md": "This has no bearing on the round."})
+    if arrives == "before":
+        shutil.rmtree(repo.root)  # An upstream that is out of reach stops nothing.
+    assert [each.golfer for each in close(organiser).standings] == ["ben", "anna"]
 
 
 def test_the_longest_names_do_not_hold_up_a_round(repo):
@@ -262,6 +302,7 @@ def test_git_ignores_a_draft_for_an_open_round_and_nothing_else(repo, caplog):
     for puzzle, path in [
         *(("reverse", path) for path in ("a.py", "drafts/[b] *.py", "link.py", "a.py")),
         ("reverse", "cases/reverse/reference.py"),
+        ("reverse", "cases/reverse/draft.py"),
         ("reverse", "you.py.age"),
         ("reverse", "kept/c.py"),
         ("free", "free.py"),
@@ -277,3 +318,16 @@ def test_git_ignores_a_draft_for_an_open_round_and_nothing_else(repo, caplog):
     ]
     assert "tells git to take c.py" in caplog.text
     assert repo.read(".git/info/exclude").count("/a.py") == 1
+
+
+def test_a_draft_that_was_staged_is_taken_back_unless_that_would_lose_it(repo, caplog):
+    repo.puzzle()
+    commit(repo, {ROUND: round_file(), "committed.py": LONG})
+    drafts = [repo.write(name, SHORT) for name in ("added.py", "edited.py", "committed.py")]
+    git(repo, "add", "--all")
+    repo.write("edited.py", LONG)
+    for draft in drafts:
+        keep_out_of_git(Repository(repo.root), "reverse", draft)
+    assert git(repo, "status", "--porcelain").split("\n") == ["M  committed.py", "AM edited.py"]
+    assert repo.read("added.py") == SHORT
+    assert caplog.text.count("git tracks the plain") == 2
