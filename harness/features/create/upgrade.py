@@ -1,6 +1,7 @@
 """`golf upgrade` brings the files that `init` owns, and the pin, up to this harness."""
 
 import os
+from contextlib import suppress
 from pathlib import Path
 
 from msgspec import Struct
@@ -46,6 +47,7 @@ def upgrade(root: Path, harness: str | None = None) -> Upgraded:
             changes.write(path, wanted[path].encode())
         for path in removed:
             changes.remove(path)
+    _show_in_diff(root, written)
     if is_local(origin):
         log.warning(LOCAL_PIN)
     return Upgraded(written, removed, origin)
@@ -94,3 +96,22 @@ def _refuse_uncommitted(root: Path, paths: list[Path]) -> None:
         if status:
             cause = "has uncommitted changes, which an upgrade could lose; commit them first"
             raise FileError(root / path, cause)
+        _refuse_unwatched(root, path)
+
+
+def _refuse_unwatched(root: Path, path: Path) -> None:
+    """Refuse a file whose changes git was told to overlook, as neither status nor diff has them."""
+    tag = git(root, "ls-files", "-v", "--", str(path))[:1]
+    if tag not in (b"", b"H"):
+        raise FileError(
+            root / path,
+            "may have uncommitted changes that git was told to overlook; undo that with "
+            "`git update-index --no-assume-unchanged`, or `--no-skip-worktree`",
+        )
+
+
+def _show_in_diff(root: Path, written: list[Path]) -> None:
+    """Tell git of the new files. Otherwise `git diff` and `git commit -a` would leave them out."""
+    for path in written:
+        with suppress(GitError):  # The organiser has git ignore it.
+            git(root, "add", "--intent-to-add", "--", str(path))

@@ -39,7 +39,8 @@ def test_an_old_repository_opens_a_round_only_once_it_is_upgraded(old, tmp_path)
 
     assert BOARD in old.golf("upgrade", "--harness", URL).stdout
 
-    changed = git(old, "status", "--porcelain")
+    changed = git(old, "diff", "--name-only")
+    assert "gate.yml" in changed and "??" not in git(old, "status", "--porcelain")
     assert not re.search("cases/|solutions/|golf.toml|README|mine.yml", changed)
     assert old.read("golf-requirements.txt").endswith(f"\ngolf-harness @ {URL}\nnumpy")
     assert {"secret.key", "/site/"} <= set(old.read(".gitignore").split())
@@ -51,7 +52,10 @@ def test_an_old_repository_opens_a_round_only_once_it_is_upgraded(old, tmp_path)
     old.golf(*opening)
 
 
-@pytest.mark.parametrize("state", ["no git", "untracked", "ignored", "edited", "staged"])
+@pytest.mark.parametrize(
+    "state",
+    ["no git", "untracked", "ignored", "edited", "staged", "--assume-unchanged", "--skip-worktree"],
+)
 def test_nothing_is_upgraded_over_work_that_git_does_not_hold(old, state):
     if state != "no git":
         commit(old)
@@ -61,11 +65,13 @@ def test_nothing_is_upgraded_over_work_that_git_does_not_hold(old, state):
         git(old, "commit", "--quiet", "-m", "Forget it")
     if state == "ignored":
         old.write(".git/info/exclude", "Makefile")
+    if state.startswith("--"):
+        git(old, "update-index", state, "Makefile")
     old.write("Makefile", "mine")
     if state == "staged":
         git(old, "add", "Makefile")
     before = snapshot(old.root)
-    with pytest.raises(GolfError, match=r"Makefile: has uncommitted|git init"):
+    with pytest.raises(GolfError, match=r"Makefile: .* uncommitted|git init"):
         upgrade(old.root, URL)
     assert snapshot(old.root) == before
 
