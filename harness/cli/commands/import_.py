@@ -152,9 +152,7 @@ def _show(done: Imported, entries: Entries | None = None) -> None:
 def _summary(done: Imported, root: Path, entries: Entries | None) -> Iterator[str]:
     names = sorted(draft.name for draft in done.puzzles)
     if names:
-        where = str(root / CASES / names[0])
-        if len(names) > 1:
-            where += f" to {names[-1]}"
+        where = some(str(root / CASES / name) for name in names)
         yield f"Imported {plural(len(names), 'puzzle')}, {plural(done.cases, 'case')}: {where}"
     if done.is_ordered:
         yield "golf.toml now lists them in their order of play."

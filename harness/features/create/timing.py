@@ -45,7 +45,7 @@ def timed(draft: Draft, timing: Timing) -> Draft:
 
 def _derive(draft: Draft, timing: Timing) -> tuple[float, str]:
     if not timing.solutions:
-        return _LEAST_SECONDS, "it has no accepted solution in Python to time"
+        return _LEAST_SECONDS, "it has no accepted solution of one Python file to time"
     try:
         results = _run(draft, timing)
     except MachineError as error:

@@ -161,7 +161,7 @@ def test_limits(tmp_path):
 @needs_sandbox
 def test_an_unstated_time_limit_follows_from_the_slowest_accepted_solution(repo):
     accepted = {
-        "submissions/accepted/slow.py": "import time\nwhile time.process_time()<.3:0\nprint(1)",
+        "submissions/accepted/slow/main.py": "import time\nwhile time.process_time()<.3:0",
         "submissions/accepted/quick.py": "print(1)",
         "submissions/accepted/two.py": "print 1",
         "submissions/time_limit_exceeded/never.py": "while 1:0",
@@ -234,6 +234,8 @@ def test_no_is_a_word_and_a_language(tmp_path):
     [
         "    if a<b: first",
         "$$\na<b\n$$",
+        "So\n$$\na<b\n+ c<d\n=\ne<f\n$$\nand\n$$\n- g<h\n$$",
+        "```\n$$\n```\n\n```\n$$\n<a>\n```",
         "So $$a<b$$ and $c<d\n<e$.",
         "Code:\n\n\tvector<int> v;\n\tif a<b",
         "- item\n\n      a<b\n\n  ```\n  <c>\n  ```",

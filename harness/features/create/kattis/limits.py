@@ -54,9 +54,11 @@ def guesses(problem: Problem, limits: dict[str, float]) -> list[str]:
 def timing_of(package: Path, problem: Problem) -> Timing:
     """The format derives an unstated time limit from the slowest accepted submission."""
     solutions = {}
-    for path in contents_of(package / "submissions/accepted", package):
-        if path.suffix in (".py", ".py3") and inside(path, package).is_file():
-            solutions[path.name] = files.read_bytes(path, MOST_FILE_MIB)
+    for program in contents_of(package / "submissions/accepted", package):
+        # A program may be a folder. Like an entry, it can run here only if it is one file.
+        path, *others = contents_of(program, package) or [program]
+        if not others and path.suffix in (".py", ".py3") and inside(path, package).is_file():
+            solutions[program.name] = files.read_bytes(path, MOST_FILE_MIB)
     limits = problem.limits
     if problem.is_legacy:
         return Timing(solutions, limits.time_multiplier)

@@ -40,6 +40,8 @@ _SAMPLE_FILES = {"Input": (".in.statement", ".in"), "Output": (".out", ".ans.sta
 _SAMPLE_LINES = 40
 _SAMPLE_WIDTH = 1000
 
+# This finds a formula between two lines of `$$`. It has no blank line, `$$` or fence of code.
+_MATHS_BLOCK = re.compile(r"^\$\$ *\n(?:(?! *$|.*\$\$| *```| *~~~).*\n)*+\$\$ *$", re.MULTILINE)
 # In a paragraph, this finds the start of an HTML tag. The other choices are passed over.
 _TAG = re.compile(
     r"\\."  # An escaped character.
@@ -160,10 +162,13 @@ def _credits(problem: Problem, language: str) -> Iterator[str]:
 
 def _without_html(text: str) -> str:
     """Make HTML in Markdown plain text. Code and maths stay as they are."""
-    lines = text.replace("\r", "\n").split("\n")
+    text = text.replace("\r", "\n")
+    lines = text.split("\n")
     parser = need("markdown_it").MarkdownIt("commonmark", {"html": False}).disable("inline")
+    # Markdown would end a paragraph inside a formula, as at a line that starts with `+`.
+    without_maths = _MATHS_BLOCK.sub(lambda found: "\n" * found[0].count("\n"), text)
     # Only paragraphs and headings are `inline`, so no block of code is touched.
-    for token in parser.parse("\n".join(lines)):
+    for token in parser.parse(without_maths):
         if token.type == "inline":
             start, end = token.map
             lines[start:end] = _TAG.sub(_escaped, "\n".join(lines[start:end])).split("\n")
