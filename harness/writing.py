@@ -55,7 +55,7 @@ class Transaction:
 
     def write(self, path: Path, data: bytes) -> None:
         """Add a file, or replace one and keep its permissions."""
-        place = self._place_for(path)
+        place = self._add_change(path)
         with place.open("wb") as file:
             file.write(data)
             file.flush()
@@ -65,15 +65,16 @@ class Transaction:
 
     def write_folder(self, path: Path, contents: Mapping[str, bytes]) -> Path:
         """Add a folder, or replace one whole. Return where it waits, so that it can be checked."""
-        place = self._place_for(path)
+        place = self._add_change(path)
         place.mkdir()
         _fill(place, contents)
         return place
 
     def remove(self, path: Path) -> None:
-        self._place_for(path)
+        self._add_change(path)
 
-    def _place_for(self, path: Path) -> Path:
+    def _add_change(self, path: Path) -> Path:
+        """Note a change to a path, and return the place where its new content waits."""
         for folder in reversed(path.parents[:-1]):
             found = self.root / folder
             # Only a folder at the top, such as cases/, may be a link: a stranger can add others.
@@ -88,7 +89,8 @@ class Transaction:
         """Make the changes in their order, and undo them all if one fails."""
         with _uninterrupted(), ExitStack() as undo:
             for place, target in self._changes:
-                if not place.exists():
+                is_removal = not place.exists()
+                if is_removal:
                     target.rename(place)
                     undo.callback(place.rename, target)
                 elif not os.path.lexists(target):

@@ -25,7 +25,7 @@ class RoundStanding(Struct, frozen=True, forbid_unknown_fields=True):
     solved: int
 
 
-class _Written(Struct, frozen=True, forbid_unknown_fields=True):
+class _WrittenRound(Struct, frozen=True, forbid_unknown_fields=True):
     puzzles: Annotated[tuple[str, ...], Meta(min_length=1)]
     public_key: str
     deadline: datetime | None = None
@@ -34,7 +34,7 @@ class _Written(Struct, frozen=True, forbid_unknown_fields=True):
     """These are final. While the round is open, only the board has standings."""
 
 
-class Round(_Written, frozen=True, kw_only=True):
+class Round(_WrittenRound, frozen=True, kw_only=True):
     name: str
     path: str
     """The path starts at the repository's root."""
@@ -117,7 +117,7 @@ def _load(path: Path) -> Round:
     deadline = table.get("deadline")
     if isinstance(deadline, date):
         table = table | {"deadline": moment(deadline)}
-    written = convert(path, table, _Written)
+    written = convert(path, table, _WrittenRound)
     if not is_public_key(written.public_key):
         raise FileError(path, "public_key: this is not an age public key, which starts with age1")
     if written.secret_key is not None and public_key_of(written.secret_key) != written.public_key:

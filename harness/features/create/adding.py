@@ -62,7 +62,7 @@ class Adder:
             self._changes.write(Path(SOLUTIONS, puzzle, _PLACEHOLDER), b"")
 
     def _target(self, path: Path) -> Path:
-        there = existing(self._root / path)
+        there = find_in_any_case(self._root / path)
         if there is None:
             return path
         return path.with_name(there.name)
@@ -81,7 +81,7 @@ class Adder:
                 self.replaced[f"{target.as_posix()}/{name}"] = file.read_bytes()
 
 
-def existing(path: Path) -> Path | None:
+def find_in_any_case(path: Path) -> Path | None:
     """Return what is there in any letter case, since macOS could not check out both names."""
     if not path.parent.is_dir():
         return None

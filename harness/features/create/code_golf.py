@@ -67,13 +67,13 @@ contributors, under the MIT licence.
 Test = tuple[str, str]
 
 
-class _Listed(Struct, rename="kebab"):
+class _ListedHole(Struct, rename="kebab"):
     name: str = ""
     synopsis: str = ""
     case_fold: bool = False
     multiset_item_delimiter: str = ""
     output_delimiter: str = ""
-    variants: "list[_Listed]" = []
+    variants: "list[_ListedHole]" = []
 
 
 def read_clone(clone: Path, wanted: Collection[str] = ()) -> Iterator[Draft | LeftOut]:
@@ -95,9 +95,9 @@ class _Site:
         path = clone / _LISTING
         if not path.is_file():
             raise FileError(clone, f"is not a clone of code-golf/code-golf: it has no {_LISTING}")
-        self.listed: dict[str, _Listed] = {}
+        self.listed: dict[str, _ListedHole] = {}
         table = parse_toml(path, read_text(path, clone).encode())
-        for name, listed in convert(path, table, dict[str, _Listed]).items():
+        for name, listed in convert(path, table, dict[str, _ListedHole]).items():
             listed.name = name
             for each in (listed, *listed.variants):
                 each.synopsis = each.synopsis or listed.synopsis
@@ -135,7 +135,7 @@ class _Site:
             return LeftOut(name, "the clone has no answer for it")
         return _draft(name, listed, [{"name": name, "output": read_text(answer, self._clone)}])
 
-    def _with_tests(self, name: str, listed: _Listed) -> Draft:
+    def _with_tests(self, name: str, listed: _ListedHole) -> Draft:
         layout, separator, runs = self._runs[name].group(2, 3, 4)
         tests = self._fixed_tests(name)
         if layout == "MultirunTests":
@@ -144,7 +144,7 @@ class _Site:
             sizes = [len(tests)] * runs.count("fixed")
         return _shuffled(name, listed, tests, sizes, (separator or "\n").replace("\\n", "\n"))
 
-    def _with_choices(self, name: str, listed: _Listed) -> Draft:
+    def _with_choices(self, name: str, listed: _ListedHole) -> Draft:
         file, is_inverse = _CHOICES[name]
         choices = defaultdict(list)
         for given, answer in self._fixed_tests(file):
@@ -184,7 +184,7 @@ def _halved(tests: list[Test]) -> list[int]:
 
 def _shuffled(
     name: str,
-    listed: _Listed,
+    listed: _ListedHole,
     tests: list[Test],
     sizes: list[int],
     separator: str,
@@ -210,7 +210,7 @@ def _shuffled(
 
 def _draft(
     name: str,
-    listed: _Listed,
+    listed: _ListedHole,
     cases: list[dict[str, object]],
     reference: str = "",
     checker: str = "",
@@ -239,7 +239,7 @@ def _draft(
     return Draft(name, {file: content for file, content in contents.items() if content})
 
 
-def _statement(listed: _Listed, url: str, has_input: bool) -> str:
+def _statement(listed: _ListedHole, url: str, has_input: bool) -> str:
     synopsis = ""
     # A synopsis may be a Go template, which only the site can fill.
     if listed.synopsis.strip() and "{{" not in listed.synopsis:

@@ -63,14 +63,14 @@ class Names:
         self._sources: dict[str, Path] = {}
 
     def claim(self, name: str, source: Path) -> str:
-        check_name(name, source)
+        checked_name(name, source)
         if first := self._sources.get(name.lower()):
             raise FileError(source, f"would be the puzzle '{name}', as would {first}")
         self._sources[name.lower()] = source
         return name
 
 
-def check_name(name: str, source: Path | None = None, advice: str = "") -> str:
+def checked_name(name: str, source: Path | None = None, advice: str = "") -> str:
     """Return the name if it is safe as a folder on any system. `source` is where it came from."""
     if not 0 < len(name) <= _LONGEST_NAME:
         cause = f"a name has 1 to {_LONGEST_NAME} characters"

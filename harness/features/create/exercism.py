@@ -16,7 +16,7 @@ from harness.features.create.draft import (
     CallCase,
     Draft,
     cases_file,
-    check_name,
+    checked_name,
     verbatim,
 )
 from harness.puzzle.cases import MOST_FILE_MIB
@@ -95,7 +95,7 @@ def read_exercise(path: Path, wanted: str | None = None, name: str | None = None
     """Return the puzzle for the `wanted` property, or for the only one that can be judged."""
     exercise = parse_json(path, files.read_bytes(path, MOST_FILE_MIB), _Exercise)
     if name is None:
-        name = check_name(exercise.exercise, path, "; choose a name with --name")
+        name = checked_name(exercise.exercise, path, "; choose a name with --name")
     properties: dict[str, list[_Test]] = defaultdict(list)
     for test in _tests(path, exercise.cases):
         properties[test.property].append(test)
@@ -105,7 +105,7 @@ def read_exercise(path: Path, wanted: str | None = None, name: str | None = None
     if not wanted:  # The user has heard nothing yet of the properties that were passed over.
         told = [test for tests in properties.values() for test in tests]
     source = _EXERCISES + quote(exercise.exercise, safe="")
-    return Draft(check_name(name), _files(name, source, properties[chosen]), _by_reason(told))
+    return Draft(checked_name(name), _files(name, source, properties[chosen]), _by_reason(told))
 
 
 def _tests(path: Path, nodes: list[_Node], groups: tuple[str, ...] = ()) -> Iterator[_Test]:
@@ -172,7 +172,10 @@ def _mark_formulas(tests: list[_Test]) -> None:
 
 
 def _mark_unanswerable(tests: list[_Test]) -> None:
-    """No function gives two results for the same arguments, and any can give only `{}`."""
+    """Leave out tests that want different results for the same arguments.
+
+    If every test expects `{}`, they check side effects that the data lacks, so leave them all out.
+    """
     results: dict[str, set[str]] = defaultdict(set)
     calls = [_spaced(Raw(msgspec.json.encode(test.arguments, order="sorted"))) for test in tests]
     for call, test in zip(calls, tests, strict=True):

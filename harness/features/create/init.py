@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from harness import files, writing
 from harness.errors import FileError
-from harness.features.create.adding import Adder, existing
+from harness.features.create.adding import Adder, find_in_any_case
 from harness.features.create.new import example_of, puzzle_files
 from harness.features.create.origin import is_local, own_origin, stated_origin
 from harness.features.create.scaffold import REQUIREMENTS, Choices, scaffold
@@ -42,7 +42,7 @@ def start_repository(root: Path, harness: str | None, choices: Choices) -> Start
     started = Started([], [], origin_for(harness))
     with writing.transaction(root) as changes:
         for path, text in scaffold(root, started.origin, choices).items():
-            if there := existing(root / path):
+            if there := find_in_any_case(root / path):
                 started.kept.append(there)
             else:
                 changes.write(path, text.encode())

@@ -13,10 +13,10 @@ from msgspec import Struct
 
 from harness import writing
 from harness.errors import FileError, GolfError
-from harness.features.create.adding import Adder, existing
+from harness.features.create.adding import Adder, find_in_any_case
 from harness.features.create.draft import (
     PUZZLE_TEMPLATES,
-    check_name,
+    checked_name,
     filled,
     setting,
     title_of,
@@ -63,10 +63,10 @@ def example_of(kind: str) -> Example:
 
 def start_puzzle(root: Path, name: str, example: Example) -> list[Path]:
     """Write `cases/<name>/`, and return its files. Nothing is overwritten."""
-    folder = Path(CASES, check_name(name))
+    folder = Path(CASES, checked_name(name))
     contents = puzzle_files(name, example)
     with writing.transaction(root) as changes:
-        if taken := existing(root / folder):
+        if taken := find_in_any_case(root / folder):
             raise FileError(taken, "already exists; choose another name")
         Adder(changes).add_puzzle(name, contents)
     return [root / folder / file for file in contents]

@@ -41,7 +41,7 @@ class _Checkout(Struct):
     commit_id: str
 
 
-class _Archive(Struct):
+class _ArchiveInfo(Struct):
     hashes: dict[str, str] = {}
 
 
@@ -51,7 +51,7 @@ class _DirectUrl(Struct):
     url: str
     subdirectory: str | None = None
     vcs_info: _Checkout | None = None
-    archive_info: _Archive | None = None
+    archive_info: _ArchiveInfo | None = None
     dir_info: dict[str, object] | None = None
 
 

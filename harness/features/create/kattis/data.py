@@ -26,7 +26,7 @@ GROUPS = ("sample", "secret")
 _PARTNERS = {".in": ".ans", ".ans": ".in"}
 
 
-class Case(Struct):
+class PackageCase(Struct):
     path: Path
     name: str
     input: str
@@ -52,7 +52,7 @@ class Data:
         self._bytes = 0
         self.ignored: list[str] = []
         """These look like cases or groups, but have a name that the format ignores."""
-        self.cases: list[Case] = []
+        self.cases: list[PackageCase] = []
         top = package / "data"
         settings = self._group_settings(top, _Settings())
         for name in GROUPS:
@@ -81,7 +81,7 @@ class Data:
             listed.append(written | {"output": case.answer})
         return {"cases.json": cases_file(listed)}
 
-    def _group(self, folder: Path, inherited: _Settings) -> Iterator[Case]:
+    def _group(self, folder: Path, inherited: _Settings) -> Iterator[PackageCase]:
         if len(folder.relative_to(self._package).parts) > MOST_FOLDER_DEPTH:
             raise FileError(folder, f"{TOO_MANY_FOLDERS}; does a link lead in a circle?")
         settings = self._group_settings(folder, inherited)
@@ -111,12 +111,12 @@ class Data:
             elif path.suffix.lower() == ".in" or path.is_dir():
                 self.ignored.append(path.relative_to(self._package).as_posix())
 
-    def _case(self, question: Path, answer: Path, inherited: _Settings) -> Case:
+    def _case(self, question: Path, answer: Path, inherited: _Settings) -> PackageCase:
         settings = self._settings(question.with_suffix(".yaml"), inherited)
         own = settings.output_validator_args or settings.output_validator_flags or ""
         if isinstance(own, dict):
             own = own.get("flags", "")
-        return Case(
+        return PackageCase(
             path=question,
             name=question.relative_to(self._package / "data").with_suffix("").as_posix(),
             input=self._read(question),

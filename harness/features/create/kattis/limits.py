@@ -6,7 +6,7 @@ from pathlib import Path
 
 from harness import files
 from harness.features.create.draft import Timing
-from harness.features.create.kattis.data import Case
+from harness.features.create.kattis.data import PackageCase
 from harness.features.create.kattis.metadata import Problem, contents_of
 from harness.features.create.sources import inside, read_text
 from harness.puzzle.cases import MOST_FILE_MIB
@@ -23,7 +23,7 @@ _TIME_FILES = {
 }
 
 
-def limits_of(package: Path, problem: Problem, cases: list[Case]) -> dict[str, float]:
+def limits_of(package: Path, problem: Problem, cases: list[PackageCase]) -> dict[str, float]:
     """Return the puzzle's `[limits]`. It lacks `seconds` if the package states no time limit."""
     stated = problem.limits
     largest_mib = max(len(case.answer.encode()) for case in cases) / (1 << 20)

@@ -38,7 +38,7 @@ class Multipliers(Struct):
     ac_to_time_limit: Factor = 2
 
 
-class Limits(Struct):
+class StatedLimits(Struct):
     time_limit: Seconds | None = None
     time_multiplier: Factor = 5
     """Only the legacy format has this key, and only later ones have the next."""
@@ -56,7 +56,7 @@ class Problem(Struct):
     type: Words = ""
     validation: str = ""
     validator_flags: Words = ""
-    limits: Limits = field(default_factory=Limits)
+    limits: StatedLimits = field(default_factory=StatedLimits)
     languages: Words = "all"
     constants: dict[str, Any] = {}
     name: Any = None

@@ -53,7 +53,7 @@ _TAG = re.compile(
 )
 
 
-class Statement(Struct):
+class ImportedStatement(Struct):
     title: str
     files: dict[str, str | bytes]
     has_text: bool
@@ -61,10 +61,10 @@ class Statement(Struct):
 
 def read_statement(
     package: Path, problem: Problem, name: str, samples: list[Path], has_validator: bool
-) -> Statement:
+) -> ImportedStatement:
     """Take the English statement if there is one. An original in LaTeX or PDF is kept too."""
     path, language = _choose(package)
-    statement = Statement("", {}, has_text=path is not None)
+    statement = ImportedStatement("", {}, has_text=path is not None)
     body = ""
     if path:
         body = _read_body(path, package, problem, statement)
@@ -104,7 +104,7 @@ def _choose(package: Path) -> tuple[Path | None, str]:
     return path, language
 
 
-def _read_body(path: Path, package: Path, problem: Problem, statement: Statement) -> str:
+def _read_body(path: Path, package: Path, problem: Problem, statement: ImportedStatement) -> str:
     """Return the text as Markdown. A LaTeX original, and its title, go into `statement`."""
     if path.suffix.lower() == ".pdf":
         return f"The statement is in [{path.name}]({path.name})."

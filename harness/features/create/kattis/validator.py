@@ -7,7 +7,7 @@ from pathlib import Path
 
 from harness.errors import FileError, did_you_mean
 from harness.features.create.draft import comparing, program
-from harness.features.create.kattis.data import Case
+from harness.features.create.kattis.data import PackageCase
 from harness.features.create.kattis.metadata import Problem, contents_of
 
 _SWITCHES = ("case_sensitive", "space_change_sensitive")
@@ -34,13 +34,13 @@ def custom_validator(package: Path, problem: Problem) -> str | None:
     return None
 
 
-def pending_checker(validator: str, cases: list[Case]) -> str:
+def pending_checker(validator: str, cases: list[PackageCase]) -> str:
     """Return a checker that passes the package's answers, and leaves all others unjudged."""
     minds_space = any("space_change_sensitive" in case.flags for case in cases)
     return program("pending_checker.py", validator=validator, minds_space=minds_space)
 
 
-def default_comparison(cases: list[Case]) -> dict[str, object] | None:
+def default_comparison(cases: list[PackageCase]) -> dict[str, object] | None:
     """Return the `[compare]` that decides as the default validator would, if there is one."""
     flags, *others = map(_flags, cases)
     if any(other != flags for other in others):
@@ -58,7 +58,7 @@ def default_comparison(cases: list[Case]) -> dict[str, object] | None:
     return compare
 
 
-def default_checker(cases: list[Case]) -> str:
+def default_checker(cases: list[PackageCase]) -> str:
     """Return the default validator as a checker, with each case's flags."""
     by_input = defaultdict(list)
     uses: Counter[tuple[tuple[str, float | bool], ...]] = Counter()
@@ -73,7 +73,7 @@ def default_checker(cases: list[Case]) -> str:
     return program("kattis_checker.py", flags=usual, other_flags=others)
 
 
-def _flags(case: Case) -> Flags:
+def _flags(case: PackageCase) -> Flags:
     flags: Flags = {}
     known = (*_SWITCHES, *_TOLERANCES, _BOTH_TOLERANCES)
     words = iter(case.flags)
