@@ -22,6 +22,11 @@ def outdated_workflows(root: Path) -> list[Path]:
     return outdated + retired_workflows(root)
 
 
+def missing_workflows(root: Path) -> list[Path]:
+    """Return the harness's workflows that the repository lacks, by path from the root."""
+    return [path for path in templates() if is_workflow(path) and not _is_ours(_text(root / path))]
+
+
 def retired_workflows(root: Path) -> list[Path]:
     """Return the workflows that an earlier `init` wrote, and that this one no longer would."""
     retired = []
@@ -41,8 +46,13 @@ def _is_from_earlier_init(path: Path, text: str) -> bool:
     return stamp.name == path.name and not stamp.is_from_later_harness
 
 
+def _is_ours(text: str) -> bool:
+    """Tell a workflow of the harness's from a missing file, and from another tool's."""
+    return "golf" in text
+
+
 def _is_outdated(text: str, template: Path) -> bool:
-    if "golf" not in text:  # The file is missing, or it is another tool's.
+    if not _is_ours(text):
         return False
     stamp = stamp_in(text)
     if stamp:

@@ -13,7 +13,7 @@ from harness.features.create.init import FIRST_KIND, FIRST_PUZZLE
 from harness.features.create.new import example_of, examples
 from harness.features.create.origin import PIN, folder_of, is_local, is_public, own_origin
 from harness.features.create.scaffold import REQUIREMENTS, is_harness
-from harness.features.create.workflows import OUTDATED, outdated_workflows
+from harness.features.create.workflows import OUTDATED, missing_workflows, outdated_workflows
 from harness.puzzle.config import CONFIG_FILE
 from harness.puzzle.documents import MOST_SETTINGS_MIB
 from harness.puzzle.puzzle import STATEMENT_FILE
@@ -43,6 +43,9 @@ def gaps_in(repository: Repository, stand_in: str | None) -> list[Gap]:
     if not is_harness(root):
         gaps += [Gap("pin", REQUIREMENTS, cause) for cause in _faults_of_pin(root, bool(outdated))]
     gaps += [Gap("workflow", path.as_posix(), OUTDATED) for path in outdated]
+    if not outdated and (repository.config.auto_merge or repository.config.site):
+        cause = "is missing, or is another tool's; `golf upgrade` writes the harness's"
+        gaps += [Gap("workflow", path.as_posix(), cause) for path in missing_workflows(root)]
     for name in repository.puzzle_names:
         if _has_template_statement(root / CASES / name):
             cause = "is still the statement that `golf new` wrote; say what this puzzle asks"

@@ -28,6 +28,15 @@ def test_doctor_names_each_thing_that_is_not_ready(repo):
     ]
 
 
+def test_a_contest_that_is_to_run_itself_needs_its_workflows(repo, monkeypatch):
+    monkeypatch.setattr(readiness, "own_origin", lambda: OWN)
+    review, gate = ".github/workflows/review.yml", ".github/workflows/gate.yml"
+    repo.write(review, "run: lint")
+    start_repository(repo.root, OWN, Choices(["you"], auto_merge=True))
+    (repo.root / gate).unlink()
+    assert gaps(repo) == [("workflow", gate), ("workflow", review)]
+
+
 def test_the_first_puzzles_statement_is_true_while_its_cases_stand(repo, monkeypatch):
     monkeypatch.setattr(readiness, "own_origin", lambda: OWN)
     start_repository(repo.root, OWN, Choices(["you"]))
