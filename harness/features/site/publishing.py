@@ -14,6 +14,7 @@ from harness.features.site.address import address_of
 from harness.features.site.assets import check_node
 from harness.features.site.folder import DEFAULT_FOLDER, check_folder
 from harness.judge.judge import Judge, Options
+from harness.judge.result import Result
 from harness.notices import Progress, log, no_progress
 from harness.repository import Repository
 
@@ -30,11 +31,11 @@ def make_site(
     _check_can_build(repository, folder)
     if shards:
         board, _, _ = join(repository, shards)
-        originals = public_originals(repository, None)
+        originals = public_originals(repository, None, _results_of(board))
     else:
         with Judge(repository, options) as judge:
             board = judge_board(judge, progress=progress)
-            originals = public_originals(repository, judge.cache)
+            originals = public_originals(repository, judge.cache, _results_of(board))
     board = with_published_scores(board, repository.root)
 
     # It imports the libraries of the `tools` extra, which the other commands do without.
@@ -42,6 +43,10 @@ def make_site(
 
     build_site(repository, board, folder, originals, _notices(board), progress)
     return folder
+
+
+def _results_of(board: Board) -> list[Result]:
+    return [row.result for row in board.rows]
 
 
 def _check_can_build(repository: Repository, folder: Path) -> None:
