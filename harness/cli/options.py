@@ -1,4 +1,4 @@
-"""Holds what the commands share: finding the repository, and the flags of those that judge."""
+"""The commands share this way to find the repository, and these flags."""
 
 import inspect
 import re

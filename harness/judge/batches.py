@@ -1,4 +1,4 @@
-"""Divides cases into batches, which can run side by side."""
+"""This module divides cases into batches, which can run side by side."""
 
 import math
 import random

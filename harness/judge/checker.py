@@ -1,4 +1,4 @@
-"""Asks a puzzle's `checker.py`, which runs confined, in a process that no entry has touched."""
+"""A puzzle's `checker.py` is asked here. It runs confined, in a process that no entry touched."""
 
 from collections.abc import Iterable, Iterator, Sequence
 

@@ -1,4 +1,4 @@
-"""Gives a miss its verdict, and the words for it. The order of precedence is written here only."""
+"""This module gives a miss its verdict and its words, and alone says which fault comes first."""
 
 import re
 import signal

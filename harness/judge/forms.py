@@ -1,4 +1,4 @@
-"""Tells whether a source is a program or a function, by running its top level on one case."""
+"""A source is a program or a function. Running its top level on one case tells which."""
 
 from collections.abc import Sequence
 

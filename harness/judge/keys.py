@@ -1,4 +1,4 @@
-"""Makes cache keys, each of which also stands for the code that made its value."""
+"""This module makes cache keys, each of which also stands for the code that made its value."""
 
 import hashlib
 import os
@@ -8,22 +8,22 @@ from pathlib import Path
 import msgspec
 
 _PACKAGE = Path(__file__).parent.parent
-# No lower room imports these, which the test of the layers ensures. A room that is missing here
+# No lower layer imports these, which the test of the layers ensures. A layer that is missing here
 # only makes keys change more often than they must.
-_UPPER_ROOMS = ("shorten", "board", "pages", "features", "cli")
+_UPPER_LAYERS = ("shorten", "board", "pages", "features", "cli")
 _NOT_CODE = ("__pycache__", "node_modules")
 
 
 def key_of(*parts: bytes | str, up_to: str = "judge") -> bytes:
-    """Return a key for these parts, and for all the harness's files but the rooms above `up_to`."""
+    """Return a key for these parts, and for the harness's files but the layers above `up_to`."""
     return hashlib.sha256(msgspec.msgpack.encode([_digest_up_to(up_to), *parts])).digest()
 
 
 @cache
-def _digest_up_to(room: str) -> bytes:
-    left_out: tuple[str, ...] = _UPPER_ROOMS
-    if room != "judge":
-        left_out = _UPPER_ROOMS[_UPPER_ROOMS.index(room) + 1 :]
+def _digest_up_to(layer: str) -> bytes:
+    left_out: tuple[str, ...] = _UPPER_LAYERS
+    if layer != "judge":
+        left_out = _UPPER_LAYERS[_UPPER_LAYERS.index(layer) + 1 :]
     items = [item for item in _listing(str(_PACKAGE)) if item.name not in left_out]
     return _digest_of_all(items)
 

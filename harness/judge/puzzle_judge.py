@@ -1,4 +1,4 @@
-"""Judges the entries of one puzzle, on any engine."""
+"""This module judges the entries of one puzzle, on any engine."""
 
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, nullcontext

@@ -1,4 +1,4 @@
-"""Asks a puzzle's `reference.py`, which runs under the same confinement as an entry."""
+"""This module asks a puzzle's `reference.py`, which runs under the same confinement as an entry."""
 
 import hashlib
 from collections.abc import Iterator, Sequence
@@ -27,14 +27,14 @@ _NO_GENERATOR = (
 )
 
 
-class _Reply(Struct, frozen=True):
+class _Solved(Struct, frozen=True):
     arguments: Raw
     result: Raw = Raw()
     """It is empty where a checker lets the reference do without `solve`."""
     draws: Draws = ()
 
 
-_REPLY = msgspec.json.Decoder(_Reply)
+_SOLVED = msgspec.json.Decoder(_Solved)
 
 
 class NoGenerator(FileError):
@@ -197,7 +197,7 @@ class Reference(Struct, frozen=True):
         return drawn
 
     def _read(self, name: str, returned: bytes) -> Drawn:
-        reply, kind = _REPLY.decode(returned), self.suite.kind
+        reply, kind = _SOLVED.decode(returned), self.suite.kind
         answer = None
         if reply.result:
             answer = kind.generated_answer(reply.result)

@@ -1,4 +1,4 @@
-"""Words the verdicts on entries that do not run."""
+"""This module words the verdicts on entries that do not run."""
 
 from harness.entry.entry import Entry
 from harness.entry.seal import KEYS_VARIABLE

@@ -1,4 +1,4 @@
-"""Defines the verdicts, and what is known about one."""
+"""This module defines the verdicts, and what is known about one."""
 
 import re
 from typing import Literal
@@ -27,6 +27,7 @@ Obstacle = Literal["runtime", "confinement", "shell"]
 """The language is not installed, nothing confines the entry, or the shell's limits are too low."""
 
 Substitutes = tuple[tuple[str, str], ...]
+"""Each pair is a text of the expected output, and what the entry prints in its place."""
 
 FRESH_INPUTS = 2000
 

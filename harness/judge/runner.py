@@ -1,4 +1,4 @@
-"""Holds the one loop that runs a source on cases and compares its answers.
+"""This module holds the one loop that runs a source on cases and compares its answers.
 
 A trial is made of such runs. Hunting, verifying and packing start them too, on cases of their own.
 """

@@ -1,4 +1,4 @@
-"""Says how little a verdict may tell of a sealed entry."""
+"""This module says how little a verdict may tell of a sealed entry."""
 
 from harness.entry.entry import Entry
 from harness.judge.result import Failure, Judgement

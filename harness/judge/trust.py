@@ -1,4 +1,4 @@
-"""Says whose entries may run where nothing confines them."""
+"""This module says whose entries may run where nothing confines them."""
 
 import os
 import unicodedata

@@ -1,4 +1,4 @@
-"""Says which verdicts the cache keeps, and for how long they stand."""
+"""This module says which verdicts the cache keeps, and for how long they stand."""
 
 import os
 
@@ -16,7 +16,7 @@ class _Kept(Struct, frozen=True):
     judgement: Judgement
     day: int = 0
     sessions: tuple[str, ...] = ()
-    """The entry ran out of time in these, the latest last."""
+    """The entry ran out of time in these sessions, of which the latest comes last."""
 
 
 class Verdicts:

@@ -1,4 +1,4 @@
-"""Reads case files."""
+"""This module reads case files."""
 
 import json
 from pathlib import Path
@@ -17,7 +17,7 @@ _INPUT_KEYS = ("input", "argv", "args")
 _ANSWER_KEYS = ("output", "returns")
 
 
-class _Written(Struct, forbid_unknown_fields=True):
+class _WrittenCase(Struct, forbid_unknown_fields=True):
     name: str | int | None = None
     input: Raw = Raw()
     argv: Raw = Raw()
@@ -37,7 +37,7 @@ def from_json(path: Path, data: bytes, label: str = "") -> list[Case]:
     """Read a list of cases. One without a name is called by `label`, or by its file's name."""
     label = files.printable_name(label or path.name)
     cases = []
-    for number, written in enumerate(parse_json(path, data, list[_Written]), 1):
+    for number, written in enumerate(parse_json(path, data, list[_WrittenCase]), 1):
         name = f"{label} #{number}"
         if written.name is not None:
             name = str(written.name)
@@ -48,7 +48,7 @@ def from_json(path: Path, data: bytes, label: str = "") -> list[Case]:
     return cases
 
 
-def _case(name: str, written: _Written) -> Case:
+def _case(name: str, written: _WrittenCase) -> Case:
     kinds = [KINDS[key] for key in _INPUT_KEYS if written.has(key)]
     answer_keys = [key for key in _ANSWER_KEYS if written.has(key)]
     kind = next(iter(kinds), NO_INPUT)

@@ -1,4 +1,4 @@
-"""Defines a case and its kinds. A kind feeds an entry, compares its answer, shows and saves.
+"""Each case is of a kind, which feeds an entry, compares its answer, and shows and saves it.
 
 `Kind` is the usual one: a text in, a text out. Each of the others says where it differs.
 """
@@ -21,7 +21,7 @@ Takes = Literal["lines", "grid", "bytes"]
 Gives = Literal["lines", "grid", "bytes", "number", "iterator", "truthy"]
 
 MOST_NESTING = 100
-# Linux passes no longer argument, and with the usual stack at most 2 MiB of them.
+# Linux refuses a longer argument, and with the usual stack more than 2 MiB of them.
 MOST_ARGUMENT_KIB = 127
 MOST_ARGV_KIB = 1024
 
@@ -173,7 +173,7 @@ class Kind:
         return _written(given)
 
 
-class _Listed(Kind):
+class _ListInput(Kind):
     """Its input is a list, kept as compact JSON, which is how it travels to an entry."""
 
     is_stdin = False
@@ -210,7 +210,7 @@ class _Listed(Kind):
         return difference.of_arguments(self.name, given)
 
 
-class _Argv(_Listed):
+class _Argv(_ListInput):
     name = "argv"
     example = '["3", "two words"]'
 
@@ -269,7 +269,7 @@ class _NoInput(Kind):
         return None
 
 
-class _Call(_Listed):
+class _Call(_ListInput):
     """Its answer is a JSON value, also kept as text, since most are equal as text already."""
 
     name = "args"

@@ -1,4 +1,4 @@
-"""Defines what goes into a run and what comes out of it, as plain data."""
+"""This module defines what goes into a run and what comes out of it, as plain data."""
 
 import re
 from collections.abc import Sequence

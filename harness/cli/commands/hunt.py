@@ -21,7 +21,7 @@ from harness.cli.options import JsonFlag, PuzzleFlag, judging, open_repository
 from harness.cli.saving import save_and_rejudge, saved_object, show_saved
 from harness.features.hunt.examine import Luck
 from harness.features.hunt.hunt import Hunt, hunt
-from harness.features.hunt.saving import Saved
+from harness.features.hunt.saving import SavedCases
 from harness.features.rounds.ignoring import keep_out_of_git
 from harness.features.score.placing import rows_of
 from harness.judge.judge import Judge, Options
@@ -71,7 +71,7 @@ def command(
         raise typer.Exit(1)
 
 
-def _show_ending(hunted: Hunt, saved: Saved | None, save: bool) -> None:
+def _show_ending(hunted: Hunt, saved: SavedCases | None, save: bool) -> None:
     if saved:
         out.print()
         show_saved(saved)
@@ -94,7 +94,7 @@ def _why_nothing_to_save(hunted: Hunt) -> str:
     return "no new failing input was found"
 
 
-def _document(judge: Judge, hunted: Hunt, saved: Saved | None) -> dict[str, Any]:
+def _document(judge: Judge, hunted: Hunt, saved: SavedCases | None) -> dict[str, Any]:
     rows = rows_of(judge, [hunted.result], progress)
     facts = {
         "inputs": hunted.inputs,

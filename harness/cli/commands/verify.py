@@ -13,7 +13,7 @@ from harness.cli.failure_view import excerpt, labelled
 from harness.cli.options import JsonFlag, PuzzleNames, judging, open_repository
 from harness.cli.saving import save_and_rejudge, saved_object, show_saved
 from harness.cli.verdict_view import amount
-from harness.features.hunt.saving import Saved
+from harness.features.hunt.saving import SavedCases
 from harness.features.verify.strength import Strength, Survivor
 from harness.features.verify.verify import Findings, verify
 from harness.judge.explain import as_text
@@ -54,7 +54,7 @@ def command(
             repository.puzzle(name)  # A mistyped name is refused before any work is done.
     if not names:
         log.warning("There is no puzzle in cases/ yet; `golf new NAME` starts one.")
-    done: list[tuple[Findings, Saved | None]] = []
+    done: list[tuple[Findings, SavedCases | None]] = []
     with Judge(repository, options) as judge:
         for name in names:
             findings, saved = verify(judge, name, quick, progress_or_spinner), None
@@ -73,7 +73,7 @@ def command(
         raise typer.Exit(1)
 
 
-def _show(findings: Findings, saved: Saved | None, is_first: bool) -> None:
+def _show(findings: Findings, saved: SavedCases | None, is_first: bool) -> None:
     if not is_first:
         out.print()
     _show_checks(findings)
@@ -99,7 +99,7 @@ def _show_checks(findings: Findings) -> None:
         _show_savings(findings.strength.savings)
 
 
-def _as_json(findings: Findings, saved: Saved | None) -> dict[str, Any]:
+def _as_json(findings: Findings, saved: SavedCases | None) -> dict[str, Any]:
     strength = findings.strength or Strength()
     return {
         "puzzle": findings.puzzle,

@@ -1,4 +1,4 @@
-"""Finds out how widespread a failure is, and which rule it hangs on."""
+"""This module finds out how widespread a failure is, and which rule it hangs on."""
 
 import json
 from collections.abc import Iterator

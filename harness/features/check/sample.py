@@ -1,4 +1,4 @@
-"""Shows what an entry makes of one input, beside the right answer if that is known."""
+"""This module shows what an entry makes of one input, beside the right answer if that is known."""
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -20,6 +20,7 @@ class Sample(Struct, frozen=True):
     matches: bool | None
     """It is None when there is nothing to compare with, or the checker gave no opinion."""
     answered_by: str
+    """This labels the right answer: a shared case `expected` it, or the `reference` gave it."""
 
     def as_json(self) -> dict[str, object]:
         shown = self.shown
@@ -56,7 +57,7 @@ def sample_of(
         answered_by = "reference"
     runner = puzzle_judge.runner(judged).with_job(engine="plain").until(stop)
     choices = [runner.reading.substitutes]
-    if not judged.passed:
+    if not judged.passed:  # Only a pass settles which of the allowed substitutes it prints.
         choices = list(dict.fromkeys(choices + runner.allowed_substitutes()))
     runner = replace(runner, choices=choices)
     run = runner.run([case])
@@ -71,10 +72,11 @@ def sample_of(
 
 
 def _without_fault(runner: Runner, run: Run) -> Failure:
-    """Describe a case that was not missed as a failure would, but without a message."""
+    """Put a right answer in the form of a failure without a message, so the same views draw it."""
     missed = {miss.substitutes for miss in run.misses}
     choice = next(each for each in runner.choices if each not in missed)
-    miss = Miss(0, run.last, run.outcome, choice, substituted(run.last.output, choice))
+    expected = substituted(run.last.output, choice)
+    miss = Miss(0, run.last, run.outcome, substitutes=choice, expected=expected)
     shown = replace(runner.failure(miss), case=None, message="", crashed=False)
     if runner.checker:
         return replace(shown, compare=None)
@@ -82,6 +84,7 @@ def _without_fault(runner: Runner, run: Run) -> Failure:
 
 
 def _answered(puzzle_judge: PuzzleJudge, case: Case, stop: Stop | None) -> Case:
+    """Give a case its right answer, from the reference or else from a shared case."""
     suite = puzzle_judge.suite
     if suite.reference is not None:
         try:

@@ -1,1 +1,1 @@
-"""Searches for an input that an entry gets wrong."""
+"""This folder searches for an input that an entry gets wrong."""

@@ -1,4 +1,4 @@
-"""Follows up a miss: is it the entry's fault, is it luck, and what is its simplest form?"""
+"""This module follows a miss up: is it the entry's fault, is it luck, and can it be simpler?"""
 
 import random
 import time

@@ -1,4 +1,4 @@
-"""Hunts for an input that an entry gets wrong."""
+"""This module hunts for an input that an entry gets wrong."""
 
 import math
 import secrets
@@ -74,9 +74,9 @@ def hunt(judge: Judge, entry: Entry, seconds: float, progress: Progress) -> Hunt
             return Hunt(judged=judged, result=judged)  # No input is to blame.
         examiner = Examiner(puzzle_judge, judged)
         known = _judges_own_find(puzzle_judge, judged, examiner)
-    search, find = _Search(reference), known
+    search, find = _InputSearch(reference), known
     if judged.passed:
-        search = _Search(reference, suite.cases)
+        search = _InputSearch(reference, suite.cases)
     # A shared case that always fails is no news, but a generated one may be simpler.
     is_no_news = known is not None and not known.cause and not known.seed
     if known is None or (is_no_news and reference is not None):
@@ -145,7 +145,7 @@ def _judges_own_find(puzzle_judge: PuzzleJudge, judged: Result, examiner: Examin
     return Find(Run([failed], HASH_SEEDS[0]), cause="random")
 
 
-class _Search:
+class _InputSearch:
     """A search throws fresh inputs at an entry, on every core."""
 
     def __init__(self, reference: Reference | None, shared: Sequence[Case] = ()) -> None:

@@ -1,4 +1,4 @@
-"""Makes a failing input one of a puzzle's shared cases."""
+"""This module makes a failing input one of a puzzle's shared cases."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -20,22 +20,23 @@ from harness.puzzle.suite import Suite
 _SAVED_STEM = "hunted"
 
 
-class Saved(Struct, frozen=True):
+class SavedCases(Struct, frozen=True):
     file: Path | None
     """It is None when every case was there already."""
     broken: list[Result]
     """These entries passed before, and no longer do."""
 
 
-def save_cases(judge: Judge, puzzle: Puzzle, cases: Sequence[Case]) -> Saved:
+def save_cases(judge: Judge, puzzle: Puzzle, cases: Sequence[Case]) -> SavedCases:
+    """Save cases, and find out which entries they break."""
     judged = judge.judge_all(judge.repository.entries([puzzle.name]))
-    standing = [result.entry for result in judged if result.passed]
+    passing = [result.entry for result in judged if result.passed]
     saved = [save_case(puzzle, case) for case in cases]
     written = [file for file in saved if file]
     if not written:
-        return Saved(None, [])
-    broken = [result for result in judge.judge_all(standing) if not result.passed]
-    return Saved(written[-1], sorted(broken, key=lambda result: result.entry.path))
+        return SavedCases(None, [])
+    broken = [result for result in judge.judge_all(passing) if not result.passed]
+    return SavedCases(written[-1], sorted(broken, key=lambda result: result.entry.path))
 
 
 def save_case(puzzle: Puzzle, case: Case) -> Path | None:
@@ -57,7 +58,8 @@ def _append(folder: Path, case: Case) -> Path:
     while path := files.find(folder, name):
         # Its size or its style may let it take no more.
         with suppress(FileError):
-            return _write(path, _joined(files.read_bytes(path, MOST_FILE_MIB), text))
+            old = files.read_bytes(path, MOST_FILE_MIB)
+            return _write(path, _with_case_added(old, text))
         number += 1
         name = f"{_SAVED_STEM}-{number}{extension}"
     return _write(folder / name, text.encode())
@@ -72,8 +74,8 @@ def _write(path: Path, data: bytes) -> Path:
     return path
 
 
-def _joined(old: bytes, text: str) -> bytes:
-    """Return a file with one more case, in its own line ends."""
+def _with_case_added(old: bytes, text: str) -> bytes:
+    """Join a case file and the text of a file of one case, in the former's line ends."""
     newline = b"\n"
     if b"\r\n" in old:
         newline = b"\r\n"
@@ -82,6 +84,7 @@ def _joined(old: bytes, text: str) -> bytes:
         return new
     if text.startswith("[[case]]"):
         return old + newline + newline + new
+    # Both are JSON lists, which become one.
     items = old.removesuffix(b"]").rstrip()
     if not items.endswith(b"["):
         items += b"," + newline + b" "

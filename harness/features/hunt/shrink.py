@@ -1,4 +1,4 @@
-"""Shrinks a failing case by shrinking the draws that made it.
+"""This module shrinks a failing case by shrinking the draws that made it.
 
 Every candidate comes out of the puzzle's own generator, so each is a legal input.
 """

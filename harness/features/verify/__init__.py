@@ -1,1 +1,1 @@
-"""Checks a puzzle, and finds the holes in its cases."""
+"""This folder checks a puzzle, and finds the holes in its cases."""

@@ -1,4 +1,4 @@
-"""Tries a puzzle's checker: it must accept each known answer, and survive and refuse junk."""
+"""A puzzle's checker must accept each known answer, and must survive junk and refuse it."""
 
 from itertools import cycle
 

@@ -1,4 +1,4 @@
-"""Makes the sources that one small deletion makes of a source."""
+"""This module makes the sources that one small deletion makes of a source."""
 
 import random
 import re

@@ -1,4 +1,4 @@
-"""Measures how strong a puzzle's shared cases are, by the damaged entries that they accept."""
+"""A puzzle's shared cases are strong if they accept no damaged entry. This module tries them."""
 
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -65,7 +65,7 @@ def measure_strength(judge: Judge, suite: Suite, progress: Progress) -> Strength
     entries = [each for each in judge.repository.entries([suite.puzzle.name]) if not each.sealed]
     with progress(f"Judging {suite.puzzle.name}", None):
         passing = [result for result in judge.judge_all(entries) if result.passed]
-    search = _Search(judge, suite)
+    search = _HoleSearch(judge, suite)
     for result in sorted(passing, key=lambda result: result.entry.path):
         search.try_deletions(result, progress)
         if search.has_enough:
@@ -74,7 +74,7 @@ def measure_strength(judge: Judge, suite: Suite, progress: Progress) -> Strength
     return search.strength
 
 
-class _Search:
+class _HoleSearch:
     def __init__(self, judge: Judge, suite: Suite) -> None:
         self.strength = Strength()
         self._judge, self._puzzle_judge = judge, judge.puzzle_judge(suite)

@@ -1,4 +1,4 @@
-"""Checks a puzzle's statement, cases, reference and checker against each other."""
+"""This module checks a puzzle's statement, cases, reference and checker against each other."""
 
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any

@@ -1,1 +1,1 @@
-"""Judges a file at every save."""
+"""This folder judges a file at every save."""

@@ -1,4 +1,4 @@
-"""Keeps the shortest versions of a watched file outside the repository."""
+"""This module keeps the shortest versions of a watched file outside the repository."""
 
 import hashlib
 import math

@@ -1,4 +1,4 @@
-"""Judges a file at every save.
+"""This module judges a file at every save.
 
 One thread owns all the state. It sleeps until a save, a verdict or the next poll, and then
 brings the state up to date. The newest version has a judge to itself, and the next save stops
