@@ -61,13 +61,13 @@ def _committed(root: Path, paths: list[str]) -> set[str]:
     if not (root / ".git").exists():
         # The repository around it may be another one, such as the home folder's.
         git(root, "ls-files", "--error-unmatch", "--", CASES)
-    fields = git(root, "log", *_EVERY_CHANGE, *_ALL_COMMITS, "--", SOLUTIONS).split(b"\0")
+    # Any folder may hold entries: `solutions` may be a link, and on a Mac `Solutions` is the same.
+    fields = git(root, "log", *_EVERY_CHANGE, *_ALL_COMMITS, "--").split(b"\0")
     stored = set()
     for change, name in zip(fields[0::2], fields[1::2], strict=False):
         *_, blob, _status = change.split()
         stored.add((_name_of(os.fsdecode(name)), blob))
-    # A name that cannot be put to git on one line is not vouched for.
-    committed = {path for path in paths if not path.isprintable() or "\\" in path}
+    committed = {path for path in paths if _is_beyond_git(root, path)}
     paths = [path for path in paths if path not in committed]
     names = b"".join(os.fsencode((root / path).absolute()) + b"\n" for path in paths)
     # Git may have changed the line ends on the way in or out.
@@ -77,6 +77,17 @@ def _committed(root: Path, paths: list[str]) -> set[str]:
             if (_name_of(path), blob) in stored:
                 committed.add(path)
     return committed
+
+
+def _is_beyond_git(root: Path, path: str) -> bool:
+    """Tell whether git cannot be asked about a file, which may then be anybody's."""
+    if not path.isprintable() or "\\" in path:
+        return True  # Its name cannot be put to git on one line.
+    folder = (root / path).parent
+    if not folder.resolve().is_relative_to(root.resolve()):
+        return True
+    # A submodule has a history of its own.
+    return (folder / ".git").exists() or (root / SOLUTIONS / ".git").exists()
 
 
 def _name_of(path: str) -> str:

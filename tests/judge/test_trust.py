@@ -95,6 +95,26 @@ def test_a_strangers_file_does_not_pass_for_uncommitted_work(repo, traces, way):
     assert not ran(traces)
 
 
+@pytest.mark.parametrize("way", ["link", "link outside", "solutions", "solutions/reverse"])
+def test_entries_that_git_keeps_elsewhere_are_not_uncommitted_work(repo, traces, tmp_path, way):
+    repo.puzzle()
+    commit(repo, {"golf.toml": ""})
+    for path, source in entry(traces, "rival").items():
+        repo.write(path, source)
+    solutions = repo.root / "solutions"
+    if way == "link":
+        solutions.symlink_to(solutions.rename(repo.root / "entries"))
+        git(repo, "add", "--all")
+        git(repo, "commit", "-m", "Keep the entries in another folder")
+    elif way == "link outside":
+        solutions.symlink_to(solutions.rename(tmp_path / "entries"))
+    else:
+        git(repo, "init", way)
+
+    assert verdicts(repo) == {"rival": "skipped"}
+    assert not ran(traces)
+
+
 def test_the_work_in_a_repository_without_a_commit_runs(repo, traces):
     repo.puzzle()
     git(repo, "init")
