@@ -61,7 +61,9 @@ class Verdicts:
         elif not judgement.ran_out_of_time:
             self._store.put(key, _Kept(judgement))
         elif not self._has_passed(key):
-            sessions = (*self._slow_sessions(key), self._session)[-_SESSIONS_TO_AGREE:]
+            # Two entries may share a source, and their session still counts only once.
+            others = [each for each in self._slow_sessions(key) if each != self._session]
+            sessions = (*others, self._session)[-_SESSIONS_TO_AGREE:]
             self._store.put(key, _Kept(judgement, today(), sessions))
 
     def close(self) -> None:

@@ -131,6 +131,14 @@ def test_one_slow_run_keeps_no_entry_off_the_board(repo):
     assert repo.verdicts({}) == {"you": "pass"}
 
 
+def test_two_entries_with_one_source_are_still_one_slow_run(repo):
+    busy = slow_while_busy(repo)
+    repo.write("solutions/reverse/twin.py", (repo.root / "solutions/reverse/you.py").read_text())
+    assert repo.verdicts({}) == {"you": "timeout", "twin": "timeout"}
+    busy.unlink()
+    assert repo.verdicts({}) == {"you": "pass", "twin": "pass"}
+
+
 @pytest.mark.parametrize(
     "command", [["check", "solutions/reverse/you.py"], ["score", "--no-cache"]], ids=" ".join
 )
