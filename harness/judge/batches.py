@@ -47,24 +47,23 @@ def divide(cases: Sequence[Case], form: Form, source: bytes, is_seeded: bool = T
             return _cut(shuffled, fewest)
         # Such a runtime has no hash seed to vary, and cannot be forked: one start must do.
         return [Batch(list(islice(cycle(shuffled), max(fewest, len(cases)))))]
-    if cases[0].generated or not is_seeded:
-        return _cut(cases, 1)  # Nobody chose their order, or it changes nothing.
-    # A program still meets the puzzle's first cases first, since they explain a failure best.
-    position = positions(cases)
+    if cases[0].generated:
+        return _cut(cases, 1)  # Nobody chose their order.
+    # The shortest input that a program fails decides its verdict, so the short ones come first.
     batches = [
-        Batch(sorted(batch.cases, key=position.__getitem__), batch.hash_seed)
+        Batch(sorted(batch.cases, key=by_length), batch.hash_seed)
         for batch in _cut(_shuffled(cases, source), 1)
     ]
-    return sorted(batches, key=lambda batch: position[batch.cases[0]])
+    return sorted(batches, key=lambda batch: by_length(batch.cases[0]))
 
 
-def positions(cases: Sequence[Case]) -> dict[Case, int]:
-    return {case: position for position, case in enumerate(cases)}
+def by_length(case: Case) -> tuple[int, str, bool, str]:
+    """Return a key that puts short inputs first, and owes nothing to the order in the files."""
+    return len(case.input), case.input, case.has_no_line, case.output or ""
 
 
 def _shuffled(cases: Sequence[Case], source: bytes) -> list[Case]:
-    by_input = sorted(cases, key=lambda case: case.input)
-    return random.Random(source).sample(by_input, len(cases))
+    return random.Random(source).sample(sorted(cases, key=by_length), len(cases))
 
 
 def _cut(cases: Sequence[Case], fewest: int) -> list[Batch]:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from harness.judge import explain
+from harness.judge.batches import by_length
 from harness.judge.result import Judgement
 from harness.judge.runner import Runner
 from harness.puzzle.kinds import Case, Form
@@ -14,7 +15,7 @@ from harness.run.facts import Loaded
 
 def telling_case(cases: Sequence[Case]) -> Case:
     """Pick a small case on which a program must print, whatever the order of the cases."""
-    return min(cases, key=lambda case: (_expects_nothing(case), len(case.input), case.input))
+    return min(cases, key=lambda case: (_expects_nothing(case), by_length(case)))
 
 
 def inspect(runner: Runner, case: Case) -> Loaded:

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from harness.errors import MachineError
 from harness.judge import explain
-from harness.judge.batches import Batch, batches_for, positions
+from harness.judge.batches import Batch, batches_for, by_length
 from harness.judge.forms import forms_of, inspect, telling_case
 from harness.judge.miss import Miss
 from harness.judge.result import Judgement, Reading
@@ -111,10 +111,10 @@ class Trial:
                 attempt = self._attempt(runner)
                 if isinstance(attempt, Judgement):
                     return attempt
-                failures.append(self._at_its_first_miss(attempt))
+                failures.append(self._at_its_shortest_miss(attempt))
                 self._setbacks += attempt.miss.outcomes + failures[-1].miss.outcomes
         best = max(map(self._confirmed, failures), key=_merit)
-        judgement = best.runner.judgement(self._earlier_call(best) or best.miss, best.passed)
+        judgement = best.runner.judgement(self._miss_to_show(best), best.passed)
         return replace(judgement, slowest_seconds=best.most_seconds)
 
     def _ways(self, forms: list[Form], failures: list[_Failed]) -> Iterator[Runner]:
@@ -167,28 +167,29 @@ class Trial:
             batches[-1] = replace(batches[-1], is_plain=True)
         elif runner.job.engine == "fast":
             for batch in batches[: min(_CONFIRMATIONS, len(self._cases))]:
-                batches.append(replace(batch, cases=batch.cases[:1], is_plain=True, is_repeat=True))
+                typical = batch.cases[len(batch.cases) // 2]
+                batches.append(replace(batch, cases=[typical], is_plain=True, is_repeat=True))
         yield batches
         for make_cases in self._later:
             yield batches_for(runner, make_cases())
 
-    def _at_its_first_miss(self, failed: _Failed) -> _Failed:
-        """Move a program's failure to the first shared case that it misses, in any batch."""
+    def _at_its_shortest_miss(self, failed: _Failed) -> _Failed:
+        """Move a program's failure to the shortest shared case that it misses, in any batch."""
         runner = failed.runner
         if runner.form != "program" or failed.miss.case.generated or self._first:
             return failed
-        batches, position = batches_for(runner, self._cases), positions(self._cases)
+        batches = batches_for(runner, self._cases)
         if failed.batch not in batches:
             return failed  # They all passed, and only the confirmation failed.
         untried = []
         for batch in batches[batches.index(failed.batch) + 1 :]:
-            cases = [case for case in batch.cases if position[case] < position[failed.miss.case]]
-            if cases:
+            if cases := _shorter_than(failed.miss.case, batch.cases):
                 untried.append(replace(batch, cases=cases))
         for batch, run in _in_order(runner, untried):
-            if run.miss and position[run.miss.case] < position[failed.miss.case]:
+            if run.miss and by_length(run.miss.case) < by_length(failed.miss.case):
                 failed = replace(failed, batch=batch, miss=run.miss)
-        return replace(failed, passed_before=position[failed.miss.case] - failed.miss.position)
+        passed = len(_shorter_than(failed.miss.case, self._cases))
+        return replace(failed, passed_before=passed - failed.miss.position)
 
     def _confirmed(self, failed: _Failed) -> _Failed:
         """Take the miss as a fresh interpreter shows it, with exit status and full traceback."""
@@ -212,25 +213,46 @@ class Trial:
         self._setbacks += fresh.outcomes
         return replace(failed, miss=replace(fresh, position=start + fresh.position))
 
-    def _earlier_call(self, failed: _Failed) -> Miss | None:
-        """Look among the cases that the puzzle puts first, which explain a failure best.
+    def _miss_to_show(self, failed: _Failed) -> Miss:
+        """Prefer a case that the puzzle puts first, since those explain a failure best.
 
-        A function's calls are shuffled, so its miss may be on any case.
+        It must have the same verdict as the shortest miss, or the order of cases would decide.
         """
-        miss = failed.miss
-        if failed.runner.form != "function" or self._first:
-            return None
-        if _hit_a_limit(miss) or miss.case.generated:
-            return None
+        runner, miss = failed.runner, failed.miss
+        if self._first or _hit_a_limit(miss) or miss.case.generated:
+            return miss
+        if runner.form == "function":
+            # Its calls were shuffled, so its miss may be on any case.
+            shortest = _shorter_than(miss.case, self._cases)[:_MOST_RETRIED]
+            shorter = _first_miss(runner, shortest)
+            if shorter and not shorter.is_undecided:
+                miss = shorter
         opening = list(takewhile(lambda case: case != miss.case, self._cases[:_MOST_RETRIED]))
-        if not opening:
-            return None
-        earlier = failed.runner.run(opening).miss
-        if earlier is None or _hit_a_limit(earlier) or earlier.may_be_the_machine:
-            return None
-        if earlier.is_undecided and not miss.is_undecided:
-            return None
-        return earlier
+        if runner.form == "program":
+            # It has passed the shorter ones.
+            opening = [case for case in opening if by_length(case) > by_length(miss.case)]
+        earlier = _first_miss(runner, opening)
+        if earlier and runner.form == "program" and runner.job.engine == "fast":
+            # A fresh interpreter gives the whole traceback.
+            earlier = _first_miss(runner.with_job(engine="plain"), [earlier.case])
+        if earlier and runner.judgement(earlier).verdict == runner.judgement(miss).verdict:
+            return earlier
+        return miss
+
+
+def _shorter_than(missed: Case, cases: Sequence[Case]) -> list[Case]:
+    """List the cases whose input is shorter than that of a missed one, the shortest first."""
+    return sorted((case for case in cases if by_length(case) < by_length(missed)), key=by_length)
+
+
+def _first_miss(runner: Runner, cases: Sequence[Case]) -> Miss | None:
+    """Run a few cases, and return their first miss unless a limit or the machine caused it."""
+    if not cases:
+        return None
+    miss = runner.run(cases).miss
+    if miss is None or _hit_a_limit(miss) or miss.may_be_the_machine:
+        return None
+    return miss
 
 
 def _in_order(runner: Runner, batches: list[Batch]) -> Generator[tuple[Batch, Run], None, None]:
@@ -275,6 +297,8 @@ def _merit(failed: _Failed) -> tuple[int, ...]:
 
 def _never_returned(failed: _Failed) -> bool:
     outcome = failed.miss.outcome
+    if outcome.limit == "output" and not outcome.stdout:
+        return False  # Its result was too large to write out, and yet it has a truth value.
     return not failed.runner.reading.gives and bool(outcome.limit or outcome.crashed)
 
 

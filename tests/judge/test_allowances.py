@@ -66,6 +66,7 @@ def test_truthy_frees_only_the_cases_that_return_true_or_false(repo):
     sources = {
         "pass-and": "lambda v:7*(v=='x')or v and v[0]==v[-1]",
         "pass-object": "import re\nlambda v:7*(v=='x')or re.match('aba',v)",
+        "pass-huge": "lambda v:7*(v=='x')or v=='aba'and v*10**6",
         "wrong-number": "lambda v:v and v[0]==v[-1]",
         "wrong-truth": "lambda v:7*(v=='x')or v",
     }

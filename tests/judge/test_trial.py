@@ -11,10 +11,11 @@ from harness.puzzle.kinds import Case
 
 
 def test_an_entry_is_shown_the_earliest_case_that_it_fails(repo):
-    repo.puzzle(cases=[("a" * size + "b", "b" + "a" * size) for size in range(30)])
+    sizes = [0, 1, 9, *range(2, 9), *range(10, 30)]
+    repo.puzzle(cases=[("a" * size + "b", "b" + "a" * size) for size in sizes])
     functions = {f"f{n}": f"lambda s:s[::-1][:3]#{n}" for n in range(4)}
     judged = repo.judge(functions | {f"p{n}": f"print(input()[::-1][:3])#{n}" for n in range(4)})
-    assert {entry["failure"]["input"] for entry in judged.values()} == {"aaab"}
+    assert {entry["failure"]["input"] for entry in judged.values()} == {"a" * 9 + "b"}
 
 
 def test_a_kill_while_the_form_is_found_is_not_kept(repo):
@@ -52,6 +53,25 @@ def test_the_order_of_cases_does_not_change_a_verdict(repo, rules):
         verdicts[entry["golfer"]].add(entry["verdict"])
     assert [len(each) for each in verdicts.values()] == [1] * len(sources)
     assert verdicts["program"] == verdicts["with-helper"] == verdicts["function"] == {"pass"}
+
+
+@pytest.mark.parametrize("engine", ["fast", "plain"])
+def test_an_entry_that_fails_in_two_ways_gets_the_verdict_of_the_shorter_input(repo, engine):
+    cases = [("a" * size + "b", "b" + "a" * size) for size in range(6)]
+    answers = {
+        "wrong": "[s[::-1],s,s[::-1],s[::-1]][len(s)-1]",
+        "error": "s[::-1]if s=='b'else s*(1//(len(s)-2)+2)",
+    }
+    for number, order in enumerate([cases, cases[::-1], cases[3:] + cases[:3]]):
+        repo.puzzle(f"p{number}", order)
+        for verdict, answer in answers.items():
+            repo.write(f"solutions/p{number}/{verdict}.program.py", f"s=input();print({answer})")
+            repo.write(f"solutions/p{number}/{verdict}.function.py", f"lambda s:{answer}")
+    entries = repo.json("score", "--engine", engine)["entries"]
+    assert len(entries) == 12
+    for entry in entries:
+        assert entry["verdict"] == entry["golfer"]
+        assert entry["failure"]["crashed"] == (entry["verdict"] == "error")
 
 
 def test_a_named_function_is_not_needed_where_no_case_expects_output(repo):
