@@ -22,6 +22,11 @@ def test_the_house_entries_are_judged_without_processes_or_threads(repo):
     assert set(verdicts.values()) <= {"wrong", "invalid"}
 
 
+def test_the_rules_can_be_imported_where_there_are_no_threads(repo):
+    script = "import sys; sys.modules['threading'] = None; import harness.judge.puzzle_judge"
+    subprocess.run([sys.executable, "-c", script], env=repo.env, cwd=PROJECT, check=True)
+
+
 def test_fresh_inputs_are_made_once_and_faced_in_one_trial(repo):
     repo.puzzle(reference=REVERSE_REFERENCE, rules="surprise_cases = 4")
     repo.write("solutions/reverse/a.py", "print(input()[::-1])")
