@@ -294,6 +294,9 @@ def test_a_tip_is_likely_to_be_right_and_comes_once(repo):
         ("print(int(input())/2>=1)", ">0"),
         ("x=[];f(x);print(x)", "→[]"),
         ("def f(n):n=n*n;return n+1/n", "1/n]"),
+        ("f=lambda n:n if n<=9else f(n//9+n%9)", "]["),
+        ("def f(n):return n if n<=9else f(n//9+n%9)", "]["),
+        ("def f(n):\n for _ in range(20):n=n*n%97\n return n", "exec"),
         ("from math import gcd", "gcd→"),
     ],
 )
