@@ -80,6 +80,13 @@ class Prospect(Struct, frozen=True):
         return f"{gap:,} behind {rivals}"
 
     @property
+    def record_text(self) -> str:
+        """Return a phrase such as `the record is 53, by house`, or nothing if there is none."""
+        if self.record is None:
+            return ""
+        return f"the record is {self.record}, by {_names(self.holders)}"
+
+    @property
     def par_text(self) -> str:
         """Return a phrase such as `6 bytes over par (60)`, or nothing if there is no par."""
         par = self.target.par

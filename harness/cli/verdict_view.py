@@ -1,23 +1,38 @@
 """This module shows one entry's verdict and place, for `check` and its watch."""
 
 import shlex
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from rich.text import Text
 
-from harness.cli.console import verdict_text
+from harness.cli.console import out, verdict_text
 from harness.entry.entry import Entry
 from harness.features.check.notes import Note, pass_notes
 from harness.features.check.outlook import Outlook
 from harness.judge.result import Result
 from harness.pages import SCOREBOARD
 from harness.repository import Repository
-from harness.text import clip, plural, some, visible
+from harness.text import plural, visible
+
+_LABEL_COLUMNS = 9
 
 
 def fact(label: str, *parts: str | Text | tuple[str, str]) -> Text:
-    return Text.assemble((f"  {label:7}", "dim"), *parts)
+    return Text.assemble((f"  {label}".ljust(_LABEL_COLUMNS), "dim"), *parts)
+
+
+def show_facts(facts: Iterable[Text]) -> None:
+    """Print facts, and wrap long ones under their text. A command stays whole, to be copied."""
+    for line in facts:
+        if not out.is_terminal or "`" in line.plain:
+            out.print(line, soft_wrap=True)
+            continue
+        margin = line[:_LABEL_COLUMNS]
+        for part in line[_LABEL_COLUMNS:].wrap(out, max(out.width - _LABEL_COLUMNS, 20)):
+            part.rstrip()
+            out.print(margin + part, soft_wrap=True)
+            margin = Text(" " * _LABEL_COLUMNS)
 
 
 def note_fact(note: Note) -> Text:
@@ -49,9 +64,8 @@ def place_facts(result: Result, outlook: Outlook) -> Iterator[Text]:
     prospect = outlook.prospect
     if outlook.original:
         yield fact("copy", (visible(outlook.original.warning), "yellow"))
-        if prospect.holders:
-            holders = some(map(clip, prospect.holders), 2)
-            yield fact("board", visible(f"the record is {prospect.record}, by {holders}"))
+        if prospect.record_text:
+            yield fact("board", visible(prospect.record_text))
     elif result.passed:
         yield fact("board", (visible(_place(outlook)), "bold"))
     else:
@@ -66,15 +80,20 @@ def place_facts(result: Result, outlook: Outlook) -> Iterator[Text]:
 
 def _place(outlook: Outlook) -> str:
     prospect = outlook.prospect
-    if outlook.unknown_seals:
+    if outlook.unknown_seals and prospect.gap is None:
         sealed = plural(outlook.unknown_seals, "entry is", "entries are")
         return f"unknown here, as {sealed} sealed; pull, or see {SCOREBOARD}, for the scores"
-    if not outlook.unjudged:
+    doubts = []
+    if outlook.unjudged:
+        doubts.append(f"{plural(outlook.unjudged, 'rival')} not judged yet")
+    if outlook.unknown_seals:
+        doubts.append(f"{plural(outlook.unknown_seals, 'seal')} without a public score")
+    if not doubts:
         return prospect.sentence
     place = f"place {prospect.place} at best"
     if prospect.gap is not None:
         place += f", {prospect.gap_text}"
-    return f"{place}; {plural(outlook.unjudged, 'rival')} not judged yet"
+    return "; ".join([place, *doubts])
 
 
 def pass_facts(result: Result, repository: Repository) -> Iterator[Text]:

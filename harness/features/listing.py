@@ -24,6 +24,8 @@ class Listed(Struct, frozen=True):
     noun: str
     round: str | None
     """The puzzle is in this open round."""
+    sealed: int
+    """This many of its entries are seals that cannot be opened here."""
     score: int | None
     """This is the best score of the golfer who asked, as are the place and the gap."""
     place: int | None = None
@@ -59,6 +61,7 @@ def _listed(board: Board, ranking: Ranking, golfer: str) -> Listed:
         leaders=field.holders,
         noun=ranking.noun,
         round=next(rounds, None),
+        sealed=sum(row.entry.puzzle == puzzle.name for row in board.unopened),
         score=field.own_best,
         place=place,
         gap=gap,

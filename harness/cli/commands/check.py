@@ -15,6 +15,7 @@ from harness.cli.verdict_view import (
     note_fact,
     pass_facts,
     place_facts,
+    show_facts,
     size_of,
 )
 from harness.entry.entry import Entry
@@ -123,7 +124,8 @@ def _show_failure(judge: Judge, result: Result, failure: Failure) -> None:
 
     out.print(failure_view(failure))
     if notes := list(advice_notes(checking.advice(judge, result), failure.generated)):
-        out.print("", *map(note_fact, notes), sep="\n", soft_wrap=True)
+        out.print()
+        show_facts(map(note_fact, notes))
 
 
 def _show_pass(judge: Judge, result: Result, name: str) -> None:
@@ -137,7 +139,7 @@ def _show_pass(judge: Judge, result: Result, name: str) -> None:
     if free := checking.free_bytes(judge, entry):
         where = visible(f"; `golf count {name}` shows where")
         facts.append(fact("free", amount(free, entry), (where, "dim")))
-    out.print(*facts, sep="\n", soft_wrap=True)
+    show_facts(facts)
     if result.judgement.stderr.strip():
         from harness.cli.output_view import stderr_view
 

@@ -60,7 +60,11 @@ def _line(puzzle: Listed, golfer: str) -> TableRow:
     if puzzle.round:
         notes.append(f"round {puzzle.round}")
     holder = puzzle.holder or some(puzzle.leaders, 2)
-    record = number(puzzle.record) or "open"
+    record = "open"
+    if puzzle.record is not None:
+        record = str(puzzle.record)
+    elif puzzle.sealed:
+        record = "sealed"
     return TableRow(
         [puzzle.name, title, number(puzzle.par), record, holder, score, behind, ", ".join(notes)]
     )

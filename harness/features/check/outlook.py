@@ -36,7 +36,8 @@ class Field(Struct, frozen=True):
     originals: tuple[Original, ...] = ()
     published: tuple[GolferScore, ...] = ()
     """The board gave these scores to seals that cannot be opened here."""
-    unopened: int = 0
+    unknown_seals: int = 0
+    """This many seals are by other golfers who have no public score."""
     doubtful: tuple[Entry, ...] = ()
     """If one of these originals fails, then a copy of it is none."""
 
@@ -46,7 +47,7 @@ class Outlook(Struct, frozen=True):
     unjudged: int
     """This many rivals have no verdict, and could change the place or the gap."""
     unknown_seals: int
-    """This many seals have no public score yet."""
+    """This many seals are by other golfers who have no public score."""
     original: Original | None
     """The entry is a copy of this, and earns nothing."""
     record: int | None
@@ -76,11 +77,13 @@ def field_of(
         if each.path != entry.path and each.language == entry.language and not each.fault
     ]
     rivals = [each for each in others if each.score is not None]
-    unopened = len(others) - len(rivals)
+    unopened = [each for each in others if each.score is None]
     published = []
     if unopened:
         by_language = published_scores(repository.root).get(entry.puzzle, {})
         published = by_language.get(entry.language or "", [])
+    scored = {entry.owner, *(each.golfer.casefold() for each in published)}
+    unknown = sum(seal.owner not in scored for seal in unopened)
     copies, lines = _copies_among(repository, entry, today, cache, failing)
     void = [rival for rival in rivals if copies.original_of(rival)]
     for copy in void:
@@ -89,7 +92,7 @@ def field_of(
     rivals.sort(key=_score)
     originals = tuple(copies.originals.values())
     doubtful = tuple(copies.doubtful_originals([entry, *void]))
-    return Field(tuple(rivals), frozenset(void), originals, tuple(published), unopened, doubtful)
+    return Field(tuple(rivals), frozenset(void), originals, tuple(published), unknown, doubtful)
 
 
 def _copies_among(
@@ -150,16 +153,10 @@ def outlook_of(repository: Repository, result: Result, field: Field, known: Know
     return Outlook(
         prospect=prospect(target, _score(entry), entry.golfer),
         unjudged=sum(each.owner != entry.owner for each in _undecided(entry, field, known)),
-        unknown_seals=_unknown_seals(field),
+        unknown_seals=field.unknown_seals,
         original=original,
         record=min(on_the_board, default=None),
     )
-
-
-def _unknown_seals(field: Field) -> int:
-    if field.published:
-        return 0
-    return field.unopened
 
 
 def _is_entered(repository: Repository, entry: Entry) -> bool:

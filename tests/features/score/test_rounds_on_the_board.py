@@ -35,7 +35,8 @@ def test_in_a_round_the_public_scores_are_the_target_and_drafts_stay_private(pla
     playing.write("solutions/reverse/you.py", LONG)
     draft = playing.write("draft.py", LONG)
     check = "check", draft, "--puzzle", "reverse", "--golfer", "you"
-    assert "unknown here, as 3 entries are sealed" in playing.golf(*check).stdout
+    assert "unknown here, as 2 entries are sealed" in playing.golf(*check).stdout
+    assert re.search(r"reverse +sealed +round spring", playing.golf("list").stdout)
 
     scored = playing.json("score", "--strict", env=WITH_KEY)
     commit(playing)
@@ -46,6 +47,9 @@ def test_in_a_round_the_public_scores_are_the_target_and_drafts_stay_private(pla
     assert "place 3, 4 behind zed and ann (16)" in playing.golf(*check).stdout
     assert (listed["record"], listed["score"], listed["round"]) == (16, 21, "spring")
     assert re.search(r"zed +16 +sealed", playing.golf("score").stdout)
+    commit(playing, sealed("cy", SHORT))
+    doubted = "place 3 at best, 4 behind zed and ann (16); 1 seal without a public score"
+    assert doubted in playing.golf(*check).stdout
 
 
 @needs_sandbox
