@@ -9,6 +9,7 @@ from operator import add, xor
 from typing import Any
 
 from harness.pysource.encoding import declared_encoding, source_text
+from harness.pysource.modules import exports
 from harness.pysource.syntax import parse
 
 MOST_UNPACKED_KIB = 1024
@@ -62,9 +63,35 @@ def plain(file: bytes) -> str:
     return "\n".join([*lines, inner])
 
 
+def only_unpacks(file: bytes) -> bool:
+    """Tell whether a packed file does nothing but what its `plain` text does.
+
+    It raises CannotUnpack as `unpack` does.
+    """
+    inner_words = set(re.findall(r"\w+", unpack(file)))
+    wrapper, is_outermost = _wrapper(file), True
+    while wrapper:
+        for statement in wrapper.tree.body:
+            match statement:
+                case ast.Import(aliases) | ast.ImportFrom(_, aliases):
+                    is_needed = any(_is_for_inner_code(statement, a, inner_words) for a in aliases)
+                    is_idle = is_outermost or not is_needed
+                case ast.Assign([ast.Name(name)], ast.Constant()):
+                    is_idle = name not in inner_words
+                case ast.Expr(ast.Call(ast.Name("exec"), [code], [])):
+                    is_idle = code in wrapper.payloads
+                case _:
+                    is_idle = False
+            if not is_idle:
+                return False
+        wrapper, is_outermost = _wrapper(wrapper.contents()), False
+    return True
+
+
 def _is_for_inner_code(statement: ast.AST, alias: ast.alias, inner_words: set[str]) -> bool:
     if alias.name == "*":
-        return getattr(statement, "module", "") not in COMPRESSORS
+        module = getattr(statement, "module", "")
+        return module not in COMPRESSORS or not inner_words.isdisjoint(exports(module) or ())
     return (alias.asname or alias.name).partition(".")[0] in inner_words
 
 

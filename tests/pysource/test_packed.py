@@ -8,7 +8,14 @@ import zlib
 
 import pytest
 
-from harness.pysource.packed import MOST_UNPACKED_KIB, CannotUnpack, is_packed, plain, unpack
+from harness.pysource.packed import (
+    MOST_UNPACKED_KIB,
+    CannotUnpack,
+    is_packed,
+    only_unpacks,
+    plain,
+    unpack,
+)
 from harness.shorten.deflate.wrappers import Deflated
 
 CODE = b"print(input()[::-1])"
@@ -83,3 +90,26 @@ def test_a_wrappers_imports_come_back_with_its_code(imports, kept):
     code = b"re.I" if "os" not in imports else b"I"
     file = b"%b\nexec(zlib.decompress(%r))" % (imports.encode(), zlib.compress(code))
     assert plain(file) == kept + code.decode()
+
+
+def run_of(inner):
+    return f"exec(bytes.fromhex('{inner.encode().hex()}'))"
+
+
+@pytest.mark.parametrize(
+    ("source", "is_bare"),
+    [
+        (run_of("print(1)"), True),
+        ("import re\n" + run_of("print(re.I)"), True),
+        ("d='31';exec(bytes.fromhex(d))", True),
+        (run_of("import zlib;" + run_of("print(1)")), True),
+        (run_of("import re;" + run_of("print(re.I)")), False),
+        ("n=1;" + run_of("print(n)"), False),
+        (run_of("n=1") + ";print(n)", False),
+        ("for n in 1,2:" + run_of("print(1)"), False),
+        ("print(eval(bytes.fromhex('31')))", False),
+        (run_of("print(2);" + run_of("print(1)")), False),
+    ],
+)
+def test_a_wrapper_that_does_more_than_unpack_is_told_apart(source, is_bare):
+    assert only_unpacks(source.encode()) == is_bare

@@ -10,7 +10,7 @@ from harness.entry.receipt import count
 from harness.language import PYTHON
 from harness.puzzle.rules import Count
 from harness.puzzle.suite import Suite
-from harness.pysource.packed import CannotUnpack, unpack
+from harness.pysource.packed import CannotUnpack, plain
 from harness.pysource.syntax import identifiers, parse, shape
 from harness.shorten.hints import LayoutHints, layout_hints
 
@@ -52,7 +52,7 @@ def obstacle(entry: Entry, suite: Suite | None) -> str | None:
     texts = [entry.text]
     try:
         if entry.packed:
-            texts.append(unpack(entry.source))
+            texts.append(plain(entry.source))
     except CannotUnpack as error:
         return str(error)
     if suite and suite.checker is not None and _looks_at_the_source(suite.checker):

@@ -9,7 +9,7 @@ from harness.notices import log
 from harness.pysource.encoding import declared_encoding
 from harness.pysource.observation.observation import observe
 from harness.pysource.observation.vocabulary import Sees
-from harness.pysource.packed import CannotUnpack, plain
+from harness.pysource.packed import CannotUnpack, only_unpacks, plain
 from harness.pysource.syntax import has_unknown_syntax, parse
 
 _DECLARATION = re.compile(r"#[^\r\n]*coding[:=][^\r\n]*[\r\n]?")
@@ -42,6 +42,11 @@ def given_text(entry: Entry, is_proven_only: bool) -> Unwrapped | None:
         text = _DECLARATION.sub("", text, count=1)
         first_step = first_step or "utf-8"
     may_notice_wrapper = _examine(entry.path, text, is_proven_only)
+    if entry.packed and not only_unpacks(entry.source):
+        if is_proven_only:
+            log.warning(f"{entry.path} does more than unpack itself, so no change to it is proven.")
+            return None
+        may_notice_wrapper = True
     if first_step and may_notice_wrapper and is_proven_only:
         log.warning(f"{entry.path} may notice how it is saved, so no change to it is proven.")
         return None

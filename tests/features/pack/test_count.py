@@ -129,6 +129,7 @@ def test_what_is_needed_or_broken_gets_no_hint(source):
         "exec( '%c'*9%(*map(int,input().split()),))",
         "exec( int(input()).to_bytes(99))",
         'exec( "".join(map(chr,map(int,open(0)))))',
+        f"import os;exec( bytes.fromhex('{b'os.stat(__file__)'.hex()}'))",
         "exec( bytes.fromhex('%s'))" % b"print(*open(__file__))".hex(),  # noqa: UP031
     ],
 )

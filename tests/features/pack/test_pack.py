@@ -276,6 +276,13 @@ def test_without_a_generator_only_proven_steps_are_taken(repo):
     ]
 
 
+def test_code_beside_a_wrapper_is_not_lost_where_no_case_needs_it(repo):
+    repo.puzzle()
+    inner = b"s=input();print(s[::-1])".hex()
+    source = f"exec(bytes.fromhex('{inner}'))\nif s=='rare':print('!')"
+    assert packed(repo, source)[2] == source
+
+
 def test_a_complete_puzzle_lets_go_what_no_case_needs(repo):
     repo.puzzle("leap", NO_CENTURY, COMPLETE)
     assert "400" not in packed(repo, LEAP, "--seconds", "4", puzzle="leap")[2]
