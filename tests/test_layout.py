@@ -10,7 +10,8 @@ import pytest
 from tests.support import PROJECT
 
 ARCHITECTURE = (PROJECT / "docs/architecture.md").read_text(encoding="utf-8")
-PAGES = [*PROJECT.glob("*.md"), *PROJECT.glob("docs/*.md")]
+PAGES = [PROJECT / name for name in ("README.md", "CONTRIBUTING.md", "CHANGELOG.md")]
+PAGES += sorted(PROJECT.glob("docs/*.md"))
 
 
 def test_the_architecture_lists_the_folders_in_the_order_that_the_linter_holds_them_to():

@@ -58,7 +58,9 @@ def load_config(root: Path) -> Config:
     path = files.find(root, CONFIG_FILE)
     for ending in ("txt", "toml"):  # Windows hides the last extension, so people add another.
         if stray := files.find(root, f"golf.toml.{ending}"):
-            log.warning(f"{stray} is not read; the settings file is named golf.toml.")
+            if path is None:
+                raise FileError(stray, f"is not read; rename it to {CONFIG_FILE}")
+            log.warning(f"{stray} is not read; the settings file is named {CONFIG_FILE}.")
     if path is None:
         return Config()
     table = read_settings(path)

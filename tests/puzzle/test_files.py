@@ -134,6 +134,8 @@ def test_clutter_is_ignored_and_strays_are_invalid(repo):
         ("puzzle.toml", "[par]\npyton = 1", "did you mean 'python'?"),
         ("puzzle.toml", "forms = ['lambda']", "lambda"),
         ("../../golf.toml", "maintainer = []", "did you mean 'maintainers'?"),
+        ("../../golf.toml.txt", "points = 'championship'", "rename it to golf.toml"),
+        ("../../Golf.TOML.toml", "", "rename it to golf.toml"),
         ("../../golf.toml", "python = 3.10", "in quotes"),
         ("../../golf.toml", "standings = ['js']", "unknown language"),
         ("../../golf.toml", "[languages.x]\nextension='.py'\ncommand=['x','{entry}']", "both have"),
