@@ -149,6 +149,7 @@ def test_a_wrong_choice_is_told_the_right_ones(repo, setting, choices):
     [("golf.toml", "every puzzle's default title"), ("Golf.toml.TXT", "is not read")],
 )
 def test_settings_that_do_not_do_what_they_seem_to_are_named(repo, caplog, name, said):
+    repo.write("golf.toml", "")
     repo.write(name, 'title = "Our course"')
     Repository(repo.root)
     [message] = caplog.messages

@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from harness.cli.console import out, print_json, progress
-from harness.cli.options import JsonFlag, PuzzleFlag, judging, note_labels, open_repository
+from harness.cli.options import JsonFlag, PuzzleFlag, judging, open_repository
 from harness.cli.standard_input import STANDARD_INPUT, piped_entry
 from harness.cli.verdict_view import (
     amount,
@@ -22,6 +22,7 @@ from harness.entry.entry import Entry
 from harness.errors import GolfError
 from harness.features.check import checking
 from harness.features.check.notes import advice_notes
+from harness.features.labels import note_labels
 from harness.judge.judge import Judge, Options
 from harness.judge.result import Failure, Result
 from harness.notices import log

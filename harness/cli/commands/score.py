@@ -4,15 +4,10 @@ import typer
 
 from harness.board.document import board_document
 from harness.cli.console import out, progress
-from harness.cli.options import (
-    JsonFlag,
-    PuzzleNames,
-    judging,
-    note_labels,
-    open_repository,
-)
+from harness.cli.options import JsonFlag, PuzzleNames, judging, open_repository
 from harness.cli.publishing import CheckFlag, RequireLanguagesFlag, StrictFlag, report
 from harness.errors import GolfError
+from harness.features.labels import note_labels
 from harness.features.score.completeness import refuse_skipped
 from harness.features.score.placing import entered, judge_board
 from harness.features.score.published import with_published_scores
