@@ -8,12 +8,13 @@ and steps that pass only together are shown as one.
 import math
 import time
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import cache, partial
 from itertools import pairwise
 
 from msgspec.structs import replace
 
+from harness.pysource.observation.observation import WORD
 from harness.pysource.syntax import compiles
 from harness.shorten.excerpts import differing_parts, shared_ends
 from harness.shorten.goal import Goal
@@ -51,20 +52,41 @@ def _without_step(result: Variant, at: int, find: _FindMoves) -> Variant | None:
     """Look for a way to the same text that takes the later steps, or some of them, but not this."""
     before, after = result.lineage()[at - 1 : at + 1]
     dropped, *later = result.moves[at - 1 :]
-    if not is_rewrite(dropped.step.name) or _trace(before.text, after.text) in result.text:
+    if not _may_leave_no_trace(dropped.step, before.text, after.text, result.text):
         return None
     ways = [before]
+    postponed: list[str] = []
     for taken, move in enumerate(later, 1):
-        further = [way.after(each) for way in ways for each in find(way.text, move.step.name)]
+        further = _further(ways, move.step.name, find)
+        if further:
+            # A step that only the dropped one had made possible may be possible again by now.
+            for name in postponed:
+                further += _further(_nearest(further, move.text), name, find)
+        elif move.step.name not in postponed:
+            postponed.append(move.step.name)
         by_text = {way.text: way for way in reversed(ways + further)}
         if move.text in by_text:
             rejoined = by_text[move.text]
             for each in later[taken:]:
                 rejoined = rejoined.after(each)
             return rejoined
-        nearest = sorted(by_text, key=partial(_distance, move.text))[:_WAYS_FOLLOWED]
-        ways = [by_text[text] for text in nearest]
+        ways = _nearest(by_text.values(), move.text)
     return None
+
+
+def _further(ways: list[Variant], name: str, find: _FindMoves) -> list[Variant]:
+    return [way.after(move) for way in ways for move in find(way.text, name)]
+
+
+def _nearest(ways: Iterable[Variant], text: str) -> list[Variant]:
+    return sorted(ways, key=lambda way: _distance(text, way.text))[:_WAYS_FOLLOWED]
+
+
+def _may_leave_no_trace(step: Step, before: str, after: str, result: str) -> bool:
+    if step.name == "short-names":
+        new_names = set(WORD.findall(after)) - set(WORD.findall(before))
+        return new_names.isdisjoint(WORD.findall(result))
+    return is_rewrite(step.name) and _trace(before, after) not in result
 
 
 def _trace(before: str, after: str) -> str:

@@ -7,6 +7,7 @@ import zlib
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import islice
 
 from harness.pysource.syntax import position
 from harness.shorten import rewrites
@@ -22,17 +23,20 @@ from harness.shorten.steps import Move, Step
 _MOST_CHARACTERS_KEPT = 2_000_000
 
 
-def moves(text: str, goal: Goal, deadline: float = math.inf, only: str = "") -> list[Move]:
+def moves(
+    text: str, goal: Goal, deadline: float = math.inf, only: str = "", most_tried: int | None = None
+) -> list[Move]:
     """Return every rewrite that applies, at each place and at all at once, the best first.
 
-    `only` names the one rewrite to look for. The list is cut short at the `deadline`.
+    `only` names the one rewrite to look for. The list is cut short at the `deadline`, or after
+    `most_tried` moves.
     """
     program = read_program(text, goal.version, goal.keep)
     if program is None:
         return []
     most = _MOST_CHARACTERS_KEPT // (len(text) + 1) + 1
     by_text: dict[str, Move] = {}
-    for move in _every_move(Finder(program), goal, only):
+    for move in islice(_every_move(Finder(program), goal, only), most_tried):
         if move.text not in by_text or _merit(move) > _merit(by_text[move.text]):
             by_text[move.text] = move
         if len(by_text) > 2 * most:

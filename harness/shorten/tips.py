@@ -14,7 +14,12 @@ from harness.shorten.openings import WHY, openings, respellings
 from harness.shorten.program import read_program
 from harness.shorten.steps import Step
 
-_SECONDS = 2
+# The work is bounded in characters, so that a source gets the same tips on every machine.
+_MOST_PRINTED = 2_000_000
+"""Each move that is tried prints the whole source."""
+_MOST_VETTED = 40_000
+"""Each judged tip has the whole source analysed again."""
+_BACKSTOP_SECONDS = 30
 _OF_THE_WHOLE_SOURCE = ("join-lines", "drop-brackets", "short-names")
 
 
@@ -54,18 +59,23 @@ def _rewrite_tips(text: str, goal: Goal) -> Iterator[Tip]:
     covered: set[object] = set()
     covered_by_proof: set[object] = set()
     misuses = _misuses(text, goal)
-    for move in moves(text, goal, time.monotonic() + _SECONDS):
+    vettings_left = _MOST_VETTED // (len(text) + 1)
+    deadline = time.monotonic() + _BACKSTOP_SECONDS
+    for move in moves(text, goal, deadline, most_tried=_MOST_PRINTED // (len(text) + 1)):
         step = move.step
         topics = {(move.line, move.part), (step.name, move.part), (step.name, move.line)}
         # A proven tip is given even where a judged one saves more.
         is_new = covered.isdisjoint(topics) or (step.proven and covered_by_proof.isdisjoint(topics))
         if step.saving <= 0 or not move.is_tip or not is_new or not compiles(move.text):
             continue
-        if step.proven or _misuses(move.text, goal) <= misuses:
-            covered |= topics
-            if step.proven:
-                covered_by_proof |= topics
-            yield _tip(step, move.line)
+        if step.proven:
+            covered_by_proof |= topics
+        else:
+            vettings_left -= 1
+            if vettings_left < 0 or _misuses(move.text, goal) > misuses:
+                continue
+        covered |= topics
+        yield _tip(step, move.line)
 
 
 def _misuses(text: str, goal: Goal) -> int:

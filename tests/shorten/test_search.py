@@ -8,6 +8,7 @@ import pytest
 
 from harness.shorten.lessons import net_steps
 from harness.shorten.moves import moves
+from harness.shorten.openings import renamings
 from harness.shorten.search import Search
 from harness.shorten.steps import Variant
 from tests.shorten.running import BLIND, JUDGED, behaviour
@@ -31,7 +32,8 @@ def taught(*texts, goal=BLIND):
     """Return the names of the steps that are taught for a search that went through these texts."""
     variant = Variant(texts[0], len(texts[0]))
     for text in texts[1:]:
-        [move] = [each for each in moves(variant.text, goal) if each.text == text]
+        found = [*moves(variant.text, goal), *renamings(variant.text, goal)]
+        [move] = [each for each in found if each.text == text]
         variant = variant.after(move)
     steps = net_steps(variant, goal, SameOutput(texts[0]).passes)
     assert sum(step.saving for step in steps) == len(texts[0]) - len(texts[-1])
@@ -68,6 +70,21 @@ def test_a_change_to_code_that_is_later_deleted_is_not_taught():
         'n=int(input())\nx=n<5\nprint([*"ab"],n)',
         'n=int(input())\nprint([*"ab"],n)',
     )[1:] == [("unused-variable", "x=n==5")]
+
+
+def test_nor_is_it_taught_for_having_opened_the_way_for_another():
+    steps = taught(
+        "import math\nn=int(input())\nx=math.floor(n)\nprint(n)",
+        "import math\nn=int(input())\nx=int(n)\nprint(n)",
+        "n=int(input())\nx=int(n)\nprint(n)",
+        "n=int(input())\nprint(n)",
+    )
+    assert steps == [("unused-variable", "x=math.floor(n)"), ("unused-import", "import math")]
+
+
+def test_a_renaming_of_variables_that_later_go_is_not_taught():
+    steps = taught("word=input()\nprint(word)", "w=input()\nprint(w)", "print(input())")
+    assert [name for name, _ in steps] == ["inline-variable"]
 
 
 def test_a_step_that_a_later_one_undoes_is_not_taught():

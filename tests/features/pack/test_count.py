@@ -1,10 +1,12 @@
 """`count` gives hints and tips. Following hints, singly or together, changes no program."""
 
 import ast
+import itertools
 import json
 import re
 import subprocess
 import sys
+import time
 import warnings
 
 import pytest
@@ -304,6 +306,14 @@ def test_a_tip_is_likely_to_be_right_and_comes_once(repo):
 def test_no_tip_goes_against_what_the_program_shows(source, untrue):
     changes = [f"{tip.before}→{tip.after}" for tip in hints_for(source).tips]
     assert [change for change in changes if untrue in change] == []
+
+
+def test_a_slow_machine_gets_the_same_tips(monkeypatch):
+    source = "s=input()\nif len(s)>0:print(''.join(list(s)[::-1]))"
+    tips = hints_for(source).tips
+    clock = itertools.count(step=0.25)
+    monkeypatch.setattr(time, "monotonic", lambda: next(clock))
+    assert hints_for(source).tips == tips
 
 
 def test_count_takes_several_files_and_gives_tips(repo):
