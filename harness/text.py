@@ -11,17 +11,15 @@ _CONTROL_PICTURES = 0x2400
 _SURROGATE_ESCAPES = range(0xDC80, 0xDD00)
 
 # Python calls all these unprintable, yet people type them, and they hide nothing.
-_ORDINARY = re.compile(
-    r"""
+# It is compiled on first use, since most commands never meet such text.
+_ORDINARY = r"""(?x)
     [\xa0\u1680\u2000-\u200a\u202f\u205f\u3000]        # Spaces of other widths.
     | [\u0600-\u0605\u06dd\u070f\u08e2]                # Signs that span the digits after them.
     | [\U0001f000-\U0001fbff\U00020000-\U0003fffd]     # Emoji and ideographs of a newer Unicode.
     | (?<=[^\x00-\xff\u061c\u180e\u200b-\u200f])       # Within another script, or within an emoji,
       [\u061c\u180e\u200c-\u200f]                      # one joiner or one mark of direction.
     | (?<=\U0001f3f4)[\U000e0030-\U000e007a]{3,7}\U000e007f  # The tags of a region's flag.
-    """,
-    re.VERBOSE,
-)
+"""
 
 
 def visible(text: str, keep: str = "") -> str:
@@ -32,7 +30,7 @@ def visible(text: str, keep: str = "") -> str:
     if text.isprintable():
         return text
     pieces, position = [], 0
-    for ordinary in _ORDINARY.finditer(text):
+    for ordinary in re.finditer(_ORDINARY, text):
         pieces.append(every_blank_shown(text[position : ordinary.start()], keep))
         pieces.append(ordinary[0])
         position = ordinary.end()

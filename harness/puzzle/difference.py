@@ -184,6 +184,7 @@ def _named(char: str) -> str:
         "": "the end of the output",
         "\n": "the end of the line",
         " ": "a space",
+        "'": "an apostrophe",
         "\t": "a tab",
         "\r": "a carriage return",
     }
