@@ -32,4 +32,7 @@ def command(
     Example: golf site -o public
     """
     written = make_site(open_repository(), options, folder, shards or [], progress)
-    err.print(visible(f"The site is in {written}/. `golf play` serves it."), soft_wrap=True)
+    how = "`golf play` serves it."
+    if folder:
+        how = "Any file server can serve it."
+    err.print(visible(f"The site is in {written}/. {how}"), soft_wrap=True)

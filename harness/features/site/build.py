@@ -11,6 +11,7 @@ from urllib.parse import quote
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from harness import files, git
 from harness.board.board import Board, Ranking, target_of
@@ -156,7 +157,7 @@ class _Pages:
         python = sys.version_info[:2]
         if self._board.config.python:
             python = 3, int(self._board.config.python.split(".")[1])
-        originals = list(self._originals.get(puzzle.name, ()))
+        originals = [_unlabelled(each) for each in self._originals.get(puzzle.name, ())]
         if self._repository.open_round(puzzle.name):
             originals = []  # A plain file that was committed by mistake must spread no further.
         contest = Contest(puzzle.name, target, originals, python)
@@ -185,6 +186,11 @@ class _Pages:
             "repository": self._site.repository,
             "publicKey": contest and contest.public_key,
         }
+
+
+def _unlabelled(original: Original) -> Original:
+    """Leave out the paths, since their labels are spoilers that the page has no use for."""
+    return replace(original, path="", entry=replace(original.entry, path=""))
 
 
 def _identity(repository: Repository, address: str | None) -> str:

@@ -59,7 +59,8 @@ def furnish(repo):
     rules = 'title = "Reverse"\nsurprise_cases = 5\npar.python = 25\n'
     repo.puzzle(rules=rules, reference=REVERSE_REFERENCE)
     repo.puzzle("bars", [{"output": "―| \n🦆"}], 'title = "Bars"\n')
-    repo.puzzle("flip", [{"args": [[[1, 2], [3, 4]]], "returns": [[3, 4], [1, 2]]}])
+    grids = {"args": [[[1, 2], [3, 4]]], "returns": [[3, 4], [1, 2]]}
+    repo.puzzle("flip", [grids], "limits.seconds = 1\n")
     repo.puzzle("shout", [("ab", "AB")])
     repo.puzzle("twice", [("ab", "abab")])
     repo.puzzle(ODD_PUZZLE, [{"name": TAG, "input": TAG, "output": "x"}], f'title = "{TAG}"\n')
@@ -83,5 +84,6 @@ def furnish(repo):
         "solutions/reverse/bob.py": LATIN,
         "rounds/spring.toml": round_file("twice", deadline=deadline),
     }
-    commit(repo, files | sealed("anna", SEALED, "twice"))
+    commit(repo, files | sealed(f"anna.{LABEL}", SEALED, "twice"))
+    (repo.root / "solutions/twice/bob.py").write_text(SEALED)  # Its golfer has yet to seal it.
     return {"GOLF_ROUND_KEYS": KEY}

@@ -48,7 +48,9 @@ def test_a_label_or_a_source_stands_only_inside_a_spoiler(site):
         unfolded = re.sub(r"(?s)</summary>.*?</details>", "", file.read_text(encoding="utf-8"))
         for spoiler in clubhouse.LABEL, clubhouse.RECORD, clubhouse.ROUND_ANSWERS["anna"]:
             assert spoiler not in unfolded, file
-    assert not list(site.folder.rglob(f"*{clubhouse.LABEL}*"))
+    for name, text in everything_in(site.folder).items():
+        assert clubhouse.LABEL not in name
+        assert name.endswith(".html") or clubhouse.LABEL not in text, name
 
 
 def test_every_link_is_relative_and_leads_to_a_file(site):
@@ -79,7 +81,8 @@ def test_shards_give_the_same_site_without_a_key_or_a_run(repo, site_cache, tmp_
     repo.puzzle("secret")
     files = {"solutions/reverse/anna.py": clubhouse.RECORD, "rounds/r.toml": round_file("secret")}
     commit(repo, files | sealed("bob", clubhouse.RECORD, "secret"))
-    repo.golf("site", "--unconfined", "-o", tmp_path / "judged", env=site_cache | WITH_KEY)
+    done = repo.golf("site", "--unconfined", "-o", tmp_path / "judged", env=site_cache | WITH_KEY)
+    assert "Any file server can serve it" in done.stderr
     shard = repo.golf("score", "--unconfined", "--shard", "1/1", "--json", env=WITH_KEY).stdout
     (tmp_path / "shard.json").write_text(shard)
     no_python = ["--python", tmp_path / "no-such-python"]

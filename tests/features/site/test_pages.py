@@ -68,11 +68,19 @@ def test_a_failed_load_says_what_to_do_and_can_be_tried_again(site, page, axe):
     expect(page.get_by_role("alert")).to_contain_text("Check your connection")
     assert open_file(page, "lambda g:g") == ("unjudged", None)
     page.context.unroute("**/python/**")
+    page.context.route("**/puzzle.zip*", lambda route: route.fulfill(status=404), times=1)
+    asked = []
+    page.on("request", lambda request: asked.append(request.url))
+    page.click("#retry")
+    expect(page.get_by_role("alert")).to_contain_text("puzzle.zip could not be loaded (404)")
     page.click("#retry")
     expect(page.locator("#progress")).to_be_visible()
     assert open_file(page, "lambda g: [g[1],g[1]]") == ("wrong", 21)
     assert page.locator("#result .cells .differs").count() == 4
     assert findings(page, axe) == []
+    assert len([url for url in asked if url.endswith(".wasm")]) == 1
+    assert open_file(page, "while 1:0") == ("timeout", 9)
+    assert "slower in a browser" in page.inner_text("#result")
 
 
 def test_the_page_is_ready_from_300_kb_before_python(site, page):

@@ -88,7 +88,7 @@ def test_the_editor_adds_and_drops_nothing(page):
         page.keyboard.type(f"{code}\n")
     expected = typed.encode() + b"\r\xe9" + "🦆".encode()
     assert downloaded(page) == expected
-    assert page.locator(".cm-content .unseen").all_inner_texts() == ["CR", "E9"]
+    assert page.locator(".cm-content .unseen").all_inner_texts() == ["CR", "xE9"]
     page.focus(".cm-content")
     for key in "axvv":
         page.keyboard.press(f"ControlOrMeta+{key}")
@@ -110,6 +110,20 @@ def test_a_file_comes_back_byte_for_byte(page):
             "puzzle": ["reverse"],
         }
     assert verdicts[:2] == [("pass", len(LATIN)), ("pass", 26)]
+
+
+def test_a_dropped_file_is_judged_byte_for_byte(page):
+    dropped = page.evaluate_handle(
+        """bytes => {
+            const transfer = new DataTransfer();
+            transfer.items.add(new File([new Uint8Array(bytes)], "you.py"));
+            return transfer;
+        }""",
+        list(LATIN),
+    )
+    page.dispatch_event(".cm-content", "drop", {"dataTransfer": dropped})
+    assert verdict(page) == ("pass", len(LATIN))
+    assert downloaded(page) == LATIN
 
 
 def test_a_file_that_the_page_cannot_take_costs_no_draft(page):
@@ -168,6 +182,9 @@ def test_an_input_of_ones_own_stands_beside_the_reference(page):
     page.keyboard.press("Control+Enter")
     assert verdict(page, "#sample")[0] == "differs"
     assert page.locator("#sample td").all_inner_texts()[1:] == ["rettup↵", "ret↵"]
+    expect(page.locator("#sample.stale")).to_have_count(0)
+    write(page, RECORD)
+    expect(page.locator("#sample.stale")).to_have_count(1)
 
 
 def test_the_free_bytes_are_taken_by_one_click(page):

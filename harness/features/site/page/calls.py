@@ -22,6 +22,7 @@ from harness.run.engine import Engine
 from harness.text import clip, every_blank_shown, plural, visible
 
 _MOST_WIDE_NAMED = 3
+_SLOWER = "Python is slower in a browser, so a source near the limit may pass in the repository."
 
 
 class Measure(Struct, frozen=True):
@@ -113,6 +114,8 @@ def _report(result: Result) -> Report:
     if failure:
         if failure.case is not None:
             notes.append(Note("case", clip(failure.case)))
+        if result.verdict == "timeout":
+            notes.append(Note("note", _SLOWER))
         return Report(result.verdict, summary, entry.score, _shown(notes), blocks_of(failure))
     notes.append(Note("right on", plural(judgement.cases_passed, "case")))
     notes += pass_notes(result, setting().suite.rules.limits.seconds)

@@ -1,6 +1,6 @@
 """This module warns of what may run differently in the page than in the repository.
 
-The page has a 32-bit CPython of its own version, with no threads and no processes.
+The page has a 32-bit CPython of its own version, with no threads, processes or signals.
 """
 
 import ast
@@ -20,7 +20,7 @@ Version = tuple[int, int]
 _WORD_SIZED = ("hash", "__hash__", "id", "maxsize", "getsizeof", "__sizeof__", "calcsize")
 _MISSING_HERE = (
     *("threading", "_thread", "multiprocessing", "concurrent", "subprocess", "socket", "ctypes"),
-    *("fork", "popen", "system"),
+    *("fork", "popen", "system", "signal"),
 )
 _ADDED_IN = {
     (3, 9): ("removeprefix", "removesuffix", "lcm", "nextafter", "randbytes", "graphlib"),

@@ -27,6 +27,7 @@ def warnings_of(source, python):
         ("print(*{*s}-{1})", (3, 14), "set’s order"),
         ("max(set(s),key=s.count)", (3, 14), "set’s order"),
         ("import threading", (3, 14), "cannot run threading"),
+        ("import signal", (3, 14), "cannot run signal"),
         pytest.param('f"{"a"}"', (3, 11), "f-string", marks=needs_new_tokens),
         pytest.param("f'{\"\\n\"}'", (3, 11), "f-string", marks=needs_new_tokens),
         pytest.param("f'{f'{1}'}'", (3, 11), "f-string", marks=needs_new_tokens),

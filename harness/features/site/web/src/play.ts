@@ -20,6 +20,7 @@ import { hasUnsavedWork } from "./storage";
 
 const data = pageData<PlayData>();
 const result = byId("result");
+const sample = byId("sample");
 const judge = new Judge(new URL(data.archive, location.href), () => void recount());
 const runs = new Runs(judge);
 const scoreboard = new Scoreboard(data);
@@ -33,6 +34,8 @@ let isCounting = false;
 let offered: Promise<void> = Promise.resolve();
 /** This is the text that the last verdict is about. */
 let judged: { text: string; verdict: string } | null = null;
+/** This is the text that was last tried on the golfer's own input. */
+let tried: string | null = null;
 
 function source(): Bytes {
   return toBytes(desk.editor.text);
@@ -44,10 +47,11 @@ function onChange(): void {
   void recount();
 }
 
-/** Let the page show whether the verdict is about what is in the editor now. */
+/** Let the page show whether each report is about what is in the editor now. */
 function markVerdict(): void {
   const isCurrent = judged?.text === desk.editor.text;
   result.classList.toggle("stale", judged !== null && !isCurrent);
+  sample.classList.toggle("stale", tried !== null && tried !== desk.editor.text);
   byId("bench").dataset.state = isCurrent ? judged?.verdict : "untried";
 }
 
@@ -103,12 +107,15 @@ function openFile(file: File): Promise<void> {
   });
 }
 
-function tryInput(): Promise<void> {
-  const [tried, typed] = [source(), byId<HTMLTextAreaElement>("input").value];
-  return runs.start(byId("sample"), async (ready) => {
+async function tryInput(): Promise<void> {
+  const text = desk.editor.text;
+  const typed = byId<HTMLTextAreaElement>("input").value;
+  tried = text;
+  await runs.start(sample, async (ready) => {
     await ready();
-    return judge.tryInput(tried, typed);
+    return judge.tryInput(toBytes(text), typed);
   });
+  markVerdict();
 }
 
 async function showAdvice(): Promise<void> {

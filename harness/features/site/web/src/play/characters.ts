@@ -16,7 +16,8 @@ function hex(code: number, digits: number): string {
 /** Return the short sign that is drawn for a character, and its full name. */
 export function signOf(code: number): { sign: string; name: string } {
   const byte = strayByte(String.fromCodePoint(code));
-  if (byte !== null) return { sign: hex(byte, 2), name: `the byte 0x${hex(byte, 2)}` };
+  // Without its x, the byte 0xFF would look like a form feed.
+  if (byte !== null) return { sign: `x${hex(byte, 2)}`, name: `the byte 0x${hex(byte, 2)}` };
   const name = `U+${hex(code, 4)}`;
   if (code === DELETE) return { sign: "DEL", name };
   return { sign: CONTROL_NAMES[code] ?? name, name };

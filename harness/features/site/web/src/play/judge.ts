@@ -9,6 +9,7 @@ export { Stopped } from "../runtime/python";
 export class Judge {
   isReady = false;
   private python!: Python;
+  private isPythonSound = false;
   private loaded!: Promise<void>;
 
   constructor(
@@ -41,7 +42,7 @@ export class Judge {
   }
 
   stop(): void {
-    this.python?.stop();
+    this.python.stop();
   }
 
   private async call<T>(name: string, args: Record<string, unknown>): Promise<T> {
@@ -68,11 +69,20 @@ export class Judge {
   }
 
   private async start(): Promise<void> {
+    // If only the puzzle failed to load, a second Python would leave the first one's workers idle.
+    if (!this.isPythonSound) this.startPython();
+    await Promise.all([this.python.ready, this.python.load(this.archive)]);
+  }
+
+  private startPython(): void {
     const bar = byId<HTMLProgressElement>("progress");
     this.python = new Python(new URL("../../python/", location.href), (fraction) => {
       bar.value = fraction;
     });
-    await Promise.all([this.python.ready, this.python.load(this.archive)]);
+    this.isPythonSound = true;
+    this.python.ready.catch(() => {
+      this.isPythonSound = false;
+    });
   }
 }
 

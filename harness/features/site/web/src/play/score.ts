@@ -21,7 +21,7 @@ export class Scoreboard {
   /** Show the size of the file, which is all that is known until Python has loaded. */
   showSize(bytes: number): void {
     byId("score").textContent = bytes.toLocaleString("en");
-    byId("unit").textContent = "in the file";
+    byId("unit").textContent = bytes === 1 ? "byte in the file" : "bytes in the file";
   }
 
   show(measure: Measure, isEmpty: boolean): void {
