@@ -60,7 +60,10 @@ export async function download(assets: URL, onProgress: (done: number) => void):
 function started(address: string, birth: Birth): Promise<Worker> {
   return new Promise((resolve, reject) => {
     const worker = new Worker(address, { type: "module" });
-    worker.onmessage = () => resolve(worker);
+    worker.onmessage = () => {
+      worker.onerror = null;
+      resolve(worker);
+    };
     worker.onerror = (event) => {
       worker.terminate();
       reject(new Error(`Python did not start: ${event.message}`));

@@ -25,7 +25,7 @@ export class Judge {
     } catch (error) {
       // A source that is nested deeply enough overflows the browser's stack when it is parsed.
       this.python.restore(this.fresh);
-      return { type: "failed", message: `the judge crashed: ${error}` };
+      return { type: "crashed", message: `the judge crashed: ${error}` };
     }
   }
 }

@@ -64,7 +64,9 @@ export type Request =
 export type Answer =
   | { type: "waiting"; tasks: Task[]; unwanted: number[]; awaited: number }
   | { type: "done"; value: unknown }
-  | { type: "failed"; message: string };
+  | { type: "failed"; message: string }
+  /** The judge has started afresh, and knows nothing of the calls that were under way. */
+  | { type: "crashed"; message: string };
 
 /** A worker's first message gives it its role, CPython, and the files that it needs. */
 export interface Birth {

@@ -30,13 +30,9 @@ class Seat {
 
   constructor(
     private readonly spawn: Spawn,
-    private readonly onIdle: () => void,
+    private readonly onIdle: (undone: Work[]) => void,
   ) {
     this.worker = this.hire();
-  }
-
-  get ready(): Promise<unknown> {
-    return this.worker;
   }
 
   async perform(work: Work): Promise<void> {
@@ -44,7 +40,9 @@ class Seat {
     this.running = work.piece.first;
     this.isWanted = true;
     try {
-      (await this.worker).postMessage(work.piece);
+      const worker = await this.worker;
+      if (this.isWanted) worker.postMessage(work.piece);
+      else this.finish({ isWornOut: false });
     } catch (error) {
       work.listener.fail(error as Error);
       this.finish({ isWornOut: true });
@@ -54,6 +52,10 @@ class Seat {
   abandon(): void {
     this.isWanted = false;
     if (this.timer) this.setTimer(GRACE_MS, () => this.finish({ isWornOut: true }));
+  }
+
+  close(): void {
+    this.worker.then(dismiss, () => {});
   }
 
   private hire(): Promise<Worker> {
@@ -85,17 +87,23 @@ class Seat {
     }
   }
 
-  /** End the runner, and report that for the start that it was on and for those after it. */
+  /** End the runner and its start. The piece's later starts are left for another runner. */
   private endRun(end: End): void {
     if (!this.work) return;
     const { piece, listener } = this.work;
-    for (let start = this.running; start < piece.first + piece.task.starts.length; start++) {
-      listener.hear({ task: piece.task.number, start, end });
+    const first = this.running + 1;
+    const starts = piece.task.starts.slice(first - piece.first);
+    const undone: Work[] = [];
+    if (this.isWanted && starts.length) {
+      undone.push({ piece: { task: { ...piece.task, starts }, first }, listener });
     }
-    this.finish({ isWornOut: true });
+    if (this.running < piece.first + piece.task.starts.length) {
+      listener.hear({ task: piece.task.number, start: this.running, end });
+    }
+    this.finish({ isWornOut: true }, undone);
   }
 
-  private finish({ isWornOut }: { isWornOut: boolean }): void {
+  private finish({ isWornOut }: { isWornOut: boolean }, undone: Work[] = []): void {
     clearTimeout(this.timer);
     this.timer = 0;
     this.work = null;
@@ -103,7 +111,7 @@ class Seat {
       this.worker.then(dismiss, () => {});
       this.worker = this.hire();
     }
-    this.onIdle();
+    this.onIdle(undone);
   }
 
   private setTimer(milliseconds: number, action: () => void): void {
@@ -118,11 +126,15 @@ export class Pool {
 
   constructor(spawn: Spawn) {
     const length = Math.min(MOST_RUNNERS, Math.max(2, navigator.hardwareConcurrency || 0));
-    this.seats = Array.from({ length }, () => new Seat(spawn, () => this.handOut()));
+    const onIdle = (undone: Work[]) => {
+      this.queue.unshift(...undone);
+      this.handOut();
+    };
+    this.seats = Array.from({ length }, () => new Seat(spawn, onIdle));
   }
 
-  get ready(): Promise<unknown> {
-    return Promise.all(this.seats.map((seat) => seat.ready));
+  close(): void {
+    for (const seat of this.seats) seat.close();
   }
 
   /** Queue tasks, and put the `awaited` one ahead of all others. */

@@ -75,7 +75,11 @@ export class Python {
     this.ready = download(assets, onProgress).then(async (spawn) => {
       const judge = spawn("judge");
       this.pool = new Pool(spawn);
-      this.judge = await judge;
+      this.judge = await judge.catch((error) => {
+        this.pool.close();
+        throw error;
+      });
+      this.judge.onerror = ({ message }) => this.askers.shift()?.({ type: "crashed", message });
       this.judge.onmessage = (event: MessageEvent<Answer>) => this.askers.shift()?.(event.data);
     });
   }
@@ -116,14 +120,16 @@ export class Python {
     for (const call of this.runs) call.fail(new Stopped());
   }
 
-  private async ask(request: Request): Promise<Exclude<Answer, { type: "failed" }>> {
+  private async ask(request: Request): Promise<Exclude<Answer, { message: string }>> {
     await this.ready;
     const answer = await new Promise<Answer>((resolve) => {
       this.askers.push(resolve);
       this.judge.postMessage(request);
     });
-    if (answer.type === "failed") throw new Error(answer.message);
-    return answer;
+    if (!("message" in answer)) return answer;
+    const error = new Error(answer.message);
+    if (answer.type === "crashed") for (const call of this.runs) call.fail(error);
+    throw error;
   }
 }
 
