@@ -5,7 +5,8 @@ name: Review
 # No path filter: a required check that is skipped would block the merge.
 on:
   pull_request:
-    types: [opened, synchronize, reopened, ready_for_review, labeled]
+    # An edit may change the base branch, or take out words that the gate refuses.
+    types: [opened, synchronize, reopened, ready_for_review, labeled, edited]
 
 permissions:
   actions: read # Tells when the commit arrived.

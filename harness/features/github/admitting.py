@@ -14,7 +14,7 @@ from harness.features.github.api import Api
 from harness.features.github.candidate import Candidate
 from harness.features.github.comment import Decision, Reply, comment_body
 from harness.features.github.commits import push_commit, rules_digest
-from harness.features.github.gate import OfferReport, decide, turned_away
+from harness.features.github.gate import OVERTAKEN, OfferReport, decide, turned_away, unreadable
 from harness.features.github.offers import Offer
 from harness.features.github.publish import ATTEMPTS, BOARD_WORKFLOW, GATE_WORKFLOW, IF_PROTECTED
 from harness.features.github.reviewing import UNFINISHED, collect, report_path
@@ -34,7 +34,9 @@ class Admission(Struct, frozen=True):
     review: Review | None
 
     def reply(self, run_url: str) -> Reply:
-        body = comment_body(self.decision, self.review, self.offer.digest, run_url)
+        body = comment_body(
+            self.decision, self.review, self.offer.digest, run_url, self.offer.sighting
+        )
         closes = self.offer.is_form and self.decision.state == "admitted"
         return Reply(self.offer.number, body, closes)
 
@@ -64,8 +66,10 @@ def start_what_follows(api: Api, sweep: Sweep, branch: str) -> None:
     states = {admission.decision.state for admission in sweep.admissions}
     if "admitted" in states:
         api.start_workflow(BOARD_WORKFLOW, branch)
-    # A run that settled nothing starts no other, or a lasting fault would start them for ever.
-    if sweep.left_over and states - {"postponed"}:
+    # An overtaken offer only needs a new review. Otherwise a run that settled nothing starts no
+    # other, or a lasting fault would start them for ever.
+    is_overtaken = any(admission.decision == OVERTAKEN for admission in sweep.admissions)
+    if is_overtaken or (sweep.left_over and states - {"postponed"}):
         api.start_workflow(GATE_WORKFLOW, branch)
 
 
@@ -86,23 +90,36 @@ class _Doorkeeper:
         self._branch = branch
         self._rules = rules_digest(self._root, "HEAD")
         self._tip = fetch_branch(self._root, branch)
+        self._is_locked_out = False
 
     def handle(self, offer: Offer, report: OfferReport) -> Decision:
-        refusal = turned_away(offer, self._branch)
+        # An offer that the review could not get through is not opened here, to hold up nobody.
+        refusal = turned_away(offer, self._branch) or report.fault
         if refusal:
             return refusal
         try:
-            for _ in range(ATTEMPTS):
-                decision = self._attempt(offer, report)
-                if decision:
-                    return decision
+            decision = self._keep_trying(offer, report)
         except GitError as error:
             log.warning(f"Offer {offer.number} is left to the next run. {error}")
-            return Decision(
-                "postponed",
-                f"GitHub did not let the gate push to {self._branch}. It keeps its time of "
-                f"arrival. {IF_PROTECTED} Then start the workflow Gate.",
-            )
+            self._is_locked_out = True
+            return self._locked_out()
+        if decision == OVERTAKEN and self._is_locked_out:
+            # It was reviewed on top of its author's earlier offer, which could not be pushed.
+            return self._locked_out()
+        return decision
+
+    def _locked_out(self) -> Decision:
+        return Decision(
+            "postponed",
+            f"GitHub did not let the gate push to {self._branch}. It keeps its time of "
+            f"arrival. {IF_PROTECTED} Then start the workflow Gate.",
+        )
+
+    def _keep_trying(self, offer: Offer, report: OfferReport) -> Decision:
+        for _ in range(ATTEMPTS):
+            decision = self._attempt(offer, report)
+            if decision:
+                return decision
         return Decision("postponed", f"The branch {self._branch} kept moving.")
 
     def _attempt(self, offer: Offer, report: OfferReport) -> Decision | None:
@@ -112,7 +129,7 @@ class _Doorkeeper:
         try:
             candidate = Candidate(self._repository, offer, self._tip)
         except GolfError as error:
-            return Decision("refused", f"It cannot be reviewed: {error}.")
+            return unreadable(error)
         if offer.is_form and not candidate.pull.changes:
             # An earlier run may have pushed it and then been cut short.
             return Decision("admitted", f"This very file is on {self._branch} already.")

@@ -10,12 +10,12 @@ from harness import files
 from harness.entry.entry import Entry
 from harness.entry.seal import SUFFIX
 from harness.errors import GolfError, did_you_mean
-from harness.features.github.commits import make_commit, store_file
+from harness.features.github.commits import check_extent, make_commit, store_file
 from harness.features.github.form import read_form
 from harness.features.github.offers import Offer
 from harness.features.review.owners import belongs_to
-from harness.features.review.pull_request import PullRequest
-from harness.git import File, Tree, read_tree
+from harness.features.review.pull_request import PullRequest, tree_at
+from harness.git import File, Tree
 from harness.repository import SOLUTIONS, Repository
 from harness.text import clip
 
@@ -28,6 +28,8 @@ class Candidate:
         self.repository = repository
         self.offer = offer
         self.tip = tip
+        if offer.head:
+            check_extent(repository.root, tip, offer.head)
         self.head = offer.head or self._commit_form()
         self.pull = PullRequest(repository.root, tip, self.head)
 
@@ -78,7 +80,7 @@ class Candidate:
         path = f"{SOLUTIONS}/{form.puzzle}/{self.offer.author.login}.py"
         if form.is_sealed:
             path += SUFFIX
-        path = _as_spelled_in(read_tree(root, self.tip), path)
+        path = _as_spelled_in(tree_at(root, self.tip), path)
         subject = f"Enter {form.puzzle}, from the form #{self.offer.number}"
         return self._commit([self.tip], {path: store_file(root, form.file)}, subject)
 

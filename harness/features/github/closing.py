@@ -62,8 +62,9 @@ def publish_closing(
 
 
 def _could_join(repository: Repository, offer: Offer, branch: str, contest: Round) -> bool:
-    if turned_away(offer, branch):
-        return False
+    refusal = turned_away(offer, branch)
+    if refusal:
+        return refusal.state != "refused"
     tip = commit_of(repository.root, "HEAD")
     try:
         candidate = Candidate(repository, offer, tip)

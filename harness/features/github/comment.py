@@ -5,7 +5,7 @@ The comment ends in a hidden mark, which is all that the gate remembers from run
 
 import re
 from collections.abc import Sequence
-from datetime import datetime
+from datetime import UTC, datetime
 from typing import Literal, NamedTuple, cast
 
 from msgspec import Struct
@@ -26,7 +26,7 @@ A waiting offer is left alone until it or the rules change. Every run tries a po
 MOST_COMMENT_CHARS = 65_536
 MARKER = "<!-- golf review -->"
 
-_MARK = re.compile(rf"<!-- gate: (\w+) (\w+) -->\n{MARKER}\Z")
+_MARK = re.compile(rf"<!-- gate: (\w+) (\w+)(?: (\w+) (\d+))? -->\n{MARKER}\Z")
 _MOST_REASON_CHARS = 2000
 _LEADS = {
     "admitted": "✅ Admitted",
@@ -42,9 +42,17 @@ class Decision(Struct, frozen=True):
     """It is plain text, in whole sentences."""
 
 
+class Sighting(NamedTuple):
+    """A sighting says that a pull request held this commit at that time."""
+
+    head: str
+    at: datetime
+
+
 class CommentMark(NamedTuple):
     state: State
     digest: str
+    sighting: Sighting | None = None
 
 
 class Reply(Struct, frozen=True):
@@ -70,13 +78,21 @@ class _Comment(Struct):
         return self.user == _User(BOT) and self.body.rstrip().endswith(MARKER)
 
 
-def comment_body(decision: Decision, review: Review | None, digest: str, run_url: str) -> str:
+def comment_body(
+    decision: Decision,
+    review: Review | None,
+    digest: str,
+    run_url: str,
+    sighting: Sighting | None = None,
+) -> str:
     """Return the review with the gate's decision, or the decision alone if there is no review."""
     lead = _LEADS[decision.state]
     reason = md.text(clip(decision.reason, _MOST_REASON_CHARS))
+    mark = f"{decision.state} {digest}"
+    if sighting:
+        mark += f" {sighting.head} {int(sighting.at.timestamp())}"
     footer = (
-        f"\n<sub>From [this run]({run_url}) of the gate.</sub>\n\n"
-        f"<!-- gate: {decision.state} {digest} -->\n{MARKER}"
+        f"\n<sub>From [this run]({run_url}) of the gate.</sub>\n\n<!-- gate: {mark} -->\n{MARKER}"
     )
     if review is None:
         return f"## {lead}\n\n{reason}\n{footer}"
@@ -91,8 +107,16 @@ def read_marks(api: Api, since: datetime) -> dict[int, CommentMark]:
         found = _MARK.search(comment.body.rstrip())
         if found and comment.is_ours:
             number = int(comment.issue_url.rpartition("/")[2])
-            marks.setdefault(number, CommentMark(cast(State, found[1]), found[2]))
+            marks.setdefault(number, _mark_from(found))
     return marks
+
+
+def _mark_from(found: re.Match[str]) -> CommentMark:
+    state, digest, head, seconds = found.groups()
+    sighting = None
+    if head:
+        sighting = Sighting(head, datetime.fromtimestamp(int(seconds), UTC))
+    return CommentMark(cast(State, state), digest, sighting)
 
 
 def post(api: Api, replies: Sequence[Reply]) -> None:

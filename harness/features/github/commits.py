@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import subprocess
 import time
 from collections.abc import Mapping, Sequence
 from datetime import datetime
@@ -9,13 +10,16 @@ from pathlib import Path
 
 import msgspec
 
+from harness.errors import GolfError
 from harness.features.github.api import BOT
 from harness.features.github.offers import User
-from harness.features.review.pull_request import is_generated
-from harness.git import File, git, read_tree
+from harness.features.review.pull_request import is_generated, tree_at
+from harness.git import File, commit_of, git
 from harness.repository import SOLUTIONS
 
 BOT_USER = User(BOT, 41898282)
+MOST_COMMITS = 1000
+MOST_NEW_NAMES_MIB = 4
 
 _SCRATCH_REF = "refs/golf/gate"
 # A job that runs entries keeps no credentials on disk, so `gh` hands git the step's token.
@@ -31,7 +35,7 @@ def rules_digest(root: Path, commit: str) -> str:
     """Return a digest of all that entries are judged by: every file but entries and the board."""
     rules = [
         (os.fsencode(path), file)
-        for path, file in read_tree(root, commit).items()
+        for path, file in tree_at(root, commit_of(root, commit)).items()
         if not (is_generated(path) or path.startswith(f"{SOLUTIONS}/"))
     ]
     return hashlib.sha256(msgspec.json.encode(rules)).hexdigest()
@@ -80,6 +84,44 @@ def make_commit(
             lines.append(f"M {file.mode} {file.blob} {_quoted(path)}")
     script = "\n".join([*lines, "", "get-mark :1", ""])
     return git(root, "fast-import", "--quiet", "--force", stdin=script.encode()).decode().strip()
+
+
+def check_extent(root: Path, base: str, head: str) -> None:
+    """Raise if the head's commits hold too many files even to list them.
+
+    A folder can be named many times over, so a few bytes of history can hold billions of files.
+    """
+    commits = git(root, "rev-list", f"--max-count={MOST_COMMITS + 1}", head, f"^{base}", "--")
+    if len(commits.split()) > MOST_COMMITS:
+        raise GolfError(f"it has more than the limit of {MOST_COMMITS:,} commits")
+    usual = _bytes_of_names(root, base)
+    room = MOST_NEW_NAMES_MIB << 20
+    for commit in commits.decode().split():
+        room -= max(0, _bytes_of_names(root, commit, usual + room + 1) - usual)
+        if room < 0:
+            raise GolfError(
+                f"its commits add more than the limit of {MOST_NEW_NAMES_MIB} MiB of file names"
+            )
+
+
+def _bytes_of_names(root: Path, commit: str, most: int = -1) -> int:
+    """Measure the list of a commit's files and folders, and read no more than `most` of it."""
+    command = ["git", "-C", str(root), "ls-tree", "-r", "-t", "-z", "--name-only", commit]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as listing:
+        assert listing.stdout is not None
+        return len(listing.stdout.read(most))
+
+
+def paths_between(root: Path, base: str, head: str) -> list[str]:
+    """Return what any commit that only the head has changes, even if a later one undoes that."""
+    listing = git(
+        root,
+        # With `-c`, a merge shows the files that are as in none of its parents.
+        *("diff-tree", "--stdin", "--root", "-c", "-r", "-z", "--no-commit-id", "--name-only"),
+        "--no-renames",
+        stdin=git(root, "rev-list", head, f"^{base}", "--"),
+    )
+    return sorted(set(os.fsdecode(listing).split("\0")[:-1]))
 
 
 def messages_between(root: Path, base: str, head: str) -> str:

@@ -11,23 +11,24 @@ from msgspec import Struct
 from harness import files
 from harness.board.timeline import contestant
 from harness.entry.seal import KEYS_VARIABLE
+from harness.errors import GolfError
 from harness.features.github.candidate import Candidate
 from harness.features.github.comment import Decision
-from harness.features.github.commits import bytes_between, messages_between
+from harness.features.github.commits import bytes_between, messages_between, paths_between
 from harness.features.github.offers import LABEL, Offer
 from harness.features.review.findings import Review
-from harness.git import paths_added
-from harness.repository import SOLUTIONS
+from harness.features.review.pull_request import is_config, is_generated, is_round, puzzle_of
 from harness.text import some
 
 MOST_HISTORY_MIB = 16
+OVERTAKEN = Decision("postponed", "Its author’s entries changed while it was being reviewed.")
 
 # Every system can check out a file of such a name.
 _PLAIN_NAME = re.compile(r"[A-Za-z0-9_-]+(\.[\w+-]+)+")
 _MOST_NAME_BYTES = 200
 # GitHub closes the issue or pull request that these words name, which may be a rival's entry.
 _CLOSING_WORDS = re.compile(
-    r"\b(close[sd]?|fix(e[sd])?|resolve[sd]?)[:\s]+\S{0,200}(#|gh-|/issues/|/pull/)\d",
+    r"\b(close[sd]?|fix(e[sd])?|resolve[sd]?)[:\s]+([^:\s]\S{0,200})?(#|gh-|/issues/|/pull/)\d",
     re.IGNORECASE,
 )
 _BY_HAND = "A maintainer can merge this by hand."
@@ -67,7 +68,18 @@ def turned_away(offer: Offer, branch: str) -> Decision | None:
             f"The form was edited by {offer.editor}, so it may not hold its author’s work. "
             "Send a new one.",
         )
+    if not offer.is_fetched:
+        return Decision(
+            "postponed",
+            "GitHub did not hand over its commits. It keeps its time of arrival, and the next "
+            "run of the workflow Gate tries again.",
+        )
     return None
+
+
+def unreadable(error: GolfError) -> Decision:
+    """Return the refusal of an offer that gives no candidate."""
+    return Decision("refused", f"It cannot be reviewed: {error}.")
 
 
 def objection(candidate: Candidate) -> str | None:
@@ -92,7 +104,7 @@ def decide(candidate: Candidate, report: OfferReport) -> Decision:
     if report.review is None:
         return report.fault or Decision("postponed", "There is no review.")
     if report.holdings != candidate.holdings:
-        return Decision("postponed", "Its author’s entries changed while it was being reviewed.")
+        return OVERTAKEN
     held = _held_by_review(candidate, report.review)
     if held:
         return held
@@ -206,23 +218,37 @@ def _has_clean_history(candidate: Candidate) -> str | None:
     afresh = "Send the entry alone, on a new branch."
     if bytes_between(*span) > MOST_HISTORY_MIB << 20:
         return f"Its commits hold more than the limit of {MOST_HISTORY_MIB} MiB. {afresh}"
-    # GitHub lets no workflow's token push a change to a workflow.
-    if paths_added(*span, ".github"):
-        return f"An earlier commit here changes the workflows. {afresh}"
-    for path in sorted(paths_added(*span, SOLUTIONS)):
-        entry = candidate.entry_at(path)
-        if entry is None:
-            continue
-        # Merging a rival's commit would mark their pull request as merged, without their entry.
-        if not candidate.is_own(path):
-            return f"An earlier commit here holds another golfer’s entry. {afresh}"
-        if not entry.sealed and candidate.repository.open_round(entry.puzzle):
-            return f"An earlier commit here holds a plain entry for an open round. {afresh}"
+    for path in paths_between(*span):
+        unwelcome = _unwelcome_in_history(candidate, path)
+        if unwelcome:
+            return f"An earlier commit here {unwelcome}. {afresh}"
     if _CLOSING_WORDS.search(f"{candidate.offer.text}\n\n{messages_between(*span)}"):
         return (
             "Its description or a commit message would close an issue, which may be another "
             "golfer’s entry. Take out words such as “fixes #1”."
         )
+    return None
+
+
+def _unwelcome_in_history(candidate: Candidate, path: str) -> str | None:
+    """Say why no commit may touch this path, even if a later one undoes that.
+
+    The commit may be from another's pull request. Merging it would mark that one as merged,
+    without its change.
+    """
+    # GitHub lets no workflow's token push a change to a workflow.
+    if path.startswith(".github/"):
+        return "changes the workflows"
+    entry = candidate.entry_at(path)
+    if entry is None:
+        is_rule = puzzle_of(path) is not None or is_config(path) or is_round(path)
+        if is_rule or (path in candidate.pull.before and not is_generated(path)):
+            return f"changes {_some([path])}"
+        return None
+    if not candidate.is_own(path):
+        return "holds another golfer’s entry, or withdraws it"
+    if not entry.sealed and candidate.repository.open_round(entry.puzzle):
+        return "holds a plain entry for an open round"
     return None
 
 

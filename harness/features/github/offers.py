@@ -14,7 +14,7 @@ from msgspec import Struct, field
 
 from harness import files
 from harness.features.github.api import Api
-from harness.features.github.comment import CommentMark, State, read_marks
+from harness.features.github.comment import CommentMark, Sighting, State, read_marks
 from harness.features.github.form import is_form
 from harness.features.review.owners import is_maintainer
 from harness.puzzle.config import Config
@@ -25,6 +25,7 @@ LABEL = "merge"
 Approval = Literal["given", "missing", "outdated", "not-a-maintainer"]
 
 _MOST_EVENT_MIB = 32
+_NO_MARK = CommentMark("postponed", "")
 _LAST_EDIT = """
 query($owner: String!, $name: String!, $number: Int!) {
   repository(owner: $owner, name: $name) {
@@ -56,10 +57,17 @@ class Offer(Struct, frozen=True, kw_only=True):
     is_draft: bool = False
     editor: str | None = None
     """This user, who is not the author, was the last to edit the form."""
+    is_fetched: bool = True
 
     @property
     def is_form(self) -> bool:
         return self.head is None
+
+    @property
+    def sighting(self) -> Sighting | None:
+        if self.head is None:
+            return None
+        return Sighting(self.head, self.arrived)
 
 
 # The rest of the structs are the parts of GitHub's answers that matter here.
@@ -139,9 +147,10 @@ def open_offers(api: Api, config: Config, rules: str, settled: Collection[State]
     offers = {}
     for issue in listed:
         digest = _digest(issue, rules)
-        is_settled = any(marks.get(issue.number) == CommentMark(state, digest) for state in settled)
+        mark = marks.get(issue.number, _NO_MARK)
+        is_settled = mark.digest == digest and mark.state in settled
         if issue.user and not is_settled:
-            offers[issue.number] = _offer(api, config, issue, issue.user, digest)
+            offers[issue.number] = _offer(api, config, issue, issue.user, digest, mark.sighting)
     return sorted(offers.values(), key=lambda offer: (offer.arrived, offer.number))
 
 
@@ -163,10 +172,12 @@ def _digest(issue: _Issue, rules: str) -> str:
     return hashlib.sha256(msgspec.json.encode(facts)).hexdigest()
 
 
-def _offer(api: Api, config: Config, issue: _Issue, author: User, digest: str) -> Offer:
+def _offer(
+    api: Api, config: Config, issue: _Issue, author: User, digest: str, seen: Sighting | None
+) -> Offer:
     editor = None
     if isinstance(issue, _Pull):
-        arrived = _pushed_at(api, issue)
+        arrived = _pushed_at(api, issue, seen)
     else:
         edit = _last_edit(api, issue)
         arrived = edit.last_edited_at or issue.created_at
@@ -188,7 +199,7 @@ def _offer(api: Api, config: Config, issue: _Issue, author: User, digest: str) -
     return offer
 
 
-def _pushed_at(api: Api, pull: _Pull) -> datetime:
+def _pushed_at(api: Api, pull: _Pull, seen: Sighting | None = None) -> datetime:
     """Return when the pull request last came to its present commit.
 
     GitHub creates a run at each push, even one that then waits for approval. Anyone can push
@@ -202,17 +213,20 @@ def _pushed_at(api: Api, pull: _Pull) -> datetime:
         branch=pull.head.ref,
         created=f">={pull.created_at.isoformat()}",
     )
-    own = [
-        run
+    sightings = [
+        Sighting(run.head_sha, run.created_at)
         for run in runs
         if (run.head_branch, run.head_repository) == (pull.head.ref, pull.head.repo)
     ]
     # A conflict or `[skip ci]` leaves no run. The push was then no later than the last update.
+    # Labels and comments move that, so the gate's comment keeps the time that was first seen.
+    if seen:
+        sightings.append(seen)
     pushed = pull.updated_at
-    for run in sorted(own, key=lambda run: run.created_at, reverse=True):
-        if run.head_sha == pull.head.sha:
-            pushed = min(pushed, run.created_at)
-        elif run.created_at < pushed:
+    for sighting in sorted(sightings, key=lambda sighting: sighting.at, reverse=True):
+        if sighting.head == pull.head.sha:
+            pushed = min(pushed, sighting.at)
+        elif sighting.at < pushed:
             break
     return pushed
 

@@ -6,8 +6,9 @@ reviews each offer again here, with the default branch's workflow, harness and p
 
 import signal
 import time
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import msgspec
@@ -19,7 +20,7 @@ from harness.features.github.api import Api
 from harness.features.github.candidate import Candidate
 from harness.features.github.comment import Decision, State
 from harness.features.github.commits import fetch_commit, rules_digest
-from harness.features.github.gate import OfferReport, decide, objection, turned_away
+from harness.features.github.gate import OfferReport, decide, objection, turned_away, unreadable
 from harness.features.github.offers import Offer, open_offers
 from harness.features.review.review import review
 from harness.git import GitError, commit_of
@@ -28,7 +29,9 @@ from harness.notices import log
 from harness.repository import Repository
 
 SETTLED: tuple[State, ...] = ("admitted", "refused", "waiting")
+MOST_FETCH_MINUTES = 2
 MOST_REVIEW_MINUTES = 10
+"""One review may take this long. An author who has had as much in one run waits for the next."""
 MOST_RUN_MINUTES = 30
 """A run starts no review after this long, and leaves the rest to the next run."""
 
@@ -46,16 +49,23 @@ class _OutOfTime(BaseException):
 def collect(api: Api, repository: Repository, settled: Sequence[State] = SETTLED) -> list[Offer]:
     """Return the offers that need a decision, the earliest first, and fetch their commits."""
     rules = rules_digest(repository.root, "HEAD")
-    fetched = []
-    for offer in open_offers(api, repository.config, rules, settled):
-        try:
-            if offer.head:
-                fetch_commit(repository.root, offer.head)
-        except GitError as error:
-            log.warning(f"Pull request {offer.number} is left to the next run. {error}")
-        else:
-            fetched.append(offer)
-    return fetched
+    offers = open_offers(api, repository.config, rules, settled)
+    return [replace(offer, is_fetched=_fetch(repository.root, offer)) for offer in offers]
+
+
+def _fetch(root: Path, offer: Offer) -> bool:
+    if offer.head is None:
+        return True
+    try:
+        with _time_limit(MOST_FETCH_MINUTES * 60):
+            fetch_commit(root, offer.head)
+    except GitError as error:
+        log.warning(f"Pull request {offer.number} is left to the next run. {error}")
+        return False
+    except _OutOfTime:
+        log.warning(f"Pull request {offer.number} is left to the next run. It is slow to fetch.")
+        return False
+    return True
 
 
 def report_path(folder: Path, offer: Offer) -> Path:
@@ -75,47 +85,63 @@ def review_offers(
     folder.mkdir(parents=True, exist_ok=True)
     base = tip = commit_of(repository.root, "HEAD")
     end = time.monotonic() + MOST_RUN_MINUTES * 60
+    seconds_spent: defaultdict[str, float] = defaultdict(float)
     for offer in offers:
-        if time.monotonic() > end:
+        start = time.monotonic()
+        if start > end:
             return
+        if seconds_spent[offer.author.login] >= MOST_REVIEW_MINUTES * 60:
+            continue
         path = report_path(folder, offer)
         # If an offer brings this job down, this report keeps it from doing so in every run.
-        files.replace(path, msgspec.json.encode(OfferReport("", fault=UNFINISHED)))
-        if turned_away(offer, branch):
-            continue
-        try:
-            candidate = Candidate(repository, offer, tip)
-        except GolfError:
-            continue  # The job that admits meets the same fault, and words it.
-        report = _report(candidate, keys, options)
+        report = OfferReport("", fault=UNFINISHED)
+        files.replace(path, msgspec.json.encode(report))
+        with suppress(_OutOfTime), _time_limit(MOST_REVIEW_MINUTES * 60):
+            report, tip = _review_offer(repository, offer, branch, tip, keys, options)
+        seconds_spent[offer.author.login] += time.monotonic() - start
         if report.review:
             # The commits that are made here stay here, so the report names none of them.
             named = replace(report.review, base=base, head=offer.head or "")
             report = replace(report, review=named)
         files.replace(path, msgspec.json.encode(report))
-        if decide(candidate, report).state == "admitted":
-            tip = candidate.admitted()
+
+
+def _review_offer(
+    repository: Repository, offer: Offer, branch: str, tip: str, keys: str, options: Options
+) -> tuple[OfferReport, str]:
+    """Return the offer's report, and the commit that the next offer is set against."""
+    refusal = turned_away(offer, branch)
+    if refusal:
+        return OfferReport("", fault=refusal), tip
+    try:
+        candidate = Candidate(repository, offer, tip)
+    except GolfError as error:
+        return OfferReport("", fault=unreadable(error)), tip
+    report = _report(candidate, keys, options)
+    if decide(candidate, report).state == "admitted":
+        return report, candidate.admitted()
+    return report, tip
 
 
 def _report(candidate: Candidate, keys: str, options: Options) -> OfferReport:
+    reason = objection(candidate)
     # With a key at hand, a change to a puzzle or to a rival's seal could probe sealed sources.
-    if objection(candidate) or not any(entry.sealed for entry in candidate.offered):
+    if reason or not any(entry.sealed for entry in candidate.offered):
         keys = ""
     try:
-        with _time_limit(MOST_REVIEW_MINUTES * 60):
-            found = review(
-                candidate.repository.root,
-                candidate.tip,
-                candidate.head,
-                author=candidate.offer.author.login,
-                options=options,
-                at=candidate.offer.arrived,
-                keys=keys,
-            )
-    except _OutOfTime:
-        return OfferReport(candidate.holdings, fault=UNFINISHED)
+        found = review(
+            candidate.repository.root,
+            candidate.tip,
+            candidate.head,
+            author=candidate.offer.author.login,
+            options=options,
+            at=candidate.offer.arrived,
+            keys=keys,
+        )
     except GolfError as error:
         fault = Decision("postponed", f"Its review failed, and will be tried again: {error}")
+        if reason:
+            fault = Decision("refused", reason)
         return OfferReport(candidate.holdings, fault=fault)
     return OfferReport(candidate.holdings, found)
 

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator
+from functools import lru_cache
 from pathlib import Path
 
 from harness import files
@@ -31,16 +32,24 @@ def find_checkout() -> Path:
     return root or top
 
 
+def tree_at(checkout: Path, commit_id: str) -> Tree:
+    """Return a commit's files. The gate asks for the same few commits again and again."""
+    return dict(_remembered_tree(checkout.resolve(), commit_id))
+
+
+_remembered_tree = lru_cache(maxsize=4)(read_tree)
+
+
 class PullRequest:
     """This holds the head's changes since the merge base, laid over the base as it is now."""
 
     def __init__(self, checkout: Path, base: str, head: str) -> None:
         self.checkout = checkout
         self.base, self.head = commit_of(checkout, base), commit_of(checkout, head)
-        self.before = read_tree(checkout, self.base)
+        self.before = tree_at(checkout, self.base)
         self.merge_base = merge_base(checkout, self.base, self.head)
-        forked = read_tree(checkout, self.merge_base)
-        offered = read_tree(checkout, self.head)
+        forked = tree_at(checkout, self.merge_base)
+        offered = tree_at(checkout, self.head)
         self.changes: dict[str, File | None] = {
             path: offered.get(path)
             for path in sorted(forked.keys() | offered.keys())

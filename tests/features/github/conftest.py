@@ -1,5 +1,6 @@
 import pytest
 
+from harness.run import self_test
 from tests.features.github.contest import Contest
 from tests.features.github.mock_api import mock_github
 from tests.git_support import GIT_ENVIRONMENT
@@ -20,6 +21,21 @@ def github():
         yield server
 
 
+@pytest.fixture(scope="session")
+def probe_once():
+    """Return a probe of the confinement that runs once, and not for each of a hundred reviews."""
+    probe, guards = self_test.check_python, {}
+
+    def remembered(pool, python, engine):
+        key = python.executable, engine
+        if key not in guards:
+            guards[key] = probe(pool, python, engine)
+        return guards[key]
+
+    return remembered
+
+
 @pytest.fixture
-def contest(hub, github):
+def contest(hub, github, probe_once, monkeypatch):
+    monkeypatch.setattr(self_test, "check_python", probe_once)
     return Contest(hub, github)

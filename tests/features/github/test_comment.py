@@ -25,7 +25,7 @@ def test_the_comment_finds_its_earlier_self_and_no_imitation(github):
     post(github.client, [Reply(number, BODY, closes=False)])
 
     assert json.dumps(github.comments[:-1]) == others
-    assert read_marks(github.client, START) == {number: ("refused", "abc")}
+    assert read_marks(github.client, START) == {number: ("refused", "abc", None)}
 
 
 @pytest.mark.parametrize(

@@ -1,12 +1,16 @@
 """These tests send pull requests and forms through the gate, with real git repositories."""
 
 import signal
+import time
 from datetime import timedelta
+from types import SimpleNamespace
 
 import pytest
 
-from harness.errors import MachineError
-from harness.features.github import reviewing
+from harness.errors import GolfError, MachineError
+from harness.features.github import admitting, reviewing
+from harness.features.github.closing import check_ready
+from harness.git import git as harness_git
 from harness.repository import Repository
 from tests.features.github.contest import AUTO
 from tests.features.github.mock_api import START, form_body
@@ -101,7 +105,7 @@ def test_no_report_can_let_in_what_the_rules_keep_out(contest, github, hub):
     for name in "mirror", "ended":
         hub.maintainer.puzzle(name)
     ended = round_file("ended", deadline=START.isoformat())
-    hub.push({entry("you"): LONG, entry("old"): LONG, ROUND: ended})
+    hub.push({entry("you"): LONG, entry("old"): LONG, ROUND: ended, "LICENSE": "Free"})
     before = hub.show("rev-parse", "main")
     mine = {entry("new"): SHORT}
     honest = contest.pull("new", mine)
@@ -111,6 +115,7 @@ def test_no_report_can_let_in_what_the_rules_keep_out(contest, github, hub):
 
     rival = contest.commits({entry("rival"): SHORT})
     burying = contest.commits({entry("rival"): None} | mine, start=rival)
+    case, licence = "cases/reverse/breaks-new.toml", "LICENSE"
     more = "more than its author’s own"
     expected = {
         contest.pull("new", mine, draft=True): "draft",
@@ -127,6 +132,9 @@ def test_no_report_can_let_in_what_the_rules_keep_out(contest, github, hub):
         contest.pull("old", {entry("old"): None}): "withdraws no entry",
         contest.pull("old", {entry("old"): None, entry("old", "mirror"): SHORT}): "withdraws no",
         github.open_pull("new", burying): "holds another golfer’s entry",
+        contest.pull("new", {case: ""}, {case: None} | mine): "earlier commit here changes cases/",
+        contest.pull("new", {licence: None}, {licence: "Free"} | mine): "here changes LICENSE",
+        contest.pull("new", {entry("old"): None}, {entry("old"): LONG} | mine): "or withdraws it",
         contest.pull("new", {".github/a": ""}, {".github/a": None} | mine): "changes the workflows",
         contest.pull("new", {"junk": bytes(17 << 20)}, {"junk": None} | mine): "limit of 16 MiB",
         contest.pull("new", mine, body="Closes: #2"): "would close an issue",
@@ -163,6 +171,7 @@ def test_what_looks_odd_but_is_fair_gets_in(contest, github, hub):
         contest.form("broken", LONG + "##"),
         contest.pull("keeper", {entry("house.b"): SHORT + "##"}),
         contest.pull("tidy", {"scoreboard.md": "x"}, {"scoreboard.md": None, entry("tidy"): LONG}),
+        contest.pull("lost", {"lost.py": LONG}, {"lost.py": None, entry("lost"): LONG + "###"}),
         contest.form("copier", SHORT.replace("s", "t")),
     ]
 
@@ -207,6 +216,26 @@ def test_a_seal_that_waits_for_the_key_is_still_punctual(contest, github):
     assert "lacks the round’s key" in github.said(number)
     github.now = DEADLINE + timedelta(days=1)
     assert contest.gate() == {number: "admitted"}
+
+
+def test_a_push_that_starts_no_run_keeps_its_time_while_it_waits(contest, github):
+    open_round(contest, {"golf.toml": KEEPER})
+    number = github.open_pull("ann", contest.commits({}))
+    github.push(number, contest.commits(sealed("ann", SHORT)), starts_run=False)
+    assert contest.gate() == {number: "waiting"}
+    github.now = DEADLINE
+    github.label(number, "keeper")
+    assert contest.gate() == {number: "admitted"}
+
+
+def test_commits_that_cannot_be_fetched_are_not_forgotten(contest, github, hub):
+    open_round(contest)
+    number = github.open_pull("ann", "1" * 40)
+    assert contest.gate() == {number: "postponed"}
+    assert "did not hand over its commits" in github.said(number)
+    assert github.started == []
+    with pytest.raises(GolfError, match="still wait at the gate: #1"):
+        check_ready(github.client, Repository(hub.clone().root, ""), "main", "spring", "keeper")
 
 
 def test_a_change_after_the_deadline_is_late_however_it_is_dressed(contest, github):
@@ -272,6 +301,14 @@ def test_an_authors_second_offer_is_held_against_their_first(contest):
     assert contest.file(entry("ann")) == SHORT
 
 
+def test_an_offer_that_was_held_against_a_withdrawn_one_is_reviewed_again(contest, github):
+    withdrawn, kept = contest.form("ann", SHORT), contest.form("ann", LONG)
+    reports = contest.review()
+    github.issues[withdrawn]["state"] = "closed"
+    assert contest.admit(reports) == {kept: "postponed"}
+    assert github.started == ["gate.yml"]
+
+
 def test_what_cannot_be_judged_waits_until_the_repository_is_mended(contest, github, hub):
     language = '[languages.ab]\ntitle = "Ab"\nextension = ".ab"\ncommand = ["absent", "{entry}"]'
     checker = "cases/reverse/checker.py"
@@ -299,11 +336,12 @@ def test_a_push_that_lands_just_before_the_gates_own_is_kept(contest, hub, path,
 
 
 def test_a_protected_branch_and_a_failed_comment_lose_nothing(contest, github, hub):
-    number = contest.form("ann", SHORT)
+    number, second = contest.form("ann", LONG), contest.form("ann", SHORT)
     hook = hub.protect()
-    assert contest.gate() == {number: "postponed"}
-    assert "BOARD&#95;DEPLOY&#95;KEY" in github.said(number)
+    assert contest.gate() == {number: "postponed", second: "postponed"}
+    assert not contest.unsaid(dict.fromkeys([number, second], "BOARD&#95;DEPLOY&#95;KEY"))
     assert github.started == []
+    github.issues[second]["state"] = "closed"
     hook.unlink()
     github.mishaps["PATCH"] = [(422, {})]
     with pytest.raises(MachineError, match="1 of 1 comments failed"):
@@ -329,6 +367,48 @@ def test_a_review_that_hangs_or_crashes_holds_up_nobody(contest, github, monkeyp
     with pytest.raises(RecursionError):
         contest.review()
 
+    opening = admitting.Candidate
+
+    def open_untroubled(repository, offer, tip):
+        assert offer.number not in (hang, crash)
+        return opening(repository, offer, tip)
+
+    monkeypatch.setattr(admitting, "Candidate", open_untroubled)
     assert contest.admit(contest.reports) == {hang: "waiting", first: "admitted", crash: "waiting"}
     assert github.started == ["board.yml", "gate.yml"]
     assert contest.gate() == {second: "admitted"}
+
+
+def test_one_authors_slow_offers_leave_time_for_the_others(contest, github, monkeypatch):
+    real, lost = reviewing.review, []
+
+    def slow(*arguments, author, **options):
+        if author == "slow":
+            lost.append(reviewing.MOST_REVIEW_MINUTES * 60)
+            signal.raise_signal(signal.SIGALRM)
+        return real(*arguments, author=author, **options)
+
+    monkeypatch.setattr(reviewing, "review", slow)
+    clock = SimpleNamespace(monotonic=lambda: time.monotonic() + sum(lost))
+    monkeypatch.setattr(reviewing, "time", clock)
+    first, *_, other = (contest.form(name, SHORT) for name in [*["slow"] * 4, "ann"])
+
+    assert contest.gate() == {first: "waiting", other: "admitted"}
+    assert github.started == ["board.yml", "gate.yml"]
+
+
+def test_a_small_commit_that_names_a_vast_tree_is_refused_unread(contest, github):
+    def make(*arguments, lines=()):
+        return harness_git(contest.fork.root, *arguments, stdin="".join(lines).encode()).decode()
+
+    tree = make("mktree").strip()
+    for _ in range(3):  # That makes some 27,000 folders, with long names.
+        folders = [f"040000 tree {tree}\t{number:0100}\n" for number in range(30)]
+        tree = make("mktree", lines=folders).strip()
+    vast = make("commit-tree", tree, "-p", "origin/main", "-m", "Add").strip()
+    undone = make("commit-tree", "origin/main^{tree}", "-p", vast, "-m", "Undo").strip()
+    head = contest.commits({entry("ann"): SHORT}, start=undone)
+    numbers = [github.open_pull("ann", vast), github.open_pull("ann", head)]
+
+    assert contest.gate() == dict.fromkeys(numbers, "refused")
+    assert not contest.unsaid(dict.fromkeys(numbers, "limit of 4 MiB of file names"))

@@ -162,6 +162,9 @@ def test_no_event_goes_unanswered_and_the_site_holds_up_nothing():
     assert not re.search("paths", str([workflow("board"), workflow("review")]))
     assert "if" not in gate["jobs"]["review"]  # A run that skips would still oust one that waits.
     assert gate[True]["workflow_run"]["workflows"] == [workflow("review")["name"]]
+    # Each of these can make a refused pull request fit to get in.
+    mending = {"synchronize", "reopened", "ready_for_review", "labeled", "edited"}
+    assert mending <= set(workflow("review")[True]["pull_request"]["types"])
     assert not any("site" in job.get("needs", "") for job in board.values())
     assert "secrets." not in str(board["site"])
 
