@@ -6,7 +6,7 @@ import type { Limit } from "./messages";
 
 export const FOLDER = "/entry";
 export const ENVIRONMENT = {
-  ...{ HOME: FOLDER, LC_ALL: "C.UTF-8", TZ: "UTC" },
+  ...{ HOME: FOLDER, LC_ALL: "C.UTF-8", TZ: "UTC", PYTHONUTF8: "1" },
   // Emscripten would make these up.
   ...Object.fromEntries(["USER", "LOGNAME", "PATH", "PWD", "LANG", "_"].map((n) => [n, undefined])),
 };
