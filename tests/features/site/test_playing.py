@@ -153,6 +153,14 @@ def test_a_failure_shows_what_the_terminal_does(page):
     assert "ZeroDivisionError" in page.inner_text("#result")
 
 
+def test_a_stack_that_is_too_small_is_laid_to_the_browser(page):
+    deep = "import sys;sys.setrecursionlimit(10**6);f=lambda n:n and sum(map(f,[n-1]));f(5000)"
+    assert open_file(page, deep)[0] == "error"
+    assert "A browser’s stack is small" in page.inner_text("#result")
+    assert open_file(page, "1/0")[0] == "error"
+    assert "A browser’s stack is small" not in page.inner_text("#result")
+
+
 def test_a_wide_answer_stands_below_the_right_one(page):
     assert open_file(page, "print(input()[::-1]+'x'*99)")[0] == "wrong"
     right, own = (box.bounding_box() for box in page.locator("#result .side-by-side").all())

@@ -23,6 +23,12 @@ from harness.text import clip, every_blank_shown, plural, visible
 
 _MOST_WIDE_NAMED = 3
 _SLOWER = "Python is slower in a browser, so a source near the limit may pass in the repository."
+_SHALLOWER = (
+    "A browser’s stack is small, so deep recursion through built-ins crashes here, and may pass in"
+    " the repository."
+)
+_CRASH_OF_PYTHON = "Python crashed:"
+"""With these words `runner.ts` reports that the interpreter itself has failed."""
 
 
 class Measure(Struct, frozen=True):
@@ -116,6 +122,8 @@ def _report(result: Result) -> Report:
             notes.append(Note("case", clip(failure.case)))
         if result.verdict == "timeout":
             notes.append(Note("note", _SLOWER))
+        if _CRASH_OF_PYTHON in failure.stderr:
+            notes.append(Note("note", _SHALLOWER))
         return Report(result.verdict, summary, entry.score, _shown(notes), blocks_of(failure))
     notes.append(Note("right on", plural(judgement.cases_passed, "case")))
     notes += pass_notes(result, setting().suite.rules.limits.seconds)
