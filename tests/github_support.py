@@ -18,7 +18,7 @@ from tests.support import PROJECT, Repo
 def clone(source, home):
     repo = Repo(home / "work", home)
     (repo.root / "cases").rmdir()
-    git(repo, "clone", "--quiet", "--no-local", source, ".")
+    git(repo, "clone", "--quiet", "--no-local", "--config=maintenance.auto=false", source, ".")
     return repo
 
 
@@ -71,7 +71,15 @@ class Hub:
         self._homes = (home / f"machine-{number}" for number in count())
         maintainer.puzzle()
         commit(maintainer, {"solutions/reverse/house.py": "lambda s:s[::-1]+''+''"})
-        git(maintainer, "clone", "--quiet", "--bare", ".", self.remote)
+        git(
+            maintainer,
+            "clone",
+            "--quiet",
+            "--bare",
+            "--config=receive.autogc=false",
+            ".",
+            self.remote,
+        )
         git(maintainer, "remote", "add", "origin", self.remote)
 
     def clone(self):

@@ -1,5 +1,6 @@
 import pytest
 
+from harness.judge.puzzle_judge import PuzzleJudge
 from harness.run import self_test
 from tests.features.github.contest import Contest
 from tests.features.github.mock_api import mock_github
@@ -35,7 +36,27 @@ def probe_once():
     return remembered
 
 
+@pytest.fixture(scope="session")
+def trial_once():
+    """Return a trial that really runs a source once, however many golfers then send it.
+
+    A puzzle with a reference gives other cases each time, so its trials are never remembered.
+    """
+    decide, judgements = PuzzleJudge._decide, {}
+
+    def remembered(judge, entry, cases, *later, **options):
+        if judge.suite.reference or entry.fault or entry.receipt is None:
+            return decide(judge, entry, cases, *later, **options)
+        key = judge.suite.digest, entry.language, entry.source, repr(cases)
+        if key not in judgements:
+            judgements[key] = decide(judge, entry, cases, *later, **options)
+        return judgements[key]
+
+    return remembered
+
+
 @pytest.fixture
-def contest(hub, github, probe_once, monkeypatch):
+def contest(hub, github, probe_once, trial_once, monkeypatch):
+    monkeypatch.setattr(PuzzleJudge, "_decide", trial_once)
     monkeypatch.setattr(self_test, "check_python", probe_once)
     return Contest(hub, github)

@@ -78,7 +78,7 @@ def test_thirty_in_the_last_minute_all_get_in_and_the_earlier_wins_a_tie(contest
 
     assert [number for number, state in states.items() if state != "admitted"] == late
     assert not contest.unsaid(dict.fromkeys(late, "too late"))
-    board = hub.clone().json("score", env=WITH_KEY)
+    board = hub.clone().json("score", env=WITH_KEY | {"GOLF_CACHE_DIR": str(hub.maintainer.cache)})
     assert [each["golfer"] for each in board["entries"]] == golfers
     assert github.started == ["board.yml"]
     github.calls.clear()
