@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import TypeVar
 
 from harness.board.prospect import Target, prospect
-from harness.features.review.findings import CaseFile, Review, Submission
+from harness.features.review.findings import CaseFile, Review, Rival, Submission
 from harness.features.review.phrases import (
     PROBLEMS,
     advice,
@@ -123,7 +123,7 @@ class _Page:
         columns = ["Entry", "Verdict", ">Score", ">Place"]
         if len({entry.unit for entry in entries}) == 1:
             columns[2] = f">{entries[0].unit.title()}s"
-        if any(entry.overtakes for entry in entries):
+        if any(map(_golfers_passed, entries)):
             columns.append("Overtakes")
         yield md.table(columns, [_row(entry)[: len(columns)] for entry in entries])
         for entry in entries:
@@ -241,8 +241,21 @@ def _row(entry: Submission) -> list[str]:
         f"{_SIGNS.get(entry.verdict, '❌')} {entry.verdict}",
         " ".join(scores),
         place,
-        some(f"{words(rival.golfer)} ({rival.score})" for rival in entry.overtakes),
+        some(f"{words(rival.golfer)} ({rival.score})" for rival in _golfers_passed(entry)),
     ]
+
+
+def _golfers_passed(entry: Submission) -> list[Rival]:
+    """Return the overtaken golfers. Passing a golfer's second-best entry does not pass them."""
+    best: dict[str, int] = {}
+    for each in (entry.target or Target()).scores:
+        best.setdefault(each.golfer.casefold(), each.score)
+    passed: dict[str, Rival] = {}
+    for rival in entry.overtakes:
+        owner = rival.golfer.casefold()
+        if rival.score <= best.get(owner, rival.score):
+            passed.setdefault(owner, rival)
+    return list(passed.values())
 
 
 def _why(failure: Failure) -> str:

@@ -133,7 +133,7 @@ def _entries_headline(review: Review) -> str:
     if best.ignores_input:
         sign = "⚠️"
     if len(review.entries) > 1:
-        news += f" (and {len(review.entries) - 1:,} more)"
+        news += f" (and {plural(len(review.entries) - 1, 'other entry')})"
     return f"{sign} {news}"
 
 
@@ -157,7 +157,7 @@ def _entry_news(entry: Submission, review: Review) -> tuple[str, str]:
     if entry.place == 1 and record and record.golfer.casefold() != entry.golfer.casefold():
         return "✅", f"Ties the record on {scored}"
     if entry.place > 1 and record and entry.score > record.score:
-        scored += f", {entry.score - record.score:,} more than the record"
+        scored += f", {entry.score - record.score:,} behind the record"
     if entry.place == entry.old_place:
         return "✅", f"Keeps place {entry.place} on {scored}"
     return "✅", f"Place {entry.place} on {scored}"

@@ -83,6 +83,14 @@ def test_the_place_counts_golfers_and_the_gap_is_to_the_record(repo, offer):
     assert "your 22 is shorter, and counts instead" in page
 
 
+def test_a_golfer_is_overtaken_only_by_passing_their_best_entry(repo, offer):
+    commit(repo, {entry("house"): SHORT, entry("house.long"): LONGER, entry("ann"): LONGER + "[:]"})
+    page = render(offer({entry("you"): LONG, entry("you.b"): LONG + "*1"}))
+    assert page.startswith("## ✅ Place 2 on reverse: 19, 3 behind the record (and 1 other entry)")
+    assert "| ann (25) |" in page
+    assert "house (22)" not in page
+
+
 def test_a_copy_is_told_that_it_earns_nothing_and_no_rivals_label_is_shown(repo, offer):
     commit(repo, {entry("house.eval"): SHORT, entry("you"): LONGER})
     copy = {entry("you"): SHORT.replace("s", "t")}
