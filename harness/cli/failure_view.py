@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from msgspec.structs import replace
 from rich.console import Console, ConsoleOptions, Group, RenderableType
 from rich.padding import Padding
 from rich.segment import Segment
@@ -12,7 +11,8 @@ from rich.text import Text
 
 from harness.cli.console import out
 from harness.cli.grid_view import draw_grids
-from harness.judge.result import ACTUAL_KEPT, Failure
+from harness.judge.result import Failure
+from harness.pages.answer_parts import Answer, Aside, Grids, Remark, answer_parts
 from harness.pages.failure import marked
 from harness.puzzle.difference import Difference, Grid
 from harness.text import clip, every_blank_shown, plural, visible
@@ -103,30 +103,20 @@ def _printed(label: str, lines: list[str]) -> Table:
 def _answers(
     failure: Failure, headings: tuple[str, str] | None, room: Room
 ) -> Iterator[RenderableType]:
-    difference, actual = failure.difference(), failure.actual or ""
-    if difference and difference.grids:
-        wanted, got = difference.grids
-        if got:
-            yield _grids({"expected": wanted, "actual": got}, room.grid)
-        else:
-            yield _grids({"expected": wanted}, room.grid)
-            yield labelled("actual", excerpt(actual, room.grid))
-    elif difference and (difference.expected or difference.actual or not actual):
-        if headings and difference.headings == ("expected", "actual"):
-            difference = replace(difference, headings=headings)
-        yield _side_by_side(difference, room.answer)
-    elif failure.is_cut and (failure.expected or "").startswith(actual):
-        yield Text(f"Only the first {ACTUAL_KEPT:,} characters are kept; those are right.", "dim")
-    elif actual:
-        yield labelled(failure.answer_label, excerpt(actual.removesuffix("\n"), room.grid))
-    elif failure.returned and failure.expected:
-        yield labelled("expected", excerpt(failure.expected, room.grid))
-    for label, text in ("returned", failure.returned), ("printed", failure.printed):
-        if not text:
-            continue
-        if actual:
-            yield Text()
-        yield labelled(label, Text(every_blank_shown(text.removesuffix("\n"), keep="\n")))
+    for part in answer_parts(failure, headings):
+        match part:
+            case Grids(grids):
+                yield _grids(grids, room.grid)
+            case Difference():
+                yield _side_by_side(part, room.answer)
+            case Answer(label, text):
+                yield labelled(label, excerpt(text, room.grid))
+            case Remark(text):
+                yield Text(text, "dim")
+            case Aside(label, text):
+                if failure.actual:
+                    yield Text()
+                yield labelled(label, Text(every_blank_shown(text, keep="\n")))
 
 
 def _grids(grids: dict[str, Grid], most_rows: int) -> Text:

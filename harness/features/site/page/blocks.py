@@ -5,7 +5,8 @@ from itertools import groupby
 
 from msgspec import Struct
 
-from harness.judge.result import ACTUAL_KEPT, Failure
+from harness.judge.result import Failure
+from harness.pages.answer_parts import Answer, Aside, Grids, Remark, answer_parts
 from harness.pages.failure import marked
 from harness.pages.grids import cell_label, differing, grid_heading
 from harness.puzzle.difference import Difference, Grid
@@ -84,27 +85,18 @@ def _given(failure: Failure) -> Iterator[Block]:
 def _answers(
     failure: Failure, headings: tuple[str, str] | None, most_lines: int
 ) -> Iterator[Block]:
-    difference, actual = failure.difference(), failure.actual or ""
-    if difference and difference.grids:
-        wanted, got = difference.grids
-        if got:
-            yield _pictures({"expected": wanted, "actual": got})
-        else:
-            yield _pictures({"expected": wanted})
-            yield _excerpt("actual", actual)
-    elif difference and (difference.expected or difference.actual or not actual):
-        if headings is None or not difference.is_paired:
-            headings = difference.headings
-        yield _side_by_side(difference, headings, most_lines)
-    elif failure.is_cut and (failure.expected or "").startswith(actual):
-        yield Sentence(f"Only the first {ACTUAL_KEPT:,} characters are kept; those are right.")
-    elif actual:
-        yield _excerpt(failure.answer_label, actual.removesuffix("\n"))
-    elif failure.returned and failure.expected:
-        yield _excerpt("expected", failure.expected)
-    for label, text in ("returned", failure.returned), ("printed", failure.printed):
-        if text:
-            yield _as_printed(label, text.removesuffix("\n").split("\n"))
+    for part in answer_parts(failure, headings):
+        match part:
+            case Grids(grids):
+                yield _pictures(grids)
+            case Difference():
+                yield _side_by_side(part, most_lines)
+            case Answer(label, text):
+                yield _excerpt(label, text)
+            case Remark(text):
+                yield Sentence(text)
+            case Aside(label, text):
+                yield _as_printed(label, text.split("\n"))
 
 
 def _as_printed(label: str, lines: list[str]) -> Excerpt:
@@ -125,7 +117,7 @@ def _excerpt(label: str, text: str) -> Excerpt:
     return Excerpt(label, spans)
 
 
-def _side_by_side(difference: Difference, headings: tuple[str, str], most_lines: int) -> SideBySide:
+def _side_by_side(difference: Difference, most_lines: int) -> SideBySide:
     lines, start, more = difference.window(most_lines, _COLUMNS_SHOWN)
     rows: list[tuple[str, list[Span], list[Span]]] = []
     for label, wanted, got in lines:
@@ -141,7 +133,7 @@ def _side_by_side(difference: Difference, headings: tuple[str, str], most_lines:
     rest = ""
     if more:
         rest = f"… {plural(more, 'more line')}"
-    return SideBySide(headings, rows, rest)
+    return SideBySide(difference.headings, rows, rest)
 
 
 def _spans(signs: Iterable[tuple[str, str]], differs: str = "") -> list[Span]:
