@@ -56,6 +56,9 @@ jobs:
           FORCE: ${{ inputs.force && '--force' || '' }}
           GOLF_ROUND_KEYS: ${{ secrets.GOLF_ROUND_KEYS }}
         run: |
+          # On a branch, closing would fetch, and this job has no credentials. The next job makes
+          # sure that the branch has not moved.
+          git switch --quiet --detach
           golf round close ${EARLY:+"$EARLY"} ${FORCE:+"$FORCE"} \
             --require-sandbox --python python3 -- "$ROUND"
           golf github standings -- "$ROUND" > "$RUNNER_TEMP/standings.json"

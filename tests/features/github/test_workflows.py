@@ -13,7 +13,7 @@ from harness.features.github.form import read_form
 from harness.features.github.plan import check_pages, make_plan
 from harness.repository import Repository
 from tests.features.github.mock_api import START
-from tests.git_support import commit
+from tests.git_support import commit, git
 from tests.review_support import KEEPER, LONG, SHORT, entry
 from tests.round_support import KEY, ROUND, round_file, sealed, sealed_path
 from tests.support import PROJECT, needs_sandbox
@@ -46,9 +46,11 @@ def test_a_round_from_a_fork_through_the_gate_to_its_closing(contest, github, hu
     judge, writer = hub.job("close.yml"), hub.job("close.yml")
     closing = github.variables | {"ROUND": "spring", "GOLF_ROUND_KEYS": KEY}
     judge.step("Check that the round may close", ACTOR="keeper", **closing)
+    git(judge.repo, "remote", "set-url", "origin", judge.temp / "needs-credentials")
     late = judge.step("Judge the round", EARLY="", FORCE="", **closing).stderr
     assert sealed_path("ann") in late  # A maintainer pushed it after the deadline.
     assert sealed_path("you") not in late
+    assert "fetch" not in late
     shutil.copy(judge.temp / "standings.json", writer.temp)
     writer.step("Publish the result", **closing)
     changed = hub.show("show", "--format=", "--name-only", "--no-renames", "main").split()
