@@ -29,7 +29,7 @@ from harness.run.facts import (
     Questions,
     Stop,
 )
-from harness.run.imports import leading_imports
+from harness.run.imports import leading_imports, warning_imports
 from harness.run.runtime import Runtime
 from harness.run.tidying import tidied
 
@@ -82,7 +82,7 @@ class ReplayEngine:
         self._unsent: list[Task] = []
         self._started: list[_Pending[Any]] = []
         self._unwanted: set[int] = set()
-        self._crashing: set[bytes] = set()
+        self._warning_imports: dict[bytes, tuple[str, ...]] = {}
 
     # The judge calls these.
 
@@ -108,9 +108,9 @@ class ReplayEngine:
         [launch] = pending.launches
         marker = launch.task.marker.encode()
         loaded = calls.read_inspection(job, given, Playback(launch.recordings[0]), marker)
-        if loaded.crash:
-            self._crashing.add(job.source)
-        return replace(loaded, outcome=tidied(loaded.outcome, _RUNTIME, FOLDER))
+        outcome = tidied(loaded.outcome, _RUNTIME, FOLDER)
+        self._warning_imports[job.source] = warning_imports(_RUNTIME, outcome.stderr)
+        return replace(loaded, outcome=outcome)
 
     def start(
         self,
@@ -174,9 +174,7 @@ class ReplayEngine:
         self, pending: _Pending[Any], job: Job, starts: list[Start], requests: calls.Requests
     ) -> None:
         imports = job.imports + leading_imports(job.source)
-        if job.source in self._crashing:
-            # Ending in a crash is fair golf, and CPython would import this for every case.
-            imports += ("traceback",)
+        imports += self._warning_imports.get(job.source, ())
         task = Task(
             number=next(_task_numbers),
             setup=Setup(job.hash_seed, not job.is_endless, bool(requests.data), imports),

@@ -19,6 +19,10 @@ export class Output {
     private readonly send: (news: Omit<News, "task" | "start">) => void,
   ) {}
 
+  get hasTraceback(): boolean {
+    return this.stderr.includes("Traceback (most recent call last)");
+  }
+
   print(bytes: Uint8Array): void {
     const { marker, mostOutput } = this.task;
     if (marker && asLatin1(bytes.subarray(0, marker.length)) === marker) {

@@ -79,7 +79,11 @@ class Seat {
       this.work.listener.hear(report.news);
     }
     const { seconds } = this.work.piece.task;
-    if (this.isWanted) {
+    if (this.isWanted && report.type === "news" && report.news.end) {
+      // Readying an interpreter for the next start is not the entry's time.
+      clearTimeout(this.timer);
+      this.timer = 0;
+    } else if (this.isWanted) {
       const end: End = { status: 1, seconds, limit: "cpu" };
       this.setTimer(1000 * seconds + SLACK_MS, () => this.endRun(end));
     } else if (!this.timer) {

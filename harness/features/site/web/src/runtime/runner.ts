@@ -11,6 +11,8 @@ import { ENVIRONMENT, Halt, Sandbox } from "./sandbox";
 const MOST_SNAPSHOTS = 16;
 // WebAssembly's memory never shrinks, so a runner that has needed much is replaced.
 const WORN_OUT_BYTES = 128 << 20;
+// Ending in a crash is fair golf, and CPython would import these anew to report it in every case.
+const CRASH_IMPORTS = ["traceback", "ast", "linecache", "tokenize"];
 
 interface Ready {
   snapshot: Snapshot;
@@ -21,6 +23,7 @@ interface Ready {
 export class Runner {
   private readonly blank: Snapshot;
   private readonly ready = new Map<string, Ready>();
+  private crashingSource: string | null = null;
 
   private constructor(
     private readonly python: Interpreter,
@@ -39,17 +42,24 @@ export class Runner {
   }
 
   perform({ task, first }: Piece): void {
-    const ready = this.readyFor(task.setup);
-    this.report({ type: "begun" });
     for (const [offset, start] of task.starts.entries()) {
+      const ready = this.readyFor(this.setupOf(task));
+      this.report({ type: "begun" });
       const output = new Output(task, start, (news) => {
         this.report({ type: "news", news: { ...news, task: task.number, start: first + offset } });
       });
       this.prepare(task, start, output);
       this.python.restore(ready.snapshot);
-      output.flush(this.run(task, start, output, ready));
+      const end = this.run(task, start, output, ready);
+      if (output.hasTraceback) this.crashingSource = task.source;
+      output.flush(end);
     }
     this.report({ type: "idle", isWornOut: this.python.c.HEAPU8.length > WORN_OUT_BYTES });
+  }
+
+  private setupOf({ setup, source }: Task): Setup {
+    if (setup.isDriven || source !== this.crashingSource) return setup;
+    return { ...setup, imports: [...setup.imports, ...CRASH_IMPORTS] };
   }
 
   private prepare(task: Task, start: Start, output: Output): void {
