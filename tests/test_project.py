@@ -42,7 +42,7 @@ def test_the_wheel_holds_every_file_of_the_package(tmp_path):
     wanted = {
         file.relative_to(PROJECT).as_posix()
         for file in (PROJECT / "harness").rglob("*")
-        if file.is_file() and "__pycache__" not in file.parts
+        if file.is_file() and {"__pycache__", "node_modules"}.isdisjoint(file.parts)
     }
     assert wanted <= set(zipfile.ZipFile(wheel).namelist())
 

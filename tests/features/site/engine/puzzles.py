@@ -57,6 +57,7 @@ def write_idioms(repo, number):
 def write_all(repo):
     repo.puzzle(rules=f"surprise_cases = 8\n{TIGHT}", reference=REVERSE_REFERENCE)
     repo.puzzle("powers", [{"output": "1\n2\n4\n8"}], f"{_ENDLESS}\n{TIGHT}")
+    repo.puzzle("hurried", rules="limits.seconds = 0.3")
     repo.puzzle("hidden", rules="allow.read_source = false")
     venv.create(repo.temp / "bare", symlinks=True)
     for number in range(len(INPUTS)):

@@ -42,6 +42,8 @@ def test_the_next_run_works_after_any_end(play):
     page = play("reverse")
     verdicts = {
         "sum(range(2**30));sum(range(2**30));sum(range(2**30))": "timeout",
+        "while 1:print('x'*999)": "output-limit",
+        "a=[bytearray(1<<20)for _ in range(99)]": "memory",
         "import os;os.abort()": "error",
         "import os;os.rmdir(os.unlink(__file__)or'/entry');1/0": "error",
         "import sys;sys.setrecursionlimit(10**8);f=lambda:[*iter(f,0)];f()": "error",
